@@ -1,0 +1,9 @@
+//! Streaming filters that keep the errors and summaries in tool output, and cut the rest.
+
+mod filter;
+mod options;
+mod tokens;
+
+pub use filter::{Filter, Recall, Report};
+pub use options::{ClientLimits, Level, Options, Pattern, PatternError, Type};
+pub use tokens::estimate_tokens;

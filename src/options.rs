@@ -1,0 +1,121 @@
+//! What a caller may ask of a filter.
+
+use std::fmt;
+
+use regex_automata::meta::Regex;
+use regex_automata::util::syntax;
+
+/// How a [`Filter`](crate::Filter) treats its input. Start from `Options::default()`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Read the input as this type instead of sniffing it.
+    pub content_type: Option<Type>,
+    /// How hard to cut.
+    pub level: Level,
+    /// A hard ceiling on the output, in estimated tokens.
+    pub budget: Option<usize>,
+    /// Lines that match are always kept.
+    pub keep: Vec<Pattern>,
+    /// Lines that match are cut, unless `keep` matches too.
+    pub drop: Vec<Pattern>,
+    /// Print every input line with its format and its fate, instead of the filtered text.
+    pub explain: bool,
+    /// The command was asked for detail (`go test -v`), so what passing tests print stays.
+    pub verbose: bool,
+    /// Input of at most this many bytes passes whole, whatever it is.
+    pub whole_up_to: usize,
+    /// The output goes to an agent client that cuts it at these limits.
+    pub client: Option<ClientLimits>,
+}
+
+/// The sizes past which an agent client cuts a command's output itself.
+///
+/// With limits, a diff passes whole while it fits `success_bytes`, JSON and unrecognised output
+/// pass whole up to 3,000 tokens, and a log stays under `failure_bytes`, with room for its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ClientLimits {
+    /// The limit when the command succeeds.
+    pub success_bytes: usize,
+    /// The limit when the command fails.
+    pub failure_bytes: usize,
+}
+
+/// How hard to cut.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// Cut only noise and repeats.
+    Light,
+    /// Keep what a reader needs in order to act.
+    #[default]
+    Normal,
+    /// Keep only errors and summaries.
+    Hard,
+}
+
+/// A kind of content that squeeze knows, such as `cargo` or `json`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Type(pub(crate) usize);
+
+const TYPES: &[(&str, &str)] = &[("generic", "Any other output")];
+
+impl Type {
+    /// Every type, in the order of `squeeze types`.
+    pub fn all() -> impl Iterator<Item = Type> {
+        (0..TYPES.len()).map(Type)
+    }
+
+    /// The type with this name.
+    pub fn named(name: &str) -> Option<Type> {
+        Type::all().find(|known| known.name() == name)
+    }
+
+    /// The name that `-t` takes.
+    pub fn name(self) -> &'static str {
+        TYPES[self.0].0
+    }
+
+    /// One line on the output that this type covers.
+    pub fn about(self) -> &'static str {
+        TYPES[self.0].1
+    }
+}
+
+/// A regular expression over the bytes of one line. Classes and case folding are ASCII.
+#[derive(Clone, Debug)]
+pub struct Pattern(Regex);
+
+impl Pattern {
+    /// Compiles a pattern.
+    pub fn new(pattern: &str) -> Result<Pattern, PatternError> {
+        Regex::builder()
+            .syntax(syntax::Config::new().unicode(false).utf8(false))
+            .configure(Regex::config().utf8_empty(false))
+            .build(pattern)
+            .map(Pattern)
+            .map_err(|error| {
+                let cause = error.syntax_error().map_or_else(|| error.to_string(), ToString::to_string);
+                // A syntax error is a drawing of several lines; its last one names the cause.
+                let cause = cause.lines().last().unwrap_or_default();
+                PatternError(cause.trim_start_matches("error: ").to_owned())
+            })
+    }
+
+    /// Whether the pattern matches anywhere in `line`.
+    pub fn is_match(&self, line: &[u8]) -> bool {
+        self.0.is_match(line)
+    }
+}
+
+/// Why a pattern did not compile, in one line.
+#[derive(Clone, Debug)]
+pub struct PatternError(String);
+
+impl fmt::Display for PatternError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for PatternError {}
