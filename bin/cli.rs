@@ -10,6 +10,8 @@ use clap::{Parser, Subcommand};
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    filter: crate::filter::Args,
 }
 
 #[derive(Subcommand)]
@@ -18,7 +20,7 @@ enum Command {}
 impl Cli {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self.command {
-            None => Ok(ExitCode::SUCCESS),
+            None => self.filter.run(),
         }
     }
 }

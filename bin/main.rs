@@ -1,6 +1,17 @@
 //! The `squeeze` command.
 
+#![allow(dead_code)]
+
+mod atomic;
 mod cli;
+mod config;
+mod filter;
+mod job;
+mod paths;
+mod pump;
+mod quote;
+mod run;
+mod term;
 
 use std::process::ExitCode;
 
@@ -10,7 +21,7 @@ fn main() -> ExitCode {
     match cli::Cli::parse().run() {
         Ok(status) => status,
         Err(error) => {
-            eprintln!("squeeze: {error:#}");
+            term::warn(error);
             ExitCode::from(2)
         }
     }
