@@ -1,12 +1,33 @@
 //! The command line. Each subcommand has its flags and its `run` in a file of its own.
 
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  cargo test 2>&1 | squeeze      filter a pipe; `set -o pipefail` keeps the tool's status
+  squeeze run cargo test         run a command, filter it, and exit as it did
+  squeeze show 48201937 1-118    see lines that were cut";
+
+const REFERENCE: &str = "\
+Exit status:
+  0 when the input was filtered, whatever it says; 2 on a usage or I/O error.
+
+Environment:
+  SQUEEZE=off    pass everything through
+  NO_COLOR       print reports without colour
+
+Files:
+  ~/.config/squeeze/config.toml   settings; follows XDG_CONFIG_HOME
+  ~/.local/state/squeeze/store    saved runs and statistics; follows XDG_STATE_HOME";
 
 /// Keep the errors and summaries in tool output, and cut the rest
 #[derive(Parser)]
 #[command(name = "squeeze", version, args_conflicts_with_subcommands = true)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -15,12 +36,53 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Run a command, filter its output, and exit as it did
+    Run(crate::run::Args),
+    /// Print what was cut, from the saved copy of a run
+    Show(crate::show::Args),
+    /// Report estimated tokens before and after, and recalls
+    Stats(crate::stats::Args),
+    /// List the types that -t takes
+    Types(crate::types::Args),
+    /// Remove all saved runs and statistics
+    Purge,
+    /// Print the man page, or install all of them
+    Man(crate::manual::ManArgs),
+    /// Print a completion script for a shell
+    Completions(crate::manual::CompletionsArgs),
+}
 
-impl Cli {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        match self.command {
-            None => self.filter.run(),
+/// Filter the type of output that this command is named after
+#[derive(Parser)]
+#[command(name = "squeeze", version)]
+struct Link {
+    #[command(flatten)]
+    filter: crate::filter::Args,
+}
+
+/// Does what the command line asks. `line` starts with the name that squeeze was called by.
+pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
+    let link_type = line.first().and_then(|program| crate::types::of_link(program.as_ref()));
+    match line.get(1) {
+        // Building the parser would take longer than filtering a small log.
+        None if !io::stdin().is_terminal() => return crate::filter::Args::default().run(link_type),
+        _ if link_type.is_some() => return Link::parse_from(line).filter.run(link_type),
+        None => {
+            return crate::term::print(Cli::command().render_help().to_string()).map(|()| ExitCode::from(2));
         }
+        Some(first) if first == "help" || first.to_str().is_some_and(Command::has_subcommand) => {}
+        Some(_) => crate::misuse::check(&line[1..])?,
+    }
+    let cli = Cli::parse_from(line);
+    let Some(command) = cli.command else { return cli.filter.run(None) };
+    match command {
+        Command::Run(args) => Ok(args.run()),
+        Command::Show(args) => args.run(),
+        Command::Stats(args) => args.run(),
+        Command::Types(args) => args.run(),
+        Command::Purge => crate::purge::run(),
+        Command::Man(args) => args.run(),
+        Command::Completions(args) => args.run(),
     }
 }

@@ -49,10 +49,16 @@ impl From<Level> for squeeze::Level {
     }
 }
 
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<Spanned<u32>>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Keys {
-    version: Option<Spanned<u32>>,
+    #[serde(rename = "version")]
+    _version: u32,
     level: Option<Level>,
     budget: Option<Spanned<i64>>,
     keep: Vec<Spanned<String>>,
@@ -63,6 +69,12 @@ struct Keys {
 /// What is wrong with the file, and at which bytes.
 struct Fault(Range<usize>, String);
 
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Fault {
+        Fault(error.span().unwrap_or_default(), error.message().trim().into())
+    }
+}
+
 impl Config {
     /// Where the file is, whether or not it exists.
     pub fn path() -> Option<PathBuf> {
@@ -72,7 +84,7 @@ impl Config {
     /// Reads the file. Having none is fine; an error names the file and the line.
     pub fn load() -> anyhow::Result<Config> {
         use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
-        let Some(path) = Config::path() else { return Ok(Config::default()) };
+        let Some(path) = Config::path().filter(|_| !switched_off()) else { return Ok(Config::default()) };
         let bytes = match fs::read(&path) {
             // Under another user's HOME, not even the folder can be seen.
             Err(error)
@@ -111,11 +123,12 @@ impl Config {
     fn parse(bytes: &[u8]) -> Result<Config, Fault> {
         let text = str::from_utf8(bytes)
             .map_err(|error| Fault(error.valid_up_to()..bytes.len(), "the file is not UTF-8".into()))?;
-        let keys: Keys = toml::from_str(text)
-            .map_err(|error| Fault(error.span().unwrap_or_default(), error.message().trim().into()))?;
-        if let Some(version) = keys.version.filter(|version| *version.get_ref() != VERSION) {
+        // The version comes first, since another version may have other keys.
+        let Versioned { version } = toml::from_str(text)?;
+        if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
             return Err(Fault(version.span(), format!("this squeeze reads version {VERSION} only")));
         }
+        let keys: Keys = toml::from_str(text)?;
         let mut options = Options::default();
         options.level = keys.level.map(Into::into).unwrap_or_default();
         options.budget = keys.budget.map(budget).transpose()?;

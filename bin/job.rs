@@ -1,9 +1,15 @@
-//! One input on its way through a filter.
+//! One input on its way through a filter, into the store and the statistics.
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use squeeze::{Filter, Options};
+use squeeze::{ClientLimits, Filter, Options, Report};
+
+use crate::stats;
+use crate::store::Recorder;
+
+/// An input under this many tokens always passes whole, and is not worth a line of statistics.
+const TRIVIAL_TOKENS: u64 = 250;
 
 /// What to do with one input.
 #[derive(Clone)]
@@ -22,54 +28,152 @@ impl Job {
         let mut filtered = Vec::new();
         let mut stream = Stream::new(self, &mut filtered);
         stream.feed(text)?;
-        stream.finish(failed)?;
+        stream.finish(if failed { Ending::Failed } else { Ending::Normal })?;
         Ok(filtered)
     }
 }
 
+/// How an input came to its end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Normal,
+    /// The command behind it failed.
+    Failed,
+    /// It was not read to its end.
+    Interrupted,
+}
+
 /// A job under way. Every error is one of writing to `W`.
 pub struct Stream<W> {
-    /// `None` once input passes through raw.
+    pub output: W,
+    /// `None` when input passes through raw.
     filter: Option<Filter>,
     ready: Vec<u8>,
-    output: W,
+    copy: Recorder,
+    program: Option<String>,
+    client: Option<ClientLimits>,
+    save: bool,
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(job: Job, output: W) -> Stream<W> {
-        let filter = (!crate::config::switched_off()).then(|| Filter::new(job.options));
-        Stream { filter, ready: Vec::new(), output }
+    pub fn new(Job { options, program, save }: Job, output: W) -> Stream<W> {
+        let client = options.client;
+        let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
+        Stream { output, filter, ready: Vec::new(), copy: Recorder::new(save), program, client, save }
     }
 
     pub fn feed(&mut self, input: &[u8]) -> io::Result<()> {
         let Some(filter) = &mut self.filter else { return self.output.write_all(input) };
-        if catch_unwind(AssertUnwindSafe(|| filter.feed(input, &mut self.ready))).is_err() {
-            self.filter = None;
-            self.ready.extend_from_slice(input);
+        self.copy.push(input);
+        match guarded(|| filter.feed(input, &mut self.ready)) {
+            Some(()) if self.copy.is_unsaved() && filter.report().cut => self.copy.save(),
+            Some(()) => {}
+            None => self.give_up(input),
         }
         self.write_ready()
     }
 
+    /// Shows what a waiting reader needs.
     pub fn idle(&mut self) -> io::Result<()> {
-        if let Some(filter) = &mut self.filter {
-            filter.idle(&mut self.ready, || None);
+        if let Some(filter) = &mut self.filter
+            && guarded(|| filter.idle(&mut self.ready, || self.copy.recall())).is_none()
+        {
+            self.give_up(b"");
         }
         self.write_ready()
     }
 
-    pub fn finish(mut self, failed: bool) -> io::Result<()> {
-        if let Some(mut filter) = self.filter.take() {
-            if failed {
+    /// The figures so far, unless input passes through raw.
+    pub fn report(&self) -> Option<Report> {
+        self.filter.as_ref().map(Filter::report)
+    }
+
+    pub fn finish(mut self, ending: Ending) -> io::Result<()> {
+        let Some(mut filter) = self.filter.take() else { return Ok(()) };
+        let report = guarded(|| {
+            if ending == Ending::Failed {
                 filter.note_failure();
             }
-            filter.finish(&mut self.ready, || None);
+            filter.finish(&mut self.ready, || self.copy.recall())
+        });
+        if report.is_none() {
+            self.give_up(b"");
         }
-        self.write_ready()
+        let written = self.write_ready();
+        let id =
+            self.copy.close(report.as_ref().is_some_and(|report| report.cut), ending != Ending::Interrupted);
+        // A reader that has left would not have seen the input either, so nothing was saved for it.
+        written?;
+        if let Some(report) =
+            report.filter(|report| self.save && (report.cut || report.tokens_in >= TRIVIAL_TOKENS))
+        {
+            let limit = self.client.map(|client| match ending {
+                Ending::Failed => client.failure_bytes,
+                _ => client.success_bytes,
+            });
+            stats::log_run(id, self.program, &report, limit);
+        }
+        Ok(())
+    }
+
+    /// Ends a job whose output is gone.
+    pub fn abandon(self) {
+        let cut = self.report().is_some_and(|report| report.cut);
+        self.copy.close(cut, false);
+    }
+
+    /// After a panic on `latest`, gets out whatever the filter may have held. The rest then passes raw.
+    fn give_up(&mut self, latest: &[u8]) {
+        let filter = self.filter.take();
+        let (what, raw) = match self.copy.replay() {
+            Some(all) => ("all input follows unfiltered", all),
+            None => {
+                guarded(|| filter.map(|filter| filter.finish(&mut self.ready, || self.copy.recall())));
+                ("lines before this may be missing, and the rest follows unfiltered", latest.to_vec())
+            }
+        };
+        self.ready.extend_from_slice(format!("\n[... squeeze failed; {what}]\n").as_bytes());
+        self.ready.extend_from_slice(&raw);
     }
 
     fn write_ready(&mut self) -> io::Result<()> {
         let written = self.output.write_all(&self.ready);
         self.ready.clear();
         written
+    }
+}
+
+/// A fault in the filter must not cost the user the output of a long command.
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_a_panic(before: &str) -> String {
+        let mut output = Vec::new();
+        let mut stream =
+            Stream::new(Job { options: Options::default(), program: None, save: false }, &mut output);
+        stream.feed(before.as_bytes()).unwrap();
+        stream.copy.push(b"latest\n");
+        stream.give_up(b"latest\n");
+        stream.write_ready().unwrap();
+        stream.feed(b"rest\n").unwrap();
+        stream.finish(Ending::Normal).unwrap();
+        String::from_utf8(output).unwrap()
+    }
+
+    #[test]
+    fn after_a_panic_all_input_comes_out_raw() {
+        assert!(after_a_panic("held\n").ends_with("all input follows unfiltered]\nheld\nlatest\nrest\n"));
+    }
+
+    #[test]
+    fn without_a_copy_the_filter_gives_up_what_it_held() {
+        let output = after_a_panic(&("   Compiling a v1.0.0\n".repeat(5000) + "error: held\n"));
+        assert!(output.contains("error: held\n"));
+        assert!(output.ends_with("the rest follows unfiltered]\nlatest\nrest\n"));
     }
 }

@@ -7,22 +7,25 @@ mod cli;
 mod config;
 mod filter;
 mod job;
+mod manual;
+mod misuse;
 mod paths;
 mod pump;
+mod purge;
 mod quote;
 mod run;
+mod show;
+mod signals;
+mod stats;
+mod store;
 mod term;
+mod types;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
-    match cli::Cli::parse().run() {
-        Ok(status) => status,
-        Err(error) => {
-            term::warn(error);
-            ExitCode::from(2)
-        }
-    }
+    cli::run(&std::env::args_os().collect::<Vec<_>>()).unwrap_or_else(|error| {
+        term::warn(error);
+        ExitCode::from(2)
+    })
 }

@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
+use bstr::ByteSlice;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
@@ -59,6 +60,19 @@ pub fn safe(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars().map(|c| if drives(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// `line` without its colour codes and other control sequences.
+pub fn without_codes(line: &[u8]) -> Cow<'_, [u8]> {
+    if memchr::memchr(0x1b, line).is_none() {
+        return line.into();
+    }
+    let mut pieces = line.split_str("\x1b[");
+    let mut plain = pieces.next().unwrap_or_default().to_vec();
+    for piece in pieces {
+        plain.extend(piece.iter().skip_while(|byte| (b' '..=b'?').contains(byte)).skip(1));
+    }
+    plain.into()
 }
 
 /// A way to set text off. The values are the terminal's codes.

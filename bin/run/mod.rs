@@ -1,33 +1,61 @@
-//! Running a command with its output filtered.
+//! `squeeze run`: runs a command with its output filtered.
 
-use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::process::ExitStatusExt;
+mod hints;
+mod progress;
+mod tree;
+mod wrap;
+
+use std::env;
+use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use crate::job::{Job, Stream};
-use crate::pump::{Pump, Step};
-use crate::term::{self, Stdout};
+pub use hints::asks_for_detail;
+pub use wrap::{unfiltered, wrap};
 
-/// Runs `command` once, filters both of its output streams to standard output, and returns its status.
-pub fn wrap(mut command: Command, job: Job) -> ExitCode {
-    let program = command.get_program().to_owned();
-    let started = io::pipe().and_then(move |(reader, writer)| {
-        Ok((command.stdout(writer.try_clone()?).stderr(writer).spawn()?, reader))
-    });
-    let (mut child, reader) = match started {
-        Ok(started) => started,
-        Err(error) => {
-            term::warn(format_args!("{}: {error}", program.display()));
-            return ExitCode::from(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 });
+use crate::config::Config;
+use crate::filter::Flags;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// Run this string with $SHELL, or else with sh
+    #[arg(short = 'c', value_name = "STRING", conflicts_with = "command", allow_hyphen_values = true)]
+    script: Option<OsString>,
+    /// The program and its arguments
+    #[arg(required_unless_present = "script", trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(self) -> ExitCode {
+        let (line, words): (_, Vec<String>) = match self.script {
+            Some(script) => {
+                let shell =
+                    env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh".into());
+                let words = script.to_string_lossy().split_whitespace().map(Into::into).collect();
+                (vec![shell, "-c".into(), script], words)
+            }
+            None => (
+                self.command.clone(),
+                self.command.iter().map(|word| word.to_string_lossy().into()).collect(),
+            ),
+        };
+        let mut command = Command::new(&line[0]);
+        command.args(&line[1..]);
+
+        let config = Config::load_or_warn();
+        let (settings, words) = hints::split_settings(&words);
+        let program = words.first().and_then(|path| hints::program_name(path));
+        if settings.iter().any(|word| word == "SQUEEZE=off")
+            || program == Some("squeeze")
+            || config.exempts(words)
+        {
+            return unfiltered(command);
         }
-    };
-    let (mut pump, mut stream) = (Pump::new(reader.as_fd()), Stream::new(job, Stdout));
-    while pump.step(&mut stream, None, None).is_ok_and(|step| step != Step::Ended) {}
-    drop(reader);
-    let status = child.wait().ok().and_then(|status| status.code().or(status.signal().map(|n| 128 + n)));
-    if let Err(error) = term::unless_closed(stream.finish(status != Some(0))) {
-        term::warn(error);
+        let mut job = self.flags.job(config.options);
+        job.options.verbose = asks_for_detail(words);
+        job.program = program.map(Into::into);
+        wrap(command, job)
     }
-    ExitCode::from(status.unwrap_or(2) as u8)
 }

@@ -4,10 +4,14 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 use std::ffi::OsStr;
-use std::io::Write;
+use std::io::{Read, Write};
+use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 use std::{env, fs, thread};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 /// The built command.
 pub const SQUEEZE: &str = env!("CARGO_BIN_EXE_squeeze");
@@ -85,7 +89,8 @@ impl Sandbox {
 /// Runs `command` on `input`, to its end.
 pub fn outcome(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome {
     let input = input.as_ref();
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = thread::scope(|scope| {
         // The command need not read all of its input.
@@ -98,4 +103,53 @@ pub fn outcome(command: &mut Command, input: impl AsRef<[u8]>) -> Outcome {
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
         bytes: output.stdout,
     }
+}
+
+/// The output of a `cargo test` in which `passing` tests pass and one fails, saying `message`.
+pub fn failing_test_log(passing: usize, message: &str) -> String {
+    let passes: String = (0..passing).map(|n| format!("test parser::tests::case_{n} ... ok\n")).collect();
+    format!(
+        "running {} tests\n{passes}test parser::tests::broken ... FAILED\n\nfailures:\n\n\
+         ---- parser::tests::broken stdout ----\n\
+         thread 'parser::tests::broken' panicked at src/parser.rs:81:5:\n{message}\n\n\
+         failures:\n    parser::tests::broken\n\n\
+         test result: FAILED. {passing} passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.23s\n",
+        passing + 1
+    )
+}
+
+/// The ID in the last recall command of `output`.
+pub fn recall_id(output: &str) -> Option<&str> {
+    output.rsplit_once("squeeze show ").map(|(_, rest)| &rest[..8])
+}
+
+/// Every file below `folder`.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+/// Reads until `wanted` has come, and returns all that came. Fails if the output ends or stalls first.
+pub fn read_until(output: &mut (impl Read + AsFd), wanted: &str) -> String {
+    let mut seen = Vec::new();
+    while !seen.ends_with(wanted.as_bytes()) {
+        let mut byte = [0];
+        assert_eq!(
+            output.read(&mut byte).unwrap(),
+            1,
+            "no {wanted:?} in {:?}",
+            String::from_utf8_lossy(&seen)
+        );
+        seen.extend(byte);
+    }
+    String::from_utf8_lossy(&seen).into_owned()
+}
+
+/// Waits until `condition` holds. Fails after a minute.
+pub fn wait_for(mut condition: impl FnMut() -> bool) {
+    let held = (0..6000).any(|_| {
+        thread::sleep(Duration::from_millis(10));
+        condition()
+    });
+    assert!(held, "waited in vain");
 }

@@ -1,0 +1,154 @@
+//! Saving an input as it goes by. No failure here stops the filter.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use squeeze::Recall;
+
+use super::usage::{charge, reserve};
+use super::{Id, RUN_BYTES, Saved, State, saved};
+
+/// An input this small and quick gets a file only when something is cut.
+const HELD_BYTES: usize = 64 * 1024;
+const HELD_FOR: Duration = Duration::from_millis(500);
+
+/// The copy of one input.
+pub struct Recorder {
+    place: Place,
+    may_save: bool,
+    began: Instant,
+    /// The output has given out the ID, so the copy has to stay.
+    named: bool,
+}
+
+enum Place {
+    Memory(Vec<u8>),
+    Disk(RunFile),
+    Nowhere,
+}
+
+impl Recorder {
+    pub fn new(may_save: bool) -> Recorder {
+        Recorder { place: Place::Memory(Vec::new()), may_save, began: Instant::now(), named: false }
+    }
+
+    pub fn push(&mut self, input: &[u8]) {
+        if let Place::Memory(held) = &mut self.place {
+            if held.len() + input.len() <= HELD_BYTES && self.began.elapsed() < HELD_FOR {
+                return held.extend_from_slice(input);
+            }
+            self.save();
+        }
+        if let Place::Disk(run) = &mut self.place {
+            run.append(input);
+        } else {
+            self.place = Place::Nowhere;
+        }
+    }
+
+    /// Whether the input is in memory only, and [`Recorder::save`] would write it.
+    pub fn is_unsaved(&self) -> bool {
+        self.may_save && matches!(self.place, Place::Memory(_))
+    }
+
+    /// Moves the copy to disk, where it outlives a kill.
+    pub fn save(&mut self) {
+        if let (Place::Memory(held), true) = (&self.place, self.may_save) {
+            match super::write_in(|folder| RunFile::create(folder, held)) {
+                Some(run) => self.place = Place::Disk(run),
+                None => self.may_save = false,
+            }
+        }
+    }
+
+    /// The name of the copy, if there is one on disk.
+    pub fn recall(&mut self) -> Option<Recall> {
+        self.save();
+        let Place::Disk(run) = &self.place else { return None };
+        self.named = true;
+        run.exists().then(|| Recall { id: run.id.to_string(), partial: run.partial })
+    }
+
+    /// All of the input so far, if the copy has it.
+    pub fn replay(&self) -> Option<Vec<u8>> {
+        match &self.place {
+            Place::Memory(held) => Some(held.clone()),
+            Place::Disk(run) if !run.partial => Saved::find(run.id)?.read().ok(),
+            _ => None,
+        }
+    }
+
+    /// Keeps the copy if something was `cut`, and returns its name. `ended` says that all input came.
+    pub fn close(self, cut: bool, ended: bool) -> Option<Id> {
+        let Place::Disk(run) = self.place else { return None };
+        if !cut && !self.named {
+            let _ = fs::remove_file(run.id.path_in(&run.folder));
+            return None;
+        }
+        if ended && !run.partial {
+            run.mark(State::Complete);
+        }
+        Some(run.id)
+    }
+}
+
+struct RunFile {
+    id: Id,
+    folder: PathBuf,
+    file: File,
+    bytes: u64,
+    partial: bool,
+}
+
+impl RunFile {
+    fn create(folder: &Path, input: &[u8]) -> io::Result<RunFile> {
+        let mut contents = saved::header();
+        contents.extend_from_slice(input);
+        let bytes = contents.len() as u64;
+        let _lock = reserve(folder, charge(bytes))?;
+        let (id, mut file) = loop {
+            let id = Id::random();
+            match super::private_file().create_new(true).open(id.path_in(folder)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                opened => break (id, opened?),
+            }
+        };
+        file.write_all(&contents).inspect_err(|_| drop(fs::remove_file(id.path_in(folder))))?;
+        Ok(RunFile { id, folder: folder.to_owned(), file, bytes, partial: false })
+    }
+
+    fn append(&mut self, input: &[u8]) {
+        if self.partial {
+            return;
+        }
+        let fitting = &input[..input.len().min((RUN_BYTES - self.bytes) as usize)];
+        if self.grow(fitting).is_err() || fitting.len() < input.len() {
+            self.partial = true;
+            self.mark(State::Partial);
+        }
+    }
+
+    fn grow(&mut self, input: &[u8]) -> io::Result<()> {
+        let bytes = self.bytes + input.len() as u64;
+        let _lock = match charge(bytes) - charge(self.bytes) {
+            0 => None,
+            more if self.exists() => Some(reserve(&self.folder, more)?),
+            _ => return Err(io::ErrorKind::NotFound.into()),
+        };
+        self.bytes = bytes;
+        self.file.write_all(input)
+    }
+
+    /// A sweep or a purge may have removed the file.
+    fn exists(&self) -> bool {
+        self.file.metadata().is_ok_and(|found| found.nlink() > 0)
+    }
+
+    /// If this fails the copy stays open, which also tells a reader that it may lack its end.
+    fn mark(&self, state: State) {
+        let _ = self.file.write_all_at(&[state as u8], 0);
+    }
+}
