@@ -47,6 +47,10 @@ enum Command {
     Types(crate::types::Args),
     /// Remove all saved runs and statistics
     Purge,
+    /// Make markdown context files smaller, and keep their facts and rules
+    Minify(crate::minify::Args),
+    /// Report waste and faults in skills and instruction files
+    Lint(crate::lint::Args),
     /// Print the man page, or install all of them
     Man(crate::manual::ManArgs),
     /// Print a completion script for a shell
@@ -82,6 +86,8 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
         Command::Stats(args) => args.run(),
         Command::Types(args) => args.run(),
         Command::Purge => crate::purge::run(),
+        Command::Minify(args) => args.run(),
+        Command::Lint(args) => args.run(),
         Command::Man(args) => args.run(),
         Command::Completions(args) => args.run(),
     }

@@ -5,9 +5,12 @@
 mod atomic;
 mod cli;
 mod config;
+mod context_file;
 mod filter;
 mod job;
+mod lint;
 mod manual;
+mod minify;
 mod misuse;
 mod paths;
 mod pump;

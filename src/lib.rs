@@ -1,6 +1,8 @@
 //! Streaming filters that keep the errors and summaries in tool output, and cut the rest.
 
 mod filter;
+#[doc(hidden)]
+pub mod markdown;
 mod options;
 mod tokens;
 

@@ -1,0 +1,212 @@
+//! The form for agents: the minified text without its presentation.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::category::{Category, classify};
+use super::document::{Document, Link, Node, NodeKind, Section};
+use super::edit::{Edits, settle};
+use super::html::{self, Piece, Tag};
+use super::minify::{Role, smaller};
+use super::passage::{MAX_FIELD_BYTES, Passage, Place};
+use super::spacing;
+
+/// Tags that only lay out or decorate. Others, such as `<example>`, may be meant for the agent.
+const LAYOUT_TAGS: &str = "p div center span br hr b i em strong small big font picture source";
+
+/// `text` minified, and without padding, emphasis, badges, rules and comments. It is never larger.
+pub fn for_agent(text: &str) -> String {
+    let minified = smaller(&Document::parse(text), Role::Standalone).unwrap_or_else(|| text.to_owned());
+    let stripped = settle(&Document::parse(&minified), plan);
+    stripped.filter(|stripped| stripped.len() <= minified.len()).unwrap_or(minified)
+}
+
+fn plan(document: &Document) -> Vec<Edits> {
+    let mut uses = HashMap::<&str, usize>::new();
+    for node in &document.nodes {
+        if let NodeKind::Link(link) = &node.kind {
+            *uses.entry(link.label.as_deref().unwrap_or_default()).or_default() += 1;
+        }
+    }
+    let sections = document.sections.iter().zip(classify(document, Category::ReferenceDocs));
+    let free =
+        sections.filter(|(_, verdict)| !(verdict.is_chosen && verdict.category == Category::ProtocolCanon));
+    let plans = free.map(|(section, _)| {
+        let mut edits = Edits::within(section.range.clone());
+        for passage in document.passages_in(&section.range) {
+            strip_passage(document, passage, &mut edits);
+        }
+        for node in document.nodes_in(&section.range) {
+            strip_node(document, node, &uses, &mut edits);
+        }
+        shorten_heading(document, section, &mut edits);
+        spacing::tidy(document, &section.range, &mut edits);
+        edits
+    });
+    plans.collect()
+}
+
+fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edits: &mut Edits) {
+    let Range { start, end } = node.range;
+    let source = &document.source[start..end];
+    match &node.kind {
+        NodeKind::Emphasis(width) => {
+            edits.delete(start..start + width);
+            edits.delete(end - width..end);
+        }
+        NodeKind::Badge => delete_inline(document, start..end, edits),
+        NodeKind::InlineHtml if source.starts_with("<!--") => delete_inline(document, start..end, edits),
+        NodeKind::InlineHtml if Tag(source).is("b i em strong") => edits.delete(start..end),
+        NodeKind::InlineHtml => edits.replace(start..end, &bare_tag(Tag(source))),
+        NodeKind::Rule => edits.replace(document.lines_around(&node.range), line_ending(document, start)),
+        NodeKind::HtmlBlock => strip_html(document, node, edits),
+        NodeKind::Table => shorten_delimiter_row(document, node, edits),
+        NodeKind::Cell => {
+            let text = source.trim_matches([' ', '\t']);
+            edits.delete(start..end - source.trim_start_matches([' ', '\t']).len());
+            if !text.ends_with('\\') {
+                edits.delete(start + source.trim_end_matches([' ', '\t']).len()..end);
+            }
+        }
+        NodeKind::Link(link) => shorten_link(document, node, link, uses, edits),
+        NodeKind::Definition(label) if !uses.contains_key(label.as_str()) => {
+            let lines = document.lines_around(&node.range);
+            if document.is_blank(lines.start..start) {
+                edits.delete(lines);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn line_ending<'a>(document: &Document<'a>, offset: usize) -> &'a str {
+    let line = &document.source[document.line_at(offset)];
+    &line[line.trim_end_matches(['\n', '\r']).len()..]
+}
+
+/// Deletes a span with the space after it, or its lines if it has them to itself.
+fn delete_inline(document: &Document, span: Range<usize>, edits: &mut Edits) {
+    let lines = document.lines_around(&span);
+    if document.is_blank(lines.start..span.start) && document.is_blank(span.end..lines.end) {
+        return edits.delete(lines);
+    }
+    let follows_space = span.start == lines.start || document.source[..span.start].ends_with(' ');
+    edits.delete(
+        span.start..span.end + usize::from(follows_space && document.source[span.end..].starts_with(' ')),
+    );
+}
+
+/// Joins wrapped lines, and takes the padding from around a bullet.
+fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
+    let mut starts =
+        passage.sentences().filter(|one| one.field().is_some()).map(|field| field.offset()).peekable();
+    let breaks =
+        document.nodes_in(&passage.range).iter().filter(|node| matches!(node.kind, NodeKind::SoftBreak));
+    let mut lines = passage.text.split('\n');
+    for Node { range, .. } in breaks {
+        // A short line was ended on purpose, and a field or an import needs its own.
+        let is_wrapped =
+            lines.next().is_some_and(|line| line.len() >= MAX_FIELD_BYTES && !line.starts_with(['@', '|']));
+        while starts.next_if(|&start| start < range.end).is_some() {}
+        let is_text = !document.source[range.end..].starts_with(['@', '|', ':', '<', '!']);
+        if is_wrapped && is_text && starts.peek() != Some(&range.end) && passage.place != Place::Heading {
+            edits.replace(range.clone(), " ");
+        }
+    }
+    if let Place::Item(item) = &passage.place {
+        let prefix = &document.source[document.line_at(passage.range.start).start..passage.range.start];
+        let padding = prefix.len() - prefix.trim_end().len();
+        if padding > 1 && padding < prefix.len() && document.is_blank(passage.range.end..item.range.end) {
+            edits.replace(passage.range.start - padding..passage.range.start, " ");
+        }
+    }
+}
+
+/// Writes the heading with `#` and nothing after its text, and drops the blank line under it.
+fn shorten_heading(document: &Document, section: &Section, edits: &mut Edits) {
+    let heading = section.range.start..section.body_start;
+    let [title] = document.passages_in(&heading) else { return };
+    if title.text.contains('\n') || document.source[..title.range.end].ends_with('#') {
+        return;
+    }
+    edits.replace(heading.start..title.range.start, &("#".repeat(section.level) + " "));
+    edits.replace(title.range.end..heading.end, line_ending(document, heading.end - 1));
+    let next = document.line_at(heading.end);
+    if next.start == heading.end && document.is_blank(next.clone()) {
+        edits.delete(next);
+    }
+}
+
+fn shorten_delimiter_row(document: &Document, table: &Node, edits: &mut Edits) {
+    let line = document.line_at(document.line_at(table.range.start).end);
+    let row = document.source[line.clone()].trim_end();
+    let cells = row.trim_start_matches([' ', '\t', '>']);
+    let columns = cells.split('|').filter(|cell| cell.contains('-')).count();
+    let short = "|-".repeat(columns) + "|";
+    if short.len() < cells.len() {
+        edits.replace(line.start + row.len() - cells.len()..line.start + row.len(), &short);
+    }
+}
+
+/// Writes a target that is used once in place, so that its definition can go, and a URL once instead of twice.
+fn shorten_link(
+    document: &Document,
+    node: &Node,
+    link: &Link,
+    uses: &HashMap<&str, usize>,
+    edits: &mut Edits,
+) {
+    let is_plain = |c: char| c.is_ascii_graphic() && !"()<>\\|".contains(c);
+    let tail = link.text_end..node.range.end;
+    let is_simple = link.title.is_empty() && !link.target.is_empty() && link.target.chars().all(is_plain);
+    if !is_simple || !document.source.get(tail.clone()).is_some_and(|tail| tail.starts_with(']')) {
+        return;
+    }
+    let text = document.source[node.range.start..tail.start].strip_prefix('[');
+    if text == Some(&link.target) && link.target.starts_with("http") && link.target.contains("://") {
+        edits.replace(node.range.clone(), &format!("<{}>", link.target));
+    } else if link.label.as_deref().is_some_and(|label| uses.get(label) == Some(&1)) {
+        edits.replace(tail, &format!("]({})", link.target));
+    }
+}
+
+fn strip_html(document: &Document, block: &Node, edits: &mut Edits) {
+    let lines = document.lines_around(&block.range);
+    let pieces = html::content(&document.source[lines.clone()]);
+    let is_exact =
+        |piece: &Piece| matches!(piece, Piece::Tag(tag) if tag.is("pre code script style textarea"));
+    if !document.is_blank(lines.start..block.range.start) || pieces.iter().any(is_exact) {
+        return;
+    }
+    let is_layout = |piece: &Piece| match piece {
+        Piece::Tag(tag) => tag.is(LAYOUT_TAGS) && tag.attribute("id").is_none(),
+        _ => piece.source().replace("&nbsp;", "").trim().is_empty(),
+    };
+    if pieces.iter().all(is_layout) {
+        return edits.replace(lines, line_ending(document, block.range.start));
+    }
+    let bare: String = pieces
+        .iter()
+        .map(|piece| match piece {
+            Piece::Tag(tag) => bare_tag(*tag),
+            _ => piece.source().to_owned(),
+        })
+        .collect();
+    let indent = &document.source[lines.start..block.range.start];
+    let ending = line_ending(document, block.range.start);
+    let kept = bare.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    edits.replace(lines, &kept.flat_map(|line| [indent, line, ending]).collect::<String>());
+}
+
+/// A tag of HTML's own with only the attributes that say something.
+fn bare_tag(tag: Tag) -> String {
+    if tag.is_closing() || !tag.is(LAYOUT_TAGS) && !tag.is("a img h1 h2 h3 h4 h5 h6 table tr td th") {
+        return tag.0.to_owned();
+    }
+    let names = ["href", "src", "alt", "id", "name", "title", "colspan", "rowspan"].into_iter();
+    let attributes = names.filter_map(|name| {
+        Some(format!(" {name}=\"{}\"", tag.attribute(name).filter(|value| !value.is_empty())?))
+    });
+    let bare = format!("<{}{}>", tag.name(), attributes.collect::<String>());
+    if bare.len() < tag.0.len() { bare } else { tag.0.to_owned() }
+}

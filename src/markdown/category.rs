@@ -1,0 +1,176 @@
+//! Puts each section in one category.
+
+use std::fmt;
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+
+use super::document::{Document, Node, NodeKind, Section, simplified};
+use super::lexicon::listed;
+
+/// What a section is for, which decides how it is cut.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Category {
+    /// Finished sprints and tracks.
+    TransactionalState,
+    /// Rules, with their examples and sources.
+    FeedbackRules,
+    /// Whatever is in no other category.
+    ReferenceDocs,
+    /// Text that is never changed.
+    ProtocolCanon,
+    /// Retrospectives and meeting notes.
+    NarrativeContext,
+}
+
+impl Category {
+    /// Every category, in the order of reports.
+    pub const ALL: [Self; 5] = [
+        Self::TransactionalState,
+        Self::FeedbackRules,
+        Self::ReferenceDocs,
+        Self::ProtocolCanon,
+        Self::NarrativeContext,
+    ];
+
+    /// The ratio of tokens before to tokens after that its treatment aims at.
+    pub fn aim(self) -> &'static str {
+        match self {
+            Self::TransactionalState => "4 to 6:1",
+            Self::FeedbackRules => "at most 2:1",
+            Self::ReferenceDocs => "1.1 to 1.3:1",
+            Self::ProtocolCanon => "1:1",
+            Self::NarrativeContext => "8:1 or more",
+        }
+    }
+}
+
+impl fmt::Display for Category {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::TransactionalState => "TRANSACTIONAL_STATE",
+            Self::FeedbackRules => "FEEDBACK_RULES",
+            Self::ReferenceDocs => "REFERENCE_DOCS",
+            Self::ProtocolCanon => "PROTOCOL_CANON",
+            Self::NarrativeContext => "NARRATIVE_CONTEXT",
+        })
+    }
+}
+
+impl Serialize for Category {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Verdict {
+    pub category: Category,
+    /// Whether the author chose it, by a comment or by the heading of the current sprint.
+    pub is_chosen: bool,
+}
+
+const FINISHED: &str = "completed complete finished done closed shipped merged delivered archived";
+const UNITS_OF_WORK: &str =
+    "sprint sprints track tracks milestone milestones phase phases epic epics task tasks";
+
+/// The verdict on each section. `default` is for those that nothing else decides.
+pub(super) fn classify(document: &Document, default: Category) -> Vec<Verdict> {
+    let chosen = overrides(document);
+    let current = current_sprint(document).unwrap_or_default();
+    let whole_file = Verdict { category: chosen[0].unwrap_or(default), is_chosen: chosen[0].is_some() };
+    let mut ancestors: Vec<(usize, Verdict)> = Vec::new();
+    let verdicts = document.sections.iter().zip(chosen).map(|(section, chosen)| {
+        ancestors.retain(|(level, _)| *level < section.level);
+        let parent = ancestors.last().map_or(whole_file, |(_, verdict)| *verdict);
+        let verdict = match chosen {
+            Some(category) => Verdict { category, is_chosen: true },
+            None if parent.is_chosen || parent.category == Category::ProtocolCanon => parent,
+            None => Verdict { category: by_content(document, section, parent.category), is_chosen: false },
+        };
+        ancestors.push((section.level, verdict));
+        let is_current = current.contains(&section.range.start) && !section.range.is_empty();
+        if is_current { Verdict { category: Category::ProtocolCanon, is_chosen: true } } else { verdict }
+    });
+    verdicts.collect()
+}
+
+/// From the first `## Current Sprint:` to the next `## Completed Sprint:`, or else to the end.
+pub(super) fn current_sprint(document: &Document) -> Option<Range<usize>> {
+    let is_titled =
+        |section: &Section, title| section.level >= 2 && simplified(&section.title).starts_with(title);
+    let mut sections = document.sections.iter();
+    let current = sections.find(|section| is_titled(section, "current sprint"))?;
+    let completed =
+        sections.find(|section| section.level <= current.level && is_titled(section, "completed sprint"));
+    Some(current.range.start..completed.map_or(document.source.len(), |section| section.range.start))
+}
+
+fn by_content(document: &Document, section: &Section, inherited: Category) -> Category {
+    let title = simplified(&section.title);
+    let has = |list| title.split(' ').any(|word| listed(list, word));
+    let has_phrase = |phrases: &str| phrases.split('|').any(|phrase| title.contains(phrase));
+    let status = document.sentences_in(&section.range).find(|sentence| sentence.field() == Some("status"));
+    let is_finished =
+        status.and_then(|status| status.body().find(|word| word.lower.starts_with(char::is_alphabetic)));
+    let is_finished = is_finished.map(|word| listed(FINISHED, word.lower));
+    let is_work = has(UNITS_OF_WORK) || title.split(' ').next().is_some_and(is_work_id);
+    let says_finished =
+        (has(FINISHED) || section.title.contains('✅')) && !has("not be to when until definition");
+
+    if title.starts_with("completed sprint") || is_work && is_finished.unwrap_or(says_finished) {
+        Category::TransactionalState
+    } else if has("retrospective retrospectives postmortem postmortems")
+        || has_phrase("meeting notes|meeting minutes|post mortem|standup notes|sync notes|session notes")
+        || has("retro") && (is_work || has("notes") || title == "retro")
+    {
+        Category::NarrativeContext
+    } else if has("protocol protocols canon invariants constitution license licence") {
+        Category::ProtocolCanon
+    } else if has("feedback rules guidelines conventions preferences constraints lessons corrections") {
+        Category::FeedbackRules
+    } else if listed(FINISHED, title.trim_start_matches("recently ").trim_end_matches(" work")) {
+        Category::TransactionalState
+    } else if inherited == Category::TransactionalState && is_finished == Some(false)
+        || title.starts_with("current sprint")
+    {
+        Category::ReferenceDocs
+    } else {
+        inherited
+    }
+}
+
+/// `t12`, as in "T12.3 Login form".
+fn is_work_id(word: &str) -> bool {
+    word.strip_prefix(['t', 's']).is_some_and(|number| number.parse::<u32>().is_ok())
+}
+
+/// The category that a comment gives each section. One before the first heading is for the whole file.
+fn overrides(document: &Document) -> Vec<Option<Category>> {
+    let mut chosen = vec![None; document.sections.len()];
+    for node in &document.nodes {
+        let Some(Ok(category)) = directive(document, node) else { continue };
+        let index = document.section_at(node.range.start);
+        let section = &document.sections[index];
+        let ends_section = document.is_blank(node.range.end..section.range.end) && index + 1 < chosen.len();
+        let touches_next = document.lines_around(&node.range).end == section.range.end;
+        let is_alone =
+            node.range.start <= section.body_start || document.is_blank(section.body_start..node.range.start);
+        let is_for_next =
+            ends_section && (!is_alone || index > 0 && touches_next && node.range.start > section.body_start);
+        chosen[index + usize::from(is_for_next)] = Some(category);
+    }
+    chosen
+}
+
+/// The category in `<!-- squeeze: CATEGORY -->`, or the name in it if that is none.
+pub(super) fn directive<'a>(document: &Document<'a>, node: &Node) -> Option<Result<Category, &'a str>> {
+    if !matches!(node.kind, NodeKind::HtmlBlock | NodeKind::InlineHtml) {
+        return None;
+    }
+    let comment = document.source[node.range.clone()].trim().strip_prefix("<!--")?.strip_suffix("-->")?;
+    let (prefix, name) = comment.rsplit_once([':', '=']).unwrap_or(("", comment));
+    let category =
+        Category::ALL.into_iter().find(|category| simplified(&category.to_string()) == simplified(name));
+    category.map(Ok).or_else(|| (simplified(prefix) == "squeeze").then(|| Err(name.trim())))
+}

@@ -1,0 +1,237 @@
+//! What a sentence holds that must not be lost: specifics, and the force of a rule.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::document::{Document, fingerprint};
+use super::filler::lead_in_words;
+use super::lexicon::{Class, listed};
+use super::passage::{Sentence, Word};
+
+/// A kind of thing that a rewrite must keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    /// A heading, or its place among the others.
+    Heading,
+    /// A line of the front matter.
+    FrontMatter,
+    /// A code block or a code span.
+    Code,
+    /// The target of a link or an image.
+    Link,
+    /// A path, a URL or an `@` import.
+    Path,
+    /// A command or a flag outside code.
+    Command,
+    /// A name, an identifier, a date or a version.
+    Name,
+    /// A number with its unit, a comparison, or quoted text.
+    Value,
+    /// The label in `Status: done`.
+    Field,
+    /// A sentence that orders, forbids or recommends.
+    Rule,
+    /// A sentence with "not" or its like.
+    Negation,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::FrontMatter => f.write_str("front matter"),
+            _ => f.write_str(&format!("{self:?}").to_lowercase()),
+        }
+    }
+}
+
+pub(super) struct Specific {
+    pub kind: Kind,
+    /// The same for two spellings of one thing, such as "30s" and "thirty seconds".
+    pub key: String,
+    /// Where it ends in the passage's text.
+    pub end: usize,
+}
+
+impl<'a> Sentence<'a> {
+    /// The words that say something: all but a lead-in such as "It should be noted that".
+    pub fn claim(self) -> impl Iterator<Item = Word<'a>> + Clone {
+        self.words().skip(lead_in_words(self))
+    }
+
+    /// The classes of its words, with phrases such as "have to" counted as the word they stand for.
+    pub fn force(self) -> Class {
+        let pairs = self.claim().zip(self.claim().skip(1));
+        let phrases = pairs.filter_map(|(first, second)| match (first.lower, second.lower) {
+            ("have" | "has" | "need" | "needs", "to") => Some(Class::MUST),
+            ("make" | "be", "sure") | ("remember", "to") => Some(Class::SHOULD),
+            ("at", "most" | "least") => Some(Class::LIMIT),
+            ("went" | "go" | "going" | "stay" | "stayed" | "stick" | "stuck", "with")
+            | ("rather", "than")
+            | ("going", "forward")
+            | ("now", "on")
+            | ("we" | "i", "will") => Some(Class::DECISION),
+            _ => None,
+        });
+        self.claim().map(|word| word.class).chain(phrases).fold(Class::default(), Class::or)
+    }
+
+    /// Whether it opens with an order, at once or after a condition: "Before a release, run the tests."
+    pub fn is_imperative(self) -> bool {
+        let start = self.claim().next().map_or(0, |word| word.start);
+        let mut body =
+            self.body().skip_while(|word| word.start < start || listed("please then first also", word.lower));
+        let Some(first) = body.next() else { return false };
+        let follows_comma = |word: &Word| self.passage.text[..word.start].trim_end().ends_with(',');
+        let verb = match first.lower {
+            "if" | "when" | "whenever" | "before" | "after" | "once" | "for" | "to" | "in" | "on"
+            | "from" | "going" | "next" => body.find(follows_comma),
+            _ => Some(first),
+        };
+        verb.is_some_and(|verb| verb.class.has_any(Class::ORDER) && !verb.lower.contains(['\'', '’']))
+    }
+
+    /// Whether it is a rule or has a negation, and so stays word for word.
+    pub fn is_binding(self) -> bool {
+        self.force().has_any(Class::FORCE) || self.is_imperative()
+    }
+
+    /// Only in English can a rule or a negation be told from narration.
+    pub fn is_english(self) -> bool {
+        let known = self.words().filter(|word| word.class.has_any(Class::ENGLISH)).count();
+        let is_foreign =
+            |word: Word| !word.is_code && word.text.contains(|c: char| !c.is_ascii() && c != '’');
+        known * 3 >= self.words().len() && known > 0 && !self.words().any(is_foreign)
+    }
+
+    pub fn specifics(self, document: &Document) -> Vec<Specific> {
+        let specific = |kind, key: &str, end| Specific { kind, key: key.to_owned(), end };
+        let start = self.range().start;
+        let mut found: Vec<_> =
+            self.links().iter().map(|(at, target)| specific(Kind::Link, target, *at)).collect();
+        found.extend(self.field().map(|label| specific(Kind::Field, label, start + label.len())));
+        found.extend(quotations(self).map(|(text, end)| specific(Kind::Value, &text, start + end)));
+
+        let words: Vec<_> = self.words().collect();
+        let body = words.len() - self.body().count();
+        for (index, word) in words.iter().enumerate() {
+            let next = words.get(index + 1);
+            let previous = index.checked_sub(1).map(|index| words[index].lower);
+            if let Some((value, end)) = value(word, next) {
+                found.push(match previous.filter(|label| listed(NUMBERED_THINGS, label)) {
+                    Some(label) => specific(Kind::Name, &format!("{label} {}", word.lower), word.end()),
+                    None => specific(Kind::Value, &value, end),
+                });
+            } else if let Some(kind) = kind_by_shape(word) {
+                let key = if kind == Kind::Name { without_possessive(word.lower) } else { word.text };
+                found.push(specific(kind, key, word.end()));
+            } else if word.class.has_any(Class::PROGRAM) && word.text == word.lower {
+                let is_argument =
+                    |next: &&Word| next.start == word.end() + 1 && !next.class.has_any(Class::GLUE);
+                found.push(match next.filter(is_argument) {
+                    Some(next) => {
+                        specific(Kind::Command, &format!("{} {}", word.text, next.text), next.end())
+                    }
+                    None => specific(Kind::Name, word.text, word.end()),
+                });
+            } else if index >= body && is_name(word, index == body, next, document) {
+                found.push(specific(Kind::Name, without_possessive(word.lower), word.end()));
+            }
+        }
+        found
+    }
+}
+
+const NUMBERED_THINGS: &str = "sprint track phase milestone";
+
+pub(super) fn without_possessive(word: &str) -> &str {
+    word.strip_suffix("'s").or_else(|| word.strip_suffix("’s")).unwrap_or(word)
+}
+
+/// Each text in double quotes, with its end in the sentence.
+fn quotations(sentence: Sentence<'_>) -> impl Iterator<Item = (String, usize)> {
+    let text = sentence.text();
+    let is_prose = move |at: &usize| !sentence.passage.is_in_code(sentence.range().start + at);
+    let mut quotes = text.match_indices(['"', '“', '”']).filter(move |(at, _)| is_prose(at));
+    std::iter::from_fn(move || {
+        let ((open, mark), (close, end_mark)) = (quotes.next()?, quotes.next()?);
+        Some((super::document::on_one_line(&text[open + mark.len()..close]), close + end_mark.len()))
+    })
+}
+
+/// A number with its unit, or a comparison, and where it ends.
+fn value(word: &Word, next: Option<&Word>) -> Option<(String, usize)> {
+    const NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve";
+    const LARGER: &str = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty \
+        sixty seventy eighty ninety hundred thousand million billion zero twice";
+    if matches!(word.text, "<" | ">" | "<=" | ">=" | "≤" | "≥") || listed(LARGER, word.lower) {
+        return Some((word.lower.to_owned(), word.end()));
+    }
+    let digits =
+        word.lower.find(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').unwrap_or(word.lower.len());
+    let (number, suffix) = match NUMBERS.split(' ').position(|name| name == word.lower) {
+        Some(index) => ((index + 2).to_string(), ""),
+        None if word.lower.starts_with(|c: char| c.is_ascii_digit())
+            && word.lower.matches('.').count() < 2 =>
+        {
+            (word.lower[..digits].replace(',', ""), word.lower[digits..].trim_start_matches('-'))
+        }
+        None => return None,
+    };
+    if !suffix.is_empty() {
+        return Some((format!("{number} {}", unit(suffix)?), word.end()));
+    }
+    let spaced = next.and_then(|next| Some((format!("{number} {}", unit(next.lower)?), next.end())));
+    Some(spaced.unwrap_or((number, word.end())))
+}
+
+/// The usual spelling of a unit.
+fn unit(word: &str) -> Option<&'static str> {
+    const UNITS: &str = "ms millisecond milliseconds,s sec secs second seconds,min mins minute minutes,\
+        h hr hrs hour hours,days d day,weeks week,months month,years year,% percent,bytes byte,\
+        kb kilobytes,mb megabytes,gb gigabytes,tb,kib,mib,gib,px,x times";
+    UNITS.split(',').find(|spellings| listed(spellings, word))?.split(' ').next()
+}
+
+fn kind_by_shape(word: &Word) -> Option<Kind> {
+    let text = word.text;
+    let has = |test: fn(&u8) -> bool| text.as_bytes().iter().any(test);
+    if word.is_code {
+        Some(Kind::Code)
+    } else if word.class.has_any(Class::GLUE.or(Class::FORCE)) || !has(u8::is_ascii_alphanumeric) {
+        None
+    } else if text.contains(['/', '\\', '.', '@']) && has(u8::is_ascii_alphabetic) && !text.contains("..")
+        || text.contains("./")
+    {
+        Some(Kind::Path)
+    } else if text.starts_with('-') && has(u8::is_ascii_alphabetic) {
+        Some(Kind::Command)
+    } else {
+        let is_hash = text.len() >= 7 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let has_inner_capital = text.bytes().skip(1).any(|byte| byte.is_ascii_uppercase());
+        let is_marked = has(u8::is_ascii_digit) || text.contains(['_', '=', '$', '#', '+', ':', '(']);
+        (is_marked || is_hash || has_inner_capital).then_some(Kind::Name)
+    }
+}
+
+/// A capital makes a name, but the word that opens a sentence has one anyway.
+fn is_name(word: &Word, is_first: bool, next: Option<&Word>, document: &Document) -> bool {
+    if !word.text.starts_with(char::is_uppercase) || word.class.has_any(Class::GLUE.or(Class::FORCE)) {
+        return false;
+    }
+    if !is_first {
+        return !listed(NUMBERED_THINGS, word.lower);
+    }
+    let Some(next) = next else { return !word.class.has_any(Class::ENGLISH) };
+    let root = word.lower.split('-').next().unwrap_or(word.lower);
+    let ends_in = |endings: &str| root.len() > 5 && endings.split(' ').any(|ending| root.ends_with(ending));
+    let acts =
+        next.lower.ends_with("ed") || listed("and said wrote took led ran built found will", next.lower);
+    let is_ordinary = Class::of(root).has_any(Class::ENGLISH)
+        || document.lower_case_words.contains(&fingerprint(word.lower))
+        || ends_in("tion tions sion sions ment ments ness ity ing")
+        || ends_in("ly ed") && !acts
+        || listed("a an the this that these those all any your our its it them of we i", next.lower);
+    !is_ordinary
+}

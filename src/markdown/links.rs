@@ -1,0 +1,111 @@
+//! Finds links and imports that lead nowhere. Links to other hosts are not followed.
+
+use std::collections::{HashMap, HashSet};
+
+use super::document::{Document, NodeKind};
+use super::html::{self, Piece};
+use super::passage::Place;
+use super::{Finding, Problem};
+
+/// What a path in a link leads to.
+pub enum Target {
+    /// Nothing.
+    Missing,
+    /// A markdown file, with its text.
+    Markdown(String),
+    /// A folder, or a file whose anchors are unknown.
+    Other,
+}
+
+pub(super) fn dead(document: &Document, follow: impl Fn(&str) -> Target) -> Vec<Finding> {
+    // For each path: `None` if it is missing, and else its anchors if they are known.
+    let mut visited = HashMap::from([(String::new(), Some(Some(anchors(document))))]);
+    let mut fault = |target: &str| {
+        let (path, anchor) = target.split_once('#').unwrap_or((target, ""));
+        let path = percent_decoded(path.split('?').next().unwrap_or(path));
+        let found = visited.entry(path).or_insert_with_key(|path| match follow(path) {
+            Target::Missing => None,
+            Target::Markdown(text) => Some(Some(anchors(&Document::parse(&text)))),
+            Target::Other => Some(None),
+        });
+        match found {
+            None => Some("no such file"),
+            Some(Some(anchors)) if !anchors.contains(&percent_decoded(anchor).to_lowercase()) => {
+                Some("no such heading")
+            }
+            Some(_) => None,
+        }
+    };
+    let mut findings = Vec::new();
+    let mut report =
+        |offset, message| findings.push(Finding::new(document, offset, Problem::DeadLink, message));
+    for node in &document.nodes {
+        match &node.kind {
+            NodeKind::Link(link)
+                if is_local(&link.target) && !document.source[node.range.clone()].starts_with('<') =>
+            {
+                if let Some(fault) = fault(&link.target) {
+                    report(node.range.start, format!("dead link {}: {fault}", link.target));
+                }
+            }
+            // `rows[0][1]` is no link.
+            NodeKind::UndefinedReference(label)
+                if !document.source[..node.range.start]
+                    .ends_with(|c: char| c.is_alphanumeric() || c == ']') =>
+            {
+                report(node.range.start, format!("dead link [{label}]: no such definition"));
+            }
+            _ => {}
+        }
+    }
+    for sentence in document.sentences_in(&(0..usize::MAX)) {
+        for path in sentence.words().filter(|word| !word.is_code).filter_map(|word| import(word.text)) {
+            if let Some(fault) = fault(path) {
+                report(sentence.offset(), format!("dead import @{path}: {fault}"));
+            }
+        }
+    }
+    findings
+}
+
+fn is_local(target: &str) -> bool {
+    !target.starts_with("//")
+        && !target.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'))
+}
+
+/// The path in `@docs/a.md`. A package (`@types/node`) or a person (`@ana.lee`) is none.
+fn import(word: &str) -> Option<&str> {
+    let path = word.strip_prefix('@')?;
+    let has_extension =
+        path.rsplit_once('/').is_some_and(|(_, name)| name.contains('.') && !name.contains('@'));
+    (path.ends_with(".md") || path.starts_with(['.', '~']) || has_extension).then_some(path)
+}
+
+/// The anchors that GitHub gives the headings, and those set in HTML.
+fn anchors(document: &Document) -> HashSet<String> {
+    let mut anchors = HashSet::from([String::new(), "top".to_owned()]);
+    let mut repeats = HashMap::<String, usize>::new();
+    for heading in document.passages.iter().filter(|passage| passage.place == Place::Heading) {
+        let slug = heading.text.trim().to_lowercase().replace(' ', "-");
+        let slug = slug.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "");
+        let count = repeats.entry(slug.clone()).or_default();
+        anchors.insert(if *count == 0 { slug } else { format!("{slug}-{count}") });
+        *count += 1;
+    }
+    for node in
+        document.nodes.iter().filter(|node| matches!(node.kind, NodeKind::HtmlBlock | NodeKind::InlineHtml))
+    {
+        for piece in html::pieces(&document.source[node.range.clone()]) {
+            if let Piece::Tag(tag) = piece {
+                anchors.extend(
+                    ["id", "name"].into_iter().filter_map(|name| tag.attribute(name)).map(str::to_lowercase),
+                );
+            }
+        }
+    }
+    anchors
+}
+
+fn percent_decoded(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+}

@@ -1,0 +1,151 @@
+//! Cuts narration from finished work and from retrospectives.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::document::{Document, simplified};
+use super::edit::Edits;
+use super::facts::{Kind, without_possessive};
+use super::lexicon::{Class, listed};
+use super::passage::{Passage, Place, Sentence};
+use super::prose::{cut_sentences, editable, is_loose, leans_on_previous};
+
+/// A list item of up to this many words is an entry in a record, not a story.
+const MAX_ENTRY_WORDS: usize = 8;
+/// A clause of fewer words may be the end of a list: "a, b, and the rest".
+const MIN_ASIDE_WORDS: usize = 5;
+
+/// Under a heading or a field with one of these words, everything is on record.
+const RECORDS: &str = "id status file files commit commits decision decisions decided command commands verification \
+    rationale reason why apply action actions todo follow risk risks blocker blockers issues open owner";
+
+/// What stays of a run of sections whose narration goes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keep {
+    /// Short list items, as well as what is always kept.
+    Entries,
+    /// Only what is always kept.
+    Facts,
+}
+
+/// Cuts the narration of one section, other than the sentence that starts at `lead`.
+pub(super) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<usize>, edits: &mut Edits) {
+    let section = &document.sections[section];
+    if is_record(&section.title) && section.title.split(' ').count() <= 3 {
+        return;
+    }
+    let mut passages = plan(document, &section.range, keep, lead);
+
+    // A specific that stays anyway does not hold its other sentences.
+    let going: HashSet<_> = passages.iter().flat_map(Plan::going).map(Sentence::offset).collect();
+    let mut stated = HashSet::new();
+    let all = document.passages_in(&section.range).iter().flat_map(Passage::sentences);
+    for sentence in all.filter(|sentence| !going.contains(&sentence.offset())) {
+        stated.extend(sentence.specifics(document).into_iter().map(|specific| specific.key));
+        stated.extend(sentence.words().map(|word| without_possessive(word.lower).to_owned()));
+    }
+    for Plan { passage, goes, is_record } in &mut passages {
+        for (sentence, goes) in passage.sentences().zip(goes.iter_mut()).filter(|(_, goes)| **goes) {
+            for specific in sentence.specifics(document) {
+                *goes &= !stated.insert(specific.key) && specific.kind != Kind::Value;
+            }
+        }
+        cut_sentences(document, passage, goes, edits);
+        for sentence in passage.sentences().filter(|sentence| !*is_record && Some(sentence.offset()) != lead)
+        {
+            cut_aside(document, sentence, edits);
+        }
+    }
+}
+
+struct Plan<'a> {
+    passage: &'a Passage,
+    goes: Vec<bool>,
+    is_record: bool,
+}
+
+impl<'a> Plan<'a> {
+    fn going(&self) -> impl Iterator<Item = Sentence<'a>> {
+        self.passage.sentences().zip(&self.goes).filter_map(|(sentence, goes)| goes.then_some(sentence))
+    }
+}
+
+/// Marks the sentences that go unless they hold a specific.
+fn plan<'a>(document: &'a Document, scope: &Range<usize>, keep: Keep, lead: Option<usize>) -> Vec<Plan<'a>> {
+    // The depth of the passage that ended in a label such as "Decisions:", while its list lasts.
+    let mut record_depth = None;
+    let mut follows_label = false;
+    let plans = editable(document, scope).map(|passage| {
+        let (depth, is_entry) = match &passage.place {
+            Place::Item(item) => {
+                let is_short = keep == Keep::Entries && passage.words().len() <= MAX_ENTRY_WORDS;
+                (item.depth + 1, item.is_task || is_short)
+            }
+            _ => (0, !passage.text.ends_with(['.', '!', '?'])),
+        };
+        record_depth = record_depth.filter(|&label| depth > label || follows_label && depth == 0);
+        let mut in_record = record_depth.is_some();
+        let mut has_record = in_record;
+        let mut goes = Vec::new();
+        for (index, sentence) in passage.sentences().enumerate() {
+            in_record =
+                sentence.field().map_or(in_record, |label| is_record(label) || record_depth.is_some());
+            has_record |= in_record;
+            let stays = in_record || index == 0 && is_entry || Some(sentence.offset()) == lead;
+            let is_told = is_narration(sentence);
+            if let Some(previous) =
+                goes.last_mut().filter(|_| !is_told && leans_on_previous(sentence) && is_order(sentence))
+            {
+                *previous = false;
+            }
+            goes.push(!stays && is_told && sentence.field().is_none());
+        }
+        let is_label = passage.words().len() <= 3 && is_record(&passage.text);
+        follows_label =
+            is_label && !passage.sentences().any(|one| one.field().is_some() && one.body().count() > 0);
+        if record_depth.is_none() && (in_record || is_label) {
+            record_depth = Some(depth);
+        }
+        Plan { passage, goes, is_record: has_record }
+    });
+    plans.collect()
+}
+
+fn is_record(label: &str) -> bool {
+    simplified(label).split(' ').any(|word| listed(RECORDS, word))
+}
+
+fn is_narration(sentence: Sentence) -> bool {
+    is_loose(sentence) && sentence.is_english() && !sentence.force().has_any(Class::DECISION)
+}
+
+/// A rule is of no use without the sentence that says what "it" is.
+fn is_order(sentence: Sentence) -> bool {
+    sentence.force().has_any(Class::NEVER.or(Class::MUST).or(Class::SHOULD))
+}
+
+/// Cuts a closing clause that has no specific: "Ana moved it to `db.rs`, which took a good while."
+fn cut_aside(document: &Document, sentence: Sentence, edits: &mut Edits) {
+    let (passage, end) = (sentence.passage, sentence.range().end - 1);
+    if !sentence.text().ends_with('.') || sentence.text().contains(['(', '"', '“']) || !is_narration(sentence)
+    {
+        return;
+    }
+    let Some(last_specific) = sentence.specifics(document).iter().map(|specific| specific.end).max() else {
+        return;
+    };
+    let words: Vec<_> = sentence.words().collect();
+    let aside = words.windows(MIN_ASIDE_WORDS + 1).find(|words| {
+        let opens_clause = words[1].lower == "which"
+            || words[1].lower == "and"
+                && listed("we it everyone everybody this that there they i", words[2].lower);
+        words[0].end() >= last_specific
+            && opens_clause
+            && passage.text[..words[1].start].trim_end().ends_with(',')
+    });
+    let comma = aside.map(|words| passage.text[..words[1].start].trim_end().len() - 1);
+    if let Some((start, end)) = comma.and_then(|comma| passage.source_end(comma).zip(passage.source_end(end)))
+    {
+        edits.delete(start..end);
+    }
+}
