@@ -43,6 +43,12 @@ enum Command {
     Show(crate::show::Args),
     /// Report estimated tokens before and after, and recalls
     Stats(crate::stats::Args),
+    /// Set up an agent client, or print aliases for a shell
+    Init(crate::init::Args),
+    /// Check what is set up, and say how to mend it
+    Doctor(crate::doctor::Args),
+    #[command(subcommand, hide = true)]
+    Hook(crate::agent::Hook),
     /// List the types that -t takes
     Types(crate::types::Args),
     /// Remove all saved runs and statistics
@@ -67,6 +73,9 @@ struct Link {
 
 /// Does what the command line asks. `line` starts with the name that squeeze was called by.
 pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
+    if let Some(status) = crate::agent::launcher::run_if_named(line) {
+        return Ok(status);
+    }
     let link_type = line.first().and_then(|program| crate::types::of_link(program.as_ref()));
     match line.get(1) {
         // Building the parser would take longer than filtering a small log.
@@ -84,6 +93,9 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
         Command::Run(args) => Ok(args.run()),
         Command::Show(args) => args.run(),
         Command::Stats(args) => args.run(),
+        Command::Init(args) => args.run(),
+        Command::Doctor(args) => args.run(),
+        Command::Hook(hook) => Ok(hook.run()),
         Command::Types(args) => args.run(),
         Command::Purge => crate::purge::run(),
         Command::Minify(args) => args.run(),

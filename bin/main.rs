@@ -2,11 +2,14 @@
 
 #![allow(dead_code)]
 
+mod agent;
 mod atomic;
 mod cli;
 mod config;
 mod context_file;
+mod doctor;
 mod filter;
+mod init;
 mod job;
 mod lint;
 mod manual;

@@ -9,7 +9,7 @@ use std::env;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-pub use hints::asks_for_detail;
+pub use hints::{asks_for_detail, program_name};
 pub use wrap::{unfiltered, wrap};
 
 use crate::config::Config;

@@ -4,11 +4,10 @@ import json
 import queue
 import socket
 import subprocess
-import tempfile
 import threading
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, Self
 
 from .home import Home
 from .wire import Call, Json, Reply, Result, Wire
@@ -41,19 +40,19 @@ class Session:
         self._replies: queue.Queue[Reply] = queue.Queue()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
-        self._log = tempfile.TemporaryFile("w+")
         self._client = subprocess.Popen(
             command_for(f"http://127.0.0.1:{self._server.server_port}"),
             cwd=home.project,
             env=home.env,
             stdin=subprocess.DEVNULL,
-            stdout=self._log,
-            stderr=self._log,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         )
         threading.Thread(target=self._await_exit, daemon=True).start()
         self._running = True
 
-    def __enter__(self) -> "Session":
+    def __enter__(self) -> Self:
         self._next_request()
         return self
 
@@ -65,7 +64,6 @@ class Session:
             self._client.kill()
             self._server.shutdown()
             self._server.server_close()
-            self._log.close()
 
     def shell(self, command: str, **options: Any) -> Result:
         """Run a command through the client's shell tool."""
@@ -104,13 +102,11 @@ class Session:
             request = None
         if request is None:
             self._running = False
-            self._log.seek(0)
-            self.output = self._log.read()
         else:
             self.requests.append(request)
 
     def _await_exit(self) -> None:
-        self._client.wait()
+        self.output, _ = self._client.communicate()
         self._asked.put(None)
 
     def _stream(self, request: Json) -> bytes:

@@ -11,8 +11,6 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-
 /// The built command.
 pub const SQUEEZE: &str = env!("CARGO_BIN_EXE_squeeze");
 
@@ -121,6 +119,17 @@ pub fn failing_test_log(passing: usize, message: &str) -> String {
 /// The ID in the last recall command of `output`.
 pub fn recall_id(output: &str) -> Option<&str> {
     output.rsplit_once("squeeze show ").map(|(_, rest)| &rest[..8])
+}
+
+/// A new terminal: the side that reads its screen, and the side for a command to write to.
+pub fn terminal() -> (fs::File, std::os::fd::OwnedFd) {
+    use rustix::fs::{Mode, OFlags};
+    use rustix::pty::{self, OpenptFlags};
+    let screen = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    pty::grantpt(&screen).and_then(|()| pty::unlockpt(&screen)).unwrap();
+    let name = pty::ptsname(&screen, Vec::new()).unwrap();
+    let flags = OFlags::WRONLY | OFlags::NOCTTY | OFlags::CLOEXEC;
+    (screen.into(), rustix::fs::open(name, flags, Mode::empty()).unwrap())
 }
 
 /// Every file below `folder`.

@@ -1,0 +1,249 @@
+"""What a model receives from each client once `squeeze init` has run."""
+
+import json
+import re
+import unittest
+from pathlib import Path
+
+from rig import Claude, Client, Codex, Gemini, Home, Result
+
+CAUSE = "assertion `left == right` failed: the total is wrong"
+SUMMARY = "test result: FAILED. 4999 passed; 1 failed; 0 ignored"
+FAILING_RUN = f"""#!/bin/sh
+echo 'running 5000 tests'
+seq 1 4999 | sed 's/.*/test cart::case_& ... ok/'
+cat <<'END'
+test cart::total ... FAILED
+
+failures:
+
+---- cart::total stdout ----
+thread 'cart::total' panicked at src/cart.rs:81:5:
+{CAUSE}
+  left: 41
+ right: 42
+
+{SUMMARY}
+END
+echo 'error: test failed, to rerun pass `--lib`' >&2
+exit 101
+"""
+# Tells whether it ran, and whether a sandbox kept it from writing to HOME.
+WITNESS = '#!/bin/sh\necho "ran $*"\ntouch "$HOME/touched" 2>/dev/null || echo sandboxed\n'
+SOURCE = "".join(f"fn case_{n}() {{\n    // ok  \n\n\tcheck({n});\n}}\n" for n in range(300)) + "// end"
+
+
+def own_files(home: Home) -> dict[Path, bytes]:
+    """The settings, rules and commands of all clients."""
+    patterns = ("settings*.json", "hooks.json", "rules/*", "policies/*", "commands/*")
+    folders = [
+        root / f".{name}" for root in (home.path, home.project) for name in ("claude", "codex", "gemini")
+    ]
+    return {file: file.read_bytes() for folder in folders for glob in patterns for file in folder.glob(glob)}
+
+
+class Shared:
+    """Keeps unittest from running the base class by itself."""
+
+    class Tests(unittest.TestCase):
+        client_type: type[Client]
+
+        def setUp(self) -> None:
+            self.home = Home.for_test(self)
+            self.client = self.client_type(self.home)
+            self.client.set_rules(allow=["cargo", "make", "cat", "cd", "pwd"], deny=["npm", "make install"])
+            self.home.write("bin/cargo", FAILING_RUN)
+            for name in ("make", "npm", "pytest"):
+                self.home.write(f"bin/{name}", WITNESS)
+            self.home.write("shop/sub/cart.rs", SOURCE)
+
+        def init(self, *flags: str) -> None:
+            self.home.squeeze("init", self.client.name, *flags)
+
+        def assert_filtered(self, result: Result) -> None:
+            self.assertEqual(result.status, 101, result.text)
+            for evidence in ("src/cart.rs:81:5", CAUSE, "right: 42", SUMMARY, "error: test failed"):
+                self.assertIn(evidence, result.text)
+            self.assertLess(len(result.text), 1500)
+
+        def recall_command(self, result: Result) -> str:
+            found = re.search(r"squeeze show [^\]]*", result.text)
+            assert found, result.text
+            return found[0]
+
+        def assert_filtered_and_recalled(self) -> None:
+            with self.client.session() as model:
+                run = model.shell("cargo test")
+                self.assert_filtered(run)
+                recalled = model.shell(self.recall_command(run))
+            self.assertEqual(recalled.status, 0, recalled.text)
+            self.assertIn("test cart::case_20 ... ok\n", recalled.text)
+
+        def decisions(self) -> list[tuple[int | None, list[str]]]:
+            commands = [
+                "make test",
+                "make install",
+                "npm test",
+                "pytest",
+                "make test && npm test",
+                "make test && pytest",
+                "cd sub && make test",
+                "squeeze run npm test",
+            ]
+            with self.client.session() as model:
+                results = [model.shell(command) for command in commands]
+            return [
+                (r.status, re.findall(r"\bran\b.*|sandboxed", r.text) if r.status == 0 else [])
+                for r in results
+            ]
+
+        def test_a_failing_run_arrives_filtered_and_can_be_recalled(self) -> None:
+            self.init()
+            self.assert_filtered_and_recalled()
+
+        def test_commands_are_decided_as_before(self) -> None:
+            before = self.decisions()
+            self.assertEqual(before[:3], [(0, ["ran test"]), (None, []), (None, [])])
+            self.init()
+            self.assertEqual(self.decisions(), before)
+
+        def test_cd_persists_where_it_did(self) -> None:
+            self.init()
+            with self.client.session() as model:
+                model.shell("cd sub && make test")
+                folder = model.shell("pwd").text
+            self.assertIn(str(self.home.project), folder)
+            self.assertEqual("shop/sub" in folder, self.client_type is Claude)
+
+        def test_a_source_file_is_exact(self) -> None:
+            self.init()
+            with self.client.session() as model:
+                self.assertIn(SOURCE, model.shell("cat sub/cart.rs").text)
+
+        def test_the_switch_gives_raw_output(self) -> None:
+            self.init()
+            self.home.env["SQUEEZE"] = "off"
+            with self.client.session() as model:
+                self.assertIn("test cart::case_20 ... ok\n", model.shell("cargo test").text)
+
+        def test_a_removed_binary_leaves_commands_running(self) -> None:
+            self.init(*(["--context", "--remind"] if self.client_type is Claude else []))
+            self.home.binary.unlink()
+            with self.client.session() as model:
+                run = model.shell("cargo test")
+            self.assertEqual(run.status, 101)
+            self.assertIn("test cart::case_20 ... ok\n", run.text)
+
+        def test_undo_restores_the_settings_and_spares_a_running_client(self) -> None:
+            before = own_files(self.home)
+            self.init()
+            self.assertNotEqual(own_files(self.home), before)
+            with self.client.session() as model:
+                self.init("--undo")
+                run = model.shell("cargo test")
+            self.assertEqual(own_files(self.home), before)
+            self.assertEqual(run.status, 101)
+            self.assertIn("test cart::case_20 ... ok\n", run.text)
+
+        def test_a_project_is_set_up_without_anything_to_commit(self) -> None:
+            self.home.run("git", "init", "--quiet")
+            self.home.write(
+                ".codex/config.toml", f'[projects."{self.home.project}"]\ntrust_level = "trusted"\n'
+            )
+            status, before = self.home.run("git", "status", "--short"), self.decisions()
+            self.init("--project")
+            self.assertEqual(self.home.run("git", "status", "--short"), status)
+            self.assertEqual(self.decisions(), before)
+            self.assert_filtered_and_recalled()
+
+
+class ClaudeCode(Shared.Tests):
+    client_type = Claude
+
+    def test_zsh_runs_the_command(self) -> None:
+        self.home.env["SHELL"] = self.home.run("sh", "-c", "command -v zsh").strip()
+        self.init()
+        self.assert_filtered_and_recalled()
+
+    def test_recall_works_in_the_sandbox(self) -> None:
+        Claude(self.home).configure({"sandbox": {"enabled": True}})
+        self.init()
+        with self.client.session() as model:
+            self.assertIn("sandboxed", model.shell("make test").text)
+        self.assert_filtered_and_recalled()
+
+    def test_an_earlier_prefix_and_hooks_still_run(self) -> None:
+        prefix = self.home.write("bin/audit", '#!/bin/sh\necho "$1" >> ~/audit.log\nexec bash -c "$2"\n')
+        note = "a note\n" * 500
+        reply = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": note}}
+        hook = {"type": "command", "command": f"cat {self.home.write('reply.json', reply)}"}
+        Claude(self.home).configure(
+            {
+                "env": {"CLAUDE_CODE_SHELL_PREFIX": f"{prefix} --all"},
+                "hooks": {"SessionStart": [{"hooks": [hook]}]},
+            }
+        )
+        self.init()
+        with self.client.session() as model:
+            self.assert_filtered(model.shell("cargo test"))
+        self.assertIn(json.dumps(note.strip())[1:-1], json.dumps(model.requests[0]))
+        self.assertEqual((self.home.path / "audit.log").read_text(), "--all\n--all\n")
+
+    def test_an_mcp_server_is_untouched(self) -> None:
+        server = self.home.write("bin/server", (Path(__file__).parent / "mcp_server.py").read_text())
+        config = self.home.write("mcp.json", {"mcpServers": {"shop": {"command": str(server)}}})
+        self.init()
+        with self.client.session("--mcp-config", str(config), "--allowedTools", "mcp__shop__log") as model:
+            self.assertEqual(model.call("mcp__shop__log", {}).text.count("test case ... ok"), 500)
+
+    def test_a_command_that_times_out_has_shown_its_error(self) -> None:
+        self.home.write("bin/cargo", FAILING_RUN.replace("exit 101", "sleep 60"))
+        self.home.env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
+        self.init()
+        with self.client.session() as model:
+            self.assertIn(CAUSE, model.shell("cargo test", timeout=4000).text)
+
+    def test_the_slash_commands_call_squeeze(self) -> None:
+        self.init("--context")
+        for name, command in (
+            ("/headroom", "squeeze audit"),
+            ("/compress-session", "squeeze handoff --save"),
+            ("/minify-context", "squeeze minify --check"),
+        ):
+            with self.subTest(name), self.client.session(prompt=name) as model:
+                prompt = json.dumps(model.requests[0]["messages"])
+                self.assertIn(command, prompt)
+                self.assertNotIn("Delete this line", prompt)
+                self.assertEqual(model.shell(f"{command} --help").status, 0)
+
+
+class CodexCli(Shared.Tests):
+    client_type = Codex
+
+    def test_recall_works_in_the_sandbox(self) -> None:
+        self.client.set_rules(allow=[], deny=[])
+        self.init()
+        with self.client.session() as model:
+            self.assertIn("sandboxed", model.shell("make test").text)
+        self.assert_filtered_and_recalled()
+
+    def test_zsh_runs_the_command(self) -> None:
+        self.init()
+        with self.client.session() as model:
+            self.assert_filtered(model.shell("cargo test", shell="zsh"))
+
+    def test_a_terminal_is_untouched(self) -> None:
+        self.home.write("bin/make", "#!/bin/sh\n[ -t 1 ] && echo on a terminal\n")
+        self.init()
+        with self.client.session() as model:
+            self.assertIn("on a terminal", model.shell("make test", tty=True).text)
+
+
+class GeminiCli(Shared.Tests):
+    client_type = Gemini
+
+    def test_the_users_rule_against_recall_wins(self) -> None:
+        self.client.set_rules(allow=["cargo"], deny=["squeeze"])
+        self.init()
+        with self.client.session() as model:
+            self.assertIsNone(model.shell(self.recall_command(model.shell("cargo test"))).status)

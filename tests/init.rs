@@ -1,0 +1,250 @@
+//! `squeeze init` for agent clients, and `squeeze doctor` on what it set up.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use common::{SQUEEZE, Sandbox, outcome};
+use serde_json::{Value, json};
+
+const CLIENTS: [(&str, &str); 3] = [
+    ("claude", ".claude/settings.json"),
+    ("codex", ".codex/hooks.json"),
+    ("gemini", ".gemini/settings.json"),
+];
+
+const WITH_A_HOOK: &str = r#"{
+	"z": 1.50, "big": 123456789012345678901234567890, "name": "caf\u00e9",
+	"hooks": {
+		"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "guard"}]}]
+	},
+	"permissions": {"allow": [], "deny": ["Bash(git push --force:*)"]}
+}"#;
+
+#[track_caller]
+fn init(sandbox: &Sandbox, args: &[&str]) -> String {
+    let done = sandbox.run(&[&["init"], args].concat());
+    assert_eq!((done.status, done.stderr.as_str()), (0, ""));
+    done.stdout
+}
+
+fn json_in(path: &Path) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// Each file and folder below `root`, with a file's bytes.
+fn tree(root: &Path) -> BTreeMap<PathBuf, Option<Vec<u8>>> {
+    let paths = fs::read_dir(root).into_iter().flatten().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| tree(&path).into_iter().chain([(path.clone(), fs::read(&path).ok())])).collect()
+}
+
+fn doctor(sandbox: &Sandbox, name: &str) -> (i32, Value) {
+    let done = sandbox.run(&["doctor", "--json"]);
+    let report: Value = serde_json::from_str(&done.stdout).unwrap();
+    (
+        done.status,
+        report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name).unwrap().clone(),
+    )
+}
+
+#[test]
+fn installing_twice_adds_once_and_undo_gives_back_the_bytes() {
+    for (client, file) in CLIENTS {
+        let sandbox = Sandbox::new();
+        let (link, target) = (sandbox.home.join(file), sandbox.write("dotfiles/settings", WITH_A_HOOK));
+        fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
+        fs::create_dir(link.parent().unwrap()).unwrap();
+        symlink(&target, &link).unwrap();
+
+        init(&sandbox, &[client]);
+        let once = fs::read_to_string(&target).unwrap();
+        assert!(
+            once.starts_with(WITH_A_HOOK.split("\t\"hooks\"").next().unwrap()) && once.contains("squeeze")
+        );
+        assert_eq!(json_in(&link)["hooks"]["PreToolUse"][0]["hooks"][0]["command"], "guard");
+        assert!(init(&sandbox, &[client]).contains("already set up"));
+        assert_eq!(fs::read_to_string(&target).unwrap(), once);
+
+        init(&sandbox, &[client, "--undo"]);
+        assert_eq!(fs::read_to_string(&target).unwrap(), WITH_A_HOOK);
+        assert!(link.is_symlink());
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+        assert!(init(&sandbox, &[client, "--undo"]).contains("not set up"));
+    }
+}
+
+#[test]
+fn settings_are_taken_as_people_save_them() {
+    for text in ["", " \n", "{}", "\u{feff}{\r\n  \"a\": 1\r\n}\r\n", "// mine\n{\"a\": 1 /* one */}"] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(sandbox.home.join(".gemini/settings.json"), text);
+        init(&sandbox, &["gemini"]);
+        let written = fs::read_to_string(&file).unwrap();
+        assert!(written.contains("AfterTool"));
+        for kept in ["\u{feff}", "// mine", "/* one */"] {
+            assert_eq!(written.contains(kept), text.contains(kept));
+        }
+        assert!(!text.contains('\r') || written.matches('\n').count() == written.matches("\r\n").count());
+        init(&sandbox, &["gemini", "--undo"]);
+        assert_eq!(fs::read_to_string(&file).unwrap(), text);
+    }
+}
+
+#[test]
+fn a_dry_run_writes_nothing_and_undo_leaves_only_the_retired_launcher() {
+    let sandbox = Sandbox::new();
+    assert!(init(&sandbox, &["claude", "--dry-run"]).contains("+ env.CLAUDE_CODE_SHELL_PREFIX"));
+    for client in ["codex", "gemini"] {
+        init(&sandbox, &[client]);
+        init(&sandbox, &[client, "--undo"]);
+    }
+    assert_eq!(tree(&sandbox.home), BTreeMap::new());
+
+    init(&sandbox, &["claude", "--context"]);
+    init(&sandbox, &["claude", "--undo"]);
+    let files: Vec<_> = tree(&sandbox.home).into_iter().filter(|(_, bytes)| bytes.is_some()).collect();
+    let [(launcher, _)] = &files[..] else { panic!("{:?}", tree(&sandbox.home).keys()) };
+    assert_eq!(outcome(sandbox.program(launcher).arg("echo hi"), "").stdout, "hi\n");
+    assert!(!sandbox.home.join(".claude").exists());
+}
+
+#[test]
+fn undo_keeps_what_the_user_changed_since() {
+    let sandbox = Sandbox::new();
+    let original = json!({"env": {"CLAUDE_CODE_SHELL_PREFIX": "audit"}, "hooks": {"PreCompact": []}});
+    let file = sandbox.write(sandbox.home.join(".claude/settings.json"), original.to_string());
+    init(&sandbox, &["claude", "--context"]);
+    let mut edited = json_in(&file);
+    edited["model"] = "opus".into();
+    edited["permissions"]["allow"].as_array_mut().unwrap().push("Bash(ls)".into());
+    edited["hooks"]["SessionStart"][0]["hooks"].as_array_mut().unwrap().push(json!({"command": "mine"}));
+    fs::write(&file, format!("{edited:#}")).unwrap();
+
+    init(&sandbox, &["claude", "--undo"]);
+    let expected = json!({
+        "env": {"CLAUDE_CODE_SHELL_PREFIX": "audit"},
+        "hooks": {"PreCompact": [], "SessionStart": [{"matcher": "compact", "hooks": [{"command": "mine"}]}]},
+        "permissions": {"allow": ["Bash(ls)"]},
+        "model": "opus",
+    });
+    assert_eq!(json_in(&file), expected);
+}
+
+#[test]
+fn undo_works_without_its_record() {
+    for (client, file) in CLIENTS {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(sandbox.home.join(file), r#"{"a": 1}"#);
+        init(&sandbox, &[client]);
+        fs::remove_dir_all(sandbox.home.join(".local")).unwrap();
+        assert_eq!(doctor(&sandbox, client).1["status"], "problem");
+        init(&sandbox, &[client, "--undo"]);
+        assert_eq!(json_in(&file), json!({"a": 1}));
+    }
+}
+
+#[test]
+fn a_recall_rule_and_a_command_of_the_users_own_stay() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        sandbox.home.join(".claude/settings.json"),
+        r#"{"permissions":{"allow":["Bash(squeeze show:*)"]}}"#,
+    );
+    sandbox.write(sandbox.home.join(".claude/commands/headroom.md"), "mine");
+    let before = tree(&sandbox.home.join(".claude"));
+    assert!(init(&sandbox, &["claude", "--context"]).contains("headroom.md is your own"));
+    init(&sandbox, &["claude", "--undo"]);
+    assert_eq!(tree(&sandbox.home.join(".claude")), before);
+}
+
+#[test]
+fn the_context_flags_say_what_is_installed() {
+    let sandbox = Sandbox::new();
+    let settings = || fs::read_to_string(sandbox.home.join(".claude/settings.json")).unwrap();
+    init(&sandbox, &["claude", "--context", "--remind"]);
+    assert_eq!(settings().matches("context-hook --remind").count(), 4);
+    assert_eq!(tree(&sandbox.home.join(".claude/commands")).len(), 3);
+    init(&sandbox, &["claude", "--context"]);
+    assert_eq!((settings().matches("context-hook").count(), settings().contains("--remind")), (4, false));
+    init(&sandbox, &["claude"]);
+    assert!(!settings().contains("hooks") && tree(&sandbox.home.join(".claude/commands")).is_empty());
+}
+
+#[test]
+fn bad_settings_are_an_error_and_nothing_is_written() {
+    let deep = "{\"a\":".repeat(100_000);
+    let cases: [(&[u8], u32, &str); 8] = [
+        (b"{\n\"a\": 1,\n}", 0o644, "invalid JSON: Trailing commas are not allowed on line 2"),
+        (b"// note\n{}", 0o644, "invalid JSON"),
+        (deep.as_bytes(), 0o644, "nesting depth"),
+        (b"[]", 0o644, "not a JSON object"),
+        (b"{\"env\": []}", 0o644, "\"env\" is not an object"),
+        (b"{\"env\": {}, \"env\": {}}", 0o644, "\"env\" is set twice"),
+        (b"\xff\xfe{\0}\0", 0o644, "not UTF-8"),
+        (b"{}", 0o444, "read-only"),
+    ];
+    for (text, mode, cause) in cases {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(sandbox.home.join(".claude/settings.json"), text);
+        fs::set_permissions(&file, Permissions::from_mode(mode)).unwrap();
+        let before = tree(&sandbox.home);
+        let done = sandbox.run(&["init", "claude"]);
+        assert!(done.stderr.contains(cause) && done.stderr.contains("settings.json"), "{}", done.stderr);
+        assert_eq!((done.status, done.stdout.as_str(), tree(&sandbox.home)), (2, "", before));
+    }
+}
+
+#[test]
+fn a_write_that_fails_takes_the_earlier_ones_back() {
+    let sandbox = Sandbox::new();
+    // Too small for the launcher, which is not the first file.
+    let done = sandbox.shell("trap '' XFSZ; ulimit -f 16; squeeze init claude");
+    assert!(done.stderr.contains("cannot write"), "{done:?}");
+    assert_eq!((done.status, tree(&sandbox.home)), (2, BTreeMap::new()));
+}
+
+#[test]
+fn the_clients_own_folder_variables_are_followed() {
+    let sandbox = Sandbox::new();
+    let script = "export CLAUDE_CONFIG_DIR=$PWD/a CODEX_HOME=$PWD/b GEMINI_CLI_HOME=$PWD/c
+        squeeze init claude && squeeze init codex && squeeze init gemini &&
+        ls a/settings.json b/hooks.json c/.gemini/settings.json";
+    assert_eq!(sandbox.shell(script).status, 0);
+    let homeless = outcome(sandbox.command(&["init", "claude"]).env_remove("HOME"), "");
+    assert_eq!((homeless.status, homeless.stderr.contains("HOME is not set")), (2, true));
+}
+
+#[test]
+fn a_project_gets_nothing_to_commit_and_nothing_to_run() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("git init -q && mkdir 'a [b]*' && printf mine > .git/info/exclude");
+    let before = tree(&sandbox.work);
+    let each = |flags| {
+        format!("cd a*; for c in 'claude --context' codex gemini; do squeeze init $c {flags} || exit; done")
+    };
+    assert_eq!(sandbox.shell(&each("--project")).status, 0);
+    assert_eq!(sandbox.shell("git status --short").stdout, "");
+    assert!(!sandbox.home.join(".claude").exists());
+    let settings = json_in(&sandbox.work.join("a [b]*/.claude/settings.local.json"));
+    assert!(
+        Path::new(settings["env"]["CLAUDE_CODE_SHELL_PREFIX"].as_str().unwrap()).starts_with(&sandbox.home)
+    );
+    assert_eq!(sandbox.shell(&each("--project --undo")).status, 0);
+    assert_eq!(tree(&sandbox.work), before);
+}
+
+#[test]
+fn a_project_refuses_tracked_settings_and_a_binary_inside_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".gemini/settings.json", "{}");
+    let tracked = sandbox.shell("git init -q && git add . && squeeze init gemini --project");
+    assert!(tracked.stderr.contains("git tracks .gemini/settings.json"), "{tracked:?}");
+    let inside = sandbox.shell(&format!("cp '{SQUEEZE}' . && ./squeeze init codex --project"));
+    assert!(inside.stderr.contains("inside the project"), "{inside:?}");
+    assert_eq!((tracked.status, inside.status, tree(&sandbox.home)), (2, 2, BTreeMap::new()));
+}
