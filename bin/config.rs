@@ -86,14 +86,14 @@ impl Config {
         use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
         let Some(path) = Config::path().filter(|_| !switched_off()) else { return Ok(Config::default()) };
         let bytes = match fs::read(&path) {
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Vec::new(),
             // Under another user's HOME, not even the folder can be seen.
-            Err(error)
-                if matches!(error.kind(), NotFound | NotADirectory | PermissionDenied) && !path.exists() =>
-            {
-                return Ok(Config::default());
-            }
+            Err(error) if error.kind() == PermissionDenied && !path.exists() => Vec::new(),
             read => read.with_context(|| path.display().to_string())?,
         };
+        if bytes.is_empty() {
+            return Ok(Config::default());
+        }
         Config::parse(&bytes).map_err(|Fault(place, message)| {
             let line = 1 + memchr::memchr_iter(b'\n', &bytes[..place.start.min(bytes.len())]).count();
             anyhow!("{}:{line}: {message}", path.display())

@@ -112,5 +112,5 @@ fn wait(
 /// A wider pipe lets a fast writer and the filter wake each other less often.
 fn widen(_pipe: BorrowedFd) {
     #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 1 << 20);
+    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 2 * BUFFER_BYTES);
 }
