@@ -1,12 +1,12 @@
 //! Standing between a command and its reader, and changing nothing but the output.
 
-use std::ffi::OsStr;
 use std::io::{self, IsTerminal, PipeReader};
 use std::os::fd::AsFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::FileType;
 use rustix::process::{Pid, Signal};
 
@@ -21,15 +21,15 @@ use crate::{config, term};
 const LINGER: Duration = Duration::from_millis(100);
 
 /// Runs `command` once, filters both of its output streams to standard output, and returns its status.
-pub fn wrap(command: Command, job: Job) -> ExitCode {
+pub fn wrap(mut command: Command, job: Job) -> ExitCode {
     if config::switched_off() {
         return unfiltered(command);
     }
-    let program = command.get_program().to_owned();
-    let (mut running, pipe) = match Running::start(command) {
-        Ok(started) => started,
-        Err(error) => return not_started(&program, &error),
-    };
+    let started = Running::start(&mut command);
+    // This closes our copies of the pipe's writing end.
+    command.stdout(Stdio::inherit()).stderr(Stdio::inherit());
+    // `exec` may yet succeed, as for a script with no `#!` line. If not, it names the cause.
+    let Ok((mut running, pipe)) = started else { return unfiltered(command) };
     let mut stream = Stream::new(job, Screen::new());
     let mut pump = Pump::new(pipe.as_fd());
     let followed = running.follow(&mut pump, &mut stream).and_then(|()| drain(&pipe, &mut pump, &mut stream));
@@ -48,7 +48,12 @@ pub fn wrap(command: Command, job: Job) -> ExitCode {
             Err(error)
         }
     };
-    let reader_left = written.is_err() && i32::from(status) == 128 + Signal::PIPE.as_raw();
+    let died_of = |signal: Signal| i32::from(status) == 128 + signal.as_raw();
+    if running.interrupted && died_of(Signal::INT) {
+        // A shell stops its loop or script only if its own child dies of the signal.
+        let _ = signal_hook::low_level::emulate_default_handler(Signal::INT.as_raw());
+    }
+    let reader_left = written.is_err() && died_of(Signal::PIPE);
     match term::unless_closed(written) {
         Ok(()) => ExitCode::from(if reader_left { 0 } else { status }),
         Err(error) => {
@@ -61,15 +66,11 @@ pub fn wrap(command: Command, job: Job) -> ExitCode {
 /// Becomes `command`. Returns only if it cannot be run.
 pub fn unfiltered(mut command: Command) -> ExitCode {
     let error = command.exec();
-    not_started(command.get_program(), &error)
-}
-
-fn not_started(program: &OsStr, error: &io::Error) -> ExitCode {
     let (status, cause) = match error.kind() {
         io::ErrorKind::NotFound => (127, "command not found".to_owned()),
         _ => (126, error.to_string()),
     };
-    term::warn(format_args!("{}: {cause}", program.display()));
+    term::warn(format_args!("{}: {cause}", command.get_program().display()));
     ExitCode::from(status)
 }
 
@@ -77,10 +78,12 @@ struct Running {
     child: Child,
     signals: Signals,
     status: Option<u8>,
+    /// The user typed Ctrl-C.
+    interrupted: bool,
 }
 
 impl Running {
-    fn start(mut command: Command) -> io::Result<(Running, PipeReader)> {
+    fn start(command: &mut Command) -> io::Result<(Running, PipeReader)> {
         let signals = Signals::catch(&[Signal::CHILD, Signal::TERM])?;
         // One pipe for both streams keeps their order.
         let (reader, writer) = io::pipe()?;
@@ -89,7 +92,7 @@ impl Running {
         for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::USR1, Signal::USR2] {
             let _ = signals.also_catch(signal);
         }
-        Ok((Running { child, signals, status: None }, reader))
+        Ok((Running { child, signals, status: None, interrupted: false }, reader))
     }
 
     /// Pumps until the command ends.
@@ -119,7 +122,7 @@ impl Running {
                 Signal::CHILD => continue,
                 Signal::USR1 | Signal::USR2 => drop(rustix::process::kill_process(process, signal)),
                 // Many tools take a second Ctrl-C as the order to skip their clean-up.
-                _ if typed => {}
+                _ if typed => self.interrupted |= signal == Signal::INT,
                 _ => tree::signal(process, signal),
             }
             stopping = true;
@@ -134,10 +137,7 @@ impl Running {
                 return status;
             }
             let bell = self.signals.bell();
-            let _ = rustix::event::poll(
-                &mut [rustix::event::PollFd::new(&bell, rustix::event::PollFlags::IN)],
-                None,
-            );
+            let _ = poll(&mut [PollFd::new(&bell, PollFlags::IN)], None);
             self.take_signals();
         }
     }
