@@ -6,28 +6,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-const EXAMPLES: &str = "\
-Examples:
-  cargo test 2>&1 | squeeze      filter a pipe; `set -o pipefail` keeps the tool's status
-  squeeze run cargo test         run a command, filter it, and exit as it did
-  squeeze show 48201937 1-118    see lines that were cut";
-
-const REFERENCE: &str = "\
-Exit status:
-  0 when the input was filtered, whatever it says; 2 on a usage or I/O error.
-
-Environment:
-  SQUEEZE=off    pass everything through
-  NO_COLOR       print reports without colour
-
-Files:
-  ~/.config/squeeze/config.toml   settings; follows XDG_CONFIG_HOME
-  ~/.local/state/squeeze/store    saved runs and statistics; follows XDG_STATE_HOME";
-
 /// Keep the errors and summaries in tool output, and cut the rest
 #[derive(Parser)]
 #[command(name = "squeeze", version, args_conflicts_with_subcommands = true)]
-#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n\n{REFERENCE}"))]
+#[command(after_help = crate::manual::sections_as_text())]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

@@ -24,6 +24,8 @@ pub struct Screen {
     /// The last line of input, until it is drawn.
     latest: Option<Vec<u8>>,
     is_showing: bool,
+    /// Something was written since the last input, so the command is not silent.
+    has_written: bool,
     at_line_start: bool,
 }
 
@@ -37,12 +39,14 @@ impl Screen {
             frames: 0,
             latest: None,
             is_showing: false,
+            has_written: false,
             at_line_start: true,
         }
     }
 
     pub fn note_input(&mut self, input: &[u8]) {
         if self.is_terminal
+            && !std::mem::take(&mut self.has_written)
             && let Some(line) =
                 input.rsplit(|byte| b"\r\n".contains(byte)).find(|line| !line.trim_ascii().is_empty())
         {
@@ -59,7 +63,7 @@ impl Screen {
         // An unfinished line, such as a prompt, has to stay.
         let Some(latest) = self.latest.take().filter(|_| self.at_line_start) else { return Ok(()) };
         let text = format!(
-            "{} {}s, {} lines: {}",
+            "{} {}s, line {}: {}",
             SPINNER[self.frames % SPINNER.len()],
             self.began.elapsed().as_secs(),
             term::grouped(lines_read),
@@ -84,7 +88,7 @@ impl Write for Screen {
         self.erase()?;
         let length = Stdout.write(bytes)?;
         self.at_line_start = bytes[..length].ends_with(b"\n");
-        self.latest = None;
+        (self.latest, self.has_written) = (None, true);
         Ok(length)
     }
 
