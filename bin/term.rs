@@ -36,7 +36,12 @@ pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
 
 /// Prints a report's `--json` form.
 pub fn print_json(report: &impl serde::Serialize) -> anyhow::Result<()> {
-    print(serde_json::to_string_pretty(report)? + "\n")
+    let mut text = String::new();
+    for c in serde_json::to_string_pretty(report)?.chars() {
+        // JSON escapes only the first 32 control characters.
+        if c != '\n' && drives(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
+    }
+    print(text + "\n")
 }
 
 /// The outcome of writing to standard output, where a closed pipe counts as success.
@@ -55,11 +60,14 @@ pub fn warn(message: impl Display) {
 
 /// `text` on one line, with control characters and changes of direction written as escapes.
 pub fn safe(text: &str) -> Cow<'_, str> {
-    let drives = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(drives) {
         return text.into();
     }
     text.chars().map(|c| if drives(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+fn drives(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `line` without its colour codes and other control sequences.
