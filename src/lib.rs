@@ -4,6 +4,8 @@ mod filter;
 #[doc(hidden)]
 pub mod markdown;
 mod options;
+#[doc(hidden)]
+pub mod shell;
 mod tokens;
 
 pub use filter::{Filter, Recall, Report};

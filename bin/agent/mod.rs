@@ -4,7 +4,6 @@
 
 mod codex;
 mod gemini;
-mod hint;
 #[cfg(test)]
 mod hint_tests;
 pub mod launcher;
@@ -19,6 +18,8 @@ use std::process::{Command, ExitCode};
 use serde_json::Value;
 
 pub use programs::NOISY;
+
+use squeeze::shell as hint;
 
 use crate::config::{self, Config};
 use crate::job::Job;

@@ -1,7 +1,7 @@
 //! Reads a shell string far enough to say which programs it runs and where their output goes.
 //!
-//! The result is only a hint: the string itself always runs unchanged. Nothing is expanded, and
-//! this file uses the standard library alone, so that a fuzzer can include it by path.
+//! The result is only a hint: the string itself always runs unchanged, and nothing is expanded.
+//! This module serves the `squeeze` command. It is not part of the library's API, and may change.
 
 /// Longer strings are not read.
 const MAX_BYTES: usize = 1 << 20;
@@ -21,6 +21,8 @@ pub struct Script {
 pub struct Simple {
     pub words: Vec<String>,
     pub output: Output,
+    /// The file that standard output is redirected to.
+    pub file: Option<String>,
 }
 
 /// Where a command's standard output goes.
@@ -153,7 +155,10 @@ impl Parser<'_> {
             (_, "<<" | "<<-") => {
                 self.heredocs.push(Heredoc { delimiter: target, strips_tabs: operator == "<<-" })
             }
-            (b"" | b"1", _) if !operator.starts_with('<') && !stays_visible => command.output = Output::File,
+            (b"" | b"1", _) if !operator.starts_with('<') && !stays_visible => {
+                command.output = Output::File;
+                command.file = (operator != ">&").then(|| String::from_utf8_lossy(&target).into_owned());
+            }
             _ => {}
         }
         Some(())
