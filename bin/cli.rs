@@ -31,6 +31,14 @@ enum Command {
     Doctor(crate::doctor::Args),
     #[command(subcommand, hide = true)]
     Hook(crate::agent::Hook),
+    /// Report what fills an agent's context, and how much of it is waste
+    Audit(crate::conversation::audit::Args),
+    /// Print a smaller context for an agent's conversation
+    Compact(crate::conversation::compact::Args),
+    /// Print a note from which an agent's conversation can be resumed
+    Handoff(crate::conversation::handoff::Args),
+    #[command(hide = true)]
+    ContextHook(crate::conversation::hook::Args),
     /// List the types that -t takes
     Types(crate::types::Args),
     /// Remove all saved runs and statistics
@@ -78,6 +86,10 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
         Command::Init(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Hook(hook) => Ok(hook.run()),
+        Command::Audit(args) => args.run(),
+        Command::Compact(args) => args.run(),
+        Command::Handoff(args) => args.run(),
+        Command::ContextHook(args) => Ok(args.run()),
         Command::Types(args) => args.run(),
         Command::Purge => crate::purge::run(),
         Command::Minify(args) => args.run(),

@@ -7,6 +7,7 @@ mod atomic;
 mod cli;
 mod config;
 mod context_file;
+mod conversation;
 mod doctor;
 mod filter;
 mod init;

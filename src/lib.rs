@@ -7,6 +7,8 @@ mod options;
 #[doc(hidden)]
 pub mod shell;
 mod tokens;
+#[doc(hidden)]
+pub mod transcript;
 
 pub use filter::{Filter, Recall, Report};
 pub use options::{ClientLimits, Level, Options, Pattern, PatternError, Type};

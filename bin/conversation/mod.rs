@@ -1,0 +1,71 @@
+//! The commands that work on a whole conversation, and what they share.
+
+pub mod audit;
+pub mod compact;
+pub mod handoff;
+pub mod hook;
+mod locate;
+
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use squeeze::transcript::Conversation;
+
+use crate::term;
+
+/// Which conversation a command is about.
+#[derive(clap::Args)]
+pub struct Target {
+    /// A transcript of Claude Code, Codex or Gemini CLI, or `-` for standard input
+    /// [default: this conversation, else the project's newest]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcript: Option<PathBuf>,
+}
+
+impl Target {
+    /// Reads the transcript, with a warning for each line that had to be skipped.
+    fn open(self) -> anyhow::Result<(PathBuf, Conversation)> {
+        let path = self.transcript.map_or_else(locate::current, Ok)?;
+        let conversation = read(&path)?;
+        for warning in conversation.warnings() {
+            term::warn(format_args!("{}: {warning}", path.display()));
+        }
+        Ok((path, conversation))
+    }
+}
+
+fn read(path: &Path) -> anyhow::Result<Conversation> {
+    let read = || {
+        let mut file = File::open(if path == "-" { Path::new("/dev/stdin") } else { path })?;
+        // Text is read back from the file when it is needed, which a pipe does not allow.
+        if !file.metadata()?.is_file() {
+            let mut copy = tempfile::tempfile()?;
+            io::copy(&mut file, &mut copy)?;
+            copy.rewind()?;
+            file = copy;
+        }
+        Conversation::read(file)
+    };
+    read().with_context(|| path.display().to_string())
+}
+
+/// Makes a file that only the user can read. It appears whole or not at all, and replaces nothing.
+fn create_private<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let mut new = tempfile::Builder::new().prefix(".squeeze-").tempfile_in(folder)?;
+    let filled = fill(new.as_file_mut())?;
+    new.as_file().sync_all()?;
+    new.persist_noclobber(path)?;
+    Ok(filled)
+}
+
+/// Text from a transcript with its lines and tabs, and nothing else that a terminal would act on.
+fn printable(text: &str) -> String {
+    let line = |line: &str| {
+        let plain = term::without_codes(line.as_bytes());
+        String::from_utf8_lossy(&plain).split('\t').map(term::safe).collect::<Vec<_>>().join("\t") + "\n"
+    };
+    text.lines().map(line).collect()
+}

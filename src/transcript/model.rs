@@ -1,0 +1,241 @@
+//! One model of a conversation, whichever client recorded it.
+
+use std::hash::Hash;
+
+use serde::Serialize;
+
+use super::source::Span;
+use super::text::fingerprint;
+
+/// The agent client that wrote a transcript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Client {
+    /// Claude Code.
+    Claude,
+    /// Codex CLI.
+    Codex,
+    /// Gemini CLI.
+    Gemini,
+}
+
+/// The live branch of a conversation, from its start.
+#[derive(Default)]
+pub(super) struct History {
+    pub entries: Vec<Entry>,
+    pub directory: Option<String>,
+    pub branch: Option<String>,
+    /// The size of the context window, if the client records it.
+    pub window: Option<usize>,
+    pub compactions: usize,
+    /// Calls on branches that were rewound.
+    pub abandoned_calls: usize,
+}
+
+pub(super) struct Entry {
+    /// Model responses are numbered from 1. What leads up to a response has its number.
+    pub turn: usize,
+    /// False once a compaction has taken it out of the context.
+    pub in_context: bool,
+    pub body: Body,
+}
+
+impl Entry {
+    pub fn new(body: Body) -> Entry {
+        Entry { turn: 0, in_context: true, body }
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match &self.body {
+            Body::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+}
+
+pub(super) enum Body {
+    /// What the human typed.
+    Prompt(Span),
+    /// The start of a model response.
+    Response(Usage),
+    /// What the model said.
+    Reply(Span),
+    Call(Box<Call>),
+    /// What a compaction left of all that came before.
+    Summary(Span),
+    /// What the client added by itself: reminders, settings, the output of hooks.
+    Injected(Span),
+}
+
+/// The tokens that the provider counted for one response. Zero when it is not recorded.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub input: usize,
+    pub output: usize,
+}
+
+pub(super) struct Call {
+    pub id: String,
+    pub tool: String,
+    pub input: Span,
+    /// Absent while the call is running, or if it was interrupted.
+    pub result: Option<Span>,
+    /// Never empty. A script that calls several tools has several.
+    pub actions: Vec<Action>,
+}
+
+impl Call {
+    /// What all its actions have in common.
+    pub fn kind(&self) -> Kind {
+        let kind = self.actions[0].kind;
+        if self.actions.iter().all(|action| action.kind == kind) { kind } else { Kind::Command }
+    }
+
+    /// Equal for calls that ask for the same thing.
+    pub fn key(&self) -> u64 {
+        self.actions.iter().fold(0, |key, action| key.rotate_left(7) ^ action.key)
+    }
+
+    pub fn failed(&self) -> bool {
+        self.actions.iter().any(|action| matches!(action.outcome, Outcome::Failed(_) | Outcome::Denied))
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.result.is_some() && self.actions.iter().all(|action| action.outcome == Outcome::Done)
+    }
+
+    pub fn subject(&self) -> String {
+        self.actions.iter().map(|action| action.subject.as_str()).collect::<Vec<_>>().join("; ")
+    }
+}
+
+/// What a call does, whether through a tool made for it or through the shell.
+#[derive(Default)]
+pub(super) struct Action {
+    pub kind: Kind,
+    pub is_shell: bool,
+    /// The command, path or pattern, clipped.
+    pub subject: String,
+    /// Equal for actions with the same input.
+    pub key: u64,
+    /// What it tries for. A failure is settled once each of its goals has been reached.
+    pub goals: Vec<Goal>,
+    pub reads: Vec<Excerpt>,
+    /// Files changed, as absolute paths where the directory is known.
+    pub writes: Vec<String>,
+    pub tasks: Option<TaskChange>,
+    /// A later stage of a pipeline hides the exit status, so only the output tells of a failure.
+    pub status_hidden: bool,
+    pub outcome: Outcome,
+}
+
+impl Action {
+    /// The files that it did change. A command that failed may have written before it did.
+    pub fn written(&self) -> &[String] {
+        match (self.outcome, self.kind) {
+            (Outcome::Done, _) | (Outcome::Failed(_), Kind::Command) => &self.writes,
+            _ => &[],
+        }
+    }
+}
+
+/// One command of a list, the file of an edit, or else the tool.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Goal {
+    pub exact: u64,
+    /// A goal that includes this one, as a whole test suite includes one test.
+    pub wider: u64,
+}
+
+impl Goal {
+    pub fn of(what: impl Hash) -> Goal {
+        let exact = fingerprint(what);
+        Goal { exact, wider: exact }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Kind {
+    Read,
+    Search,
+    Edit,
+    /// A shell command that is none of the above.
+    Command,
+    /// The model asks the user, and the result is the user's answer.
+    Ask,
+    /// The model puts a plan to the user.
+    Plan,
+    #[default]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Outcome {
+    #[default]
+    Done,
+    /// It was left running in the background.
+    Running,
+    /// With the exit status, where there is one.
+    Failed(Option<i64>),
+    /// Refused by a rule or by the user, so it never ran.
+    Denied,
+}
+
+/// The part of a file that a read showed.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct Excerpt {
+    pub path: String,
+    pub lines: Lines,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Lines {
+    /// First and last line, from 1.
+    Between(usize, usize),
+    /// A part that is known only by how it was asked for, such as `tail -n 20`.
+    Selected(u64),
+}
+
+impl Lines {
+    pub const ALL: Lines = Lines::Between(1, usize::MAX);
+
+    pub fn covers(self, other: Lines) -> bool {
+        match (self, other) {
+            (Lines::Between(from, to), Lines::Between(first, last)) => from <= first && last <= to,
+            _ => self == other || self == Lines::ALL,
+        }
+    }
+}
+
+pub(super) enum TaskChange {
+    /// The whole list.
+    Replace(Vec<Task>),
+    Add(Task),
+    /// Empty fields stay as they were.
+    Update(Task),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Task {
+    pub id: String,
+    pub text: String,
+    pub status: String,
+}
+
+impl Task {
+    pub fn apply(&mut self, change: &Task) {
+        for (field, new) in [(&mut self.text, &change.text), (&mut self.status, &change.status)] {
+            if !new.is_empty() {
+                field.clone_from(new);
+            }
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !matches!(self.status.as_str(), "completed" | "cancelled" | "deleted")
+    }
+
+    pub fn is_started(&self) -> bool {
+        self.status == "in_progress"
+    }
+}

@@ -1,0 +1,266 @@
+//! Sorts the user's sentences. The cue words only choose a heading: a sentence that none of them
+//! matches, in any language, is a remark, and is kept as a constraint is.
+
+use super::text::{Words, fenced, sentences};
+
+/// A code block of more lines than this is pasted material.
+const MAX_QUOTED_LINES: usize = 20;
+/// So is a run of this many lines, most of which are not prose.
+const MIN_PASTED_LINES: usize = 6;
+
+const FIRM: &str =
+    "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on";
+const CONSTRAINT: &str = "no|not|none|nothing|nobody|neither|nor|cannot|cant|wont|should|only|avoid|without|\
+    ensure|keep|leave|stay|stays|remain|remains|stop|preserve|retain|remember|prefer|require|requires|required|\
+    requirement|requirements|need to|needs to|have to|has to|forbidden|prohibited|banned|off limits|hands off|\
+    frozen|read only|untouched|unchanged|as is|at most|at least|max|maximum|minimum|limit|whenever|every|each|\
+    before|unless|until|going forward|in future|in the future|under no|refrain|stick to|steer clear|rule|rules|\
+    constraint|constraints|important|mandatory";
+const DECISION: &str = "decided|decide|decision|agreed|chose|chosen|picked|settled|opted|go with|going with|\
+    went with|go for|stick with|sticking with|well use|we will|we use|were using|we are using|lets use|\
+    lets go|lets do|switch to|switching to|approved|option";
+const CORRECTION_START: &str = "no|nope|actually|wait|stop|wrong|not that|thats not|that is not";
+const CORRECTION: &str = "thats wrong|that is wrong|incorrect|i said|i told you|i meant|i asked|instead of|\
+    from now on|next time|you forgot|you should have|you shouldnt have";
+/// The verbs of a one-off job, and what may stand before them.
+const JOB: &str = "run|fix|check|look|read|show|find|list|search|open|review|explain|investigate|debug|build|\
+    test|try|rerun|tell|inspect|see|continue|add|implement|create|update|remove|delete|rename|refactor|commit";
+const HOW: &str = "with|using|via|but|as|in|instead|rather|after|when|if";
+const LEAD_IN: &str = "please|now|then|also|and|ok|okay|next|first|finally|just";
+const FILLER: &str = "thanks|thank|you|thx|great|good|nice|cool|perfect|awesome|excellent|job|work|looks|hi|\
+    hello|hey|please|continue|go|on|ahead|proceed|carry|keep|going|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Class {
+    Constraint,
+    Decision,
+    /// Both at once: "We agreed on cents: no floats."
+    BindingDecision,
+    /// Not recognised, so it may be either of the above.
+    Remark,
+    /// A one-off job, such as "Run the tests."
+    Request,
+    Question,
+}
+
+impl Class {
+    pub fn is(self, class: Class) -> bool {
+        self == class
+            || self == Class::BindingDecision && matches!(class, Class::Constraint | Class::Decision)
+    }
+
+    /// The user's constraints and decisions.
+    pub fn is_ruling(self) -> bool {
+        self.is(Class::Constraint) || self.is(Class::Decision)
+    }
+}
+
+pub(super) struct Statement {
+    pub class: Class,
+    /// Word for word.
+    pub text: String,
+    pub corrects: bool,
+}
+
+/// Whether `text` is only thanks or a go-ahead.
+pub(super) fn is_filler(text: &str) -> bool {
+    text.len() < 80 && Words::of(text).are_all(FILLER)
+}
+
+/// The user's own sentences in a prompt, in order, without pasted logs and long code.
+pub(super) fn statements(prompt: &str) -> Vec<Statement> {
+    let mut found: Vec<Statement> = Vec::new();
+    for block in blocks(prompt) {
+        match block {
+            Block::Code(lines) if lines.len() <= MAX_QUOTED_LINES => {
+                let code = fenced(&lines.join("\n"));
+                match found.last_mut() {
+                    Some(last) => last.text.extend(["\n", &code]),
+                    None => found.push(Statement { class: Class::Remark, text: code, corrects: false }),
+                }
+            }
+            Block::Code(_) => {}
+            Block::Text(lines) => {
+                for line in unwrapped(&without_paste(lines)) {
+                    read_line(&line, &mut found);
+                }
+            }
+        }
+    }
+    found
+}
+
+fn read_line(line: &str, found: &mut Vec<Statement>) {
+    // The items of a list mean nothing without the line that introduces them: "Do not touch:".
+    let is_open = |last: &&mut Statement| last.text.lines().next().is_some_and(|first| first.ends_with(':'));
+    if let Some(last) = found.last_mut().filter(is_open).filter(|_| is_list_item(line)) {
+        last.text.extend(["\n", line]);
+        let item = classify(line);
+        if !last.class.is_ruling() {
+            last.class = if item.is_ruling() { item } else { Class::Remark };
+        }
+        return;
+    }
+    for sentence in sentences(line).into_iter().map(str::trim).filter(|sentence| !is_filler(sentence)) {
+        let words = Words::of(sentence);
+        let corrects = words.starts_with(CORRECTION_START) && !words.starts_with("no need|no problem")
+            || words.has(CORRECTION)
+            || sentence.contains(", not ");
+        found.push(Statement { class: classify(sentence), text: sentence.to_owned(), corrects });
+    }
+}
+
+fn classify(sentence: &str) -> Class {
+    let words = Words::of(sentence);
+    let verb = words.iter().find(|word| !LEAD_IN.split('|').any(|lead| lead == *word)).unwrap_or_default();
+    let asks = sentence.ends_with('?')
+        && words.starts_with("why|what|whats|how|where|which|who|is|are|does|did|should");
+    let binds = words.has(FIRM) || words.has(CONSTRAINT);
+    let decides = words.has(DECISION) || verb == "use" && !binds;
+    // A longer request, or one that says how, may set terms that outlast the job.
+    let is_job = JOB.split('|').any(|job| job == verb) && words.iter().count() <= 12 && !words.has(HOW);
+    match (binds, decides) {
+        _ if asks => Class::Question,
+        (true, true) => Class::BindingDecision,
+        (true, false) => Class::Constraint,
+        (false, true) => Class::Decision,
+        _ if is_job => Class::Request,
+        _ => Class::Remark,
+    }
+}
+
+enum Block<'a> {
+    /// Lines between blank lines.
+    Text(Vec<&'a str>),
+    /// The lines inside a fence.
+    Code(Vec<&'a str>),
+}
+
+fn blocks(text: &str) -> Vec<Block<'_>> {
+    let (mut blocks, mut lines) = (Vec::new(), text.lines());
+    let mut paragraph = Vec::new();
+    while let Some(line) = lines.next() {
+        let fence = fence_opened(line);
+        // A fence that is never closed hides nothing.
+        let fence = fence
+            .filter(|fence| lines.clone().take(100_000).any(|line| line.trim_start().starts_with(fence)));
+        if fence.is_none() && !line.trim().is_empty() {
+            paragraph.push(line.trim_end());
+            continue;
+        }
+        blocks.push(Block::Text(std::mem::take(&mut paragraph)));
+        if let Some(fence) = fence {
+            blocks.push(Block::Code(
+                lines.by_ref().take_while(|line| !line.trim_start().starts_with(fence)).collect(),
+            ));
+        }
+    }
+    blocks.push(Block::Text(paragraph));
+    blocks
+}
+
+/// The backticks with which `line` opens a code block.
+pub(super) fn fence_opened(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let (ticks, info) = line.split_at(line.len() - line.trim_start_matches('`').len());
+    (ticks.len() >= 3 && !info.contains('`')).then_some(ticks)
+}
+
+/// Of a paragraph that is mostly a pasted log, the lines that the user may have written.
+fn without_paste(lines: Vec<&str>) -> Vec<&str> {
+    let written = lines.iter().filter(|line| is_prose(line) || is_list_item(line)).count();
+    if lines.len() < MIN_PASTED_LINES || written * 2 > lines.len() {
+        return lines;
+    }
+    let is_own = |at: usize, line: &str| {
+        let is_at_edge = at == 0 || at + 1 == lines.len();
+        let starts_like_a_sentence = line.starts_with(char::is_alphabetic);
+        starts_like_a_sentence
+            && (Words::of(line).has(FIRM) || is_prose(line) && (is_at_edge || line.ends_with('.')))
+    };
+    lines.iter().enumerate().filter(|(at, line)| is_own(*at, line)).map(|(_, line)| *line).collect()
+}
+
+fn is_prose(line: &str) -> bool {
+    let is_word = |word: &&str| {
+        word.trim_matches(|c: char| c.is_ascii_punctuation())
+            .chars()
+            .all(|c| !c.is_ascii() || c.is_alphabetic() || c == '\'')
+    };
+    let words: Vec<&str> =
+        line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
+    !words.is_empty() && words.iter().copied().filter(is_word).count() * 10 >= words.len() * 7
+}
+
+fn is_list_item(line: &str) -> bool {
+    let line = line.trim_start();
+    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    ["- ", "* ", "• "].iter().any(|bullet| line.starts_with(bullet))
+        || after_number.len() < line.len()
+            && (after_number.starts_with(". ") || after_number.starts_with(") "))
+}
+
+/// Joins the lines of a sentence that was wrapped, keeping its line breaks.
+fn unwrapped(lines: &[&str]) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for line in lines {
+        match joined.last_mut() {
+            Some(last) if !last.ends_with(['.', '!', '?']) && !is_list_item(line) => {
+                last.extend(["\n", line])
+            }
+            _ => joined.push((*line).to_owned()),
+        }
+    }
+    joined
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sorted(prompt: &str) -> Vec<(Class, String)> {
+        statements(prompt).into_iter().map(|statement| (statement.class, statement.text)).collect()
+    }
+
+    #[test]
+    fn a_sentence_without_a_cue_is_still_kept() {
+        for sentence in [
+            "Postgres it is.",
+            "The vendor folder belongs to another team.",
+            "Write comments in British English.",
+            "Ändere die Datenbank auf keinen Fall.",
+            "データベースは変更しないでください。",
+            "Add retries with exponential backoff.",
+            "Could you use tabs in the Makefile?",
+        ] {
+            assert_eq!(sorted(sentence), [(Class::Remark, sentence.to_owned())]);
+        }
+    }
+
+    #[test]
+    fn sentences_are_sorted_and_thanks_are_dropped() {
+        let classes: Vec<Class> =
+            sorted("Thanks! Run the tests. Don’t push. Let's go with SQLite. Why is it slow?")
+                .into_iter()
+                .map(|(class, _)| class)
+                .collect();
+        assert_eq!(classes, [Class::Request, Class::Constraint, Class::Decision, Class::Question]);
+    }
+
+    #[test]
+    fn a_list_or_a_code_block_stays_with_its_introduction() {
+        for prompt in ["Do not touch:\n- vendor/\n- build.rs", "Always start files with:\n```\n// MIT\n```"] {
+            assert_eq!(sorted(prompt), [(Class::Constraint, prompt.to_owned())]);
+        }
+    }
+
+    #[test]
+    fn a_pasted_log_goes_and_the_words_around_it_stay() {
+        let log = "2026-01-02T03:04:05Z GET /cart/17 status=500 took=31ms\n".repeat(40);
+        for paste in [log.clone(), format!("```\n{log}```\n")] {
+            let kept = sorted(&format!("The server logs this.\n{paste}Never restart it."));
+            let texts: Vec<&str> = kept.iter().map(|(_, text)| text.as_str()).collect();
+            assert_eq!(texts, ["The server logs this.", "Never restart it."]);
+        }
+    }
+}

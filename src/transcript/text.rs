@@ -1,0 +1,180 @@
+//! Small things done to text throughout this module.
+
+use std::borrow::Cow;
+use std::hash::Hash;
+
+use crate::estimate_tokens;
+
+/// A hash that is the same in every run, so that reports are too.
+pub(super) fn fingerprint(value: impl Hash) -> u64 {
+    ahash::RandomState::with_seeds(1, 2, 3, 4).hash_one(value)
+}
+
+pub(super) fn tokens(text: &str) -> usize {
+    estimate_tokens(text.as_bytes())
+}
+
+/// At most `bytes` of `text`, with a marker if that is not all.
+pub(super) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    format!("{}[... clipped]", &text[..text.floor_char_boundary(bytes)]).into()
+}
+
+/// The start of `text`, on one line.
+pub(super) fn headline(text: &str, bytes: usize) -> String {
+    match text.trim().split_once('\n') {
+        Some((first, _)) if first.len() <= bytes => format!("{} [... clipped]", first.trim_end()),
+        _ => clip(text.trim(), bytes).into_owned(),
+    }
+}
+
+/// `text` as a code block that nothing inside it can close.
+pub(super) fn fenced(text: &str) -> String {
+    let fence = "`".repeat(3.max(longest_backtick_run(text) + 1));
+    format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// A command or a path as a code span.
+pub(super) fn code(text: &str) -> String {
+    let ticks = "`".repeat(longest_backtick_run(text) + 1);
+    let pad = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// "1 call", "2 calls".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "turn 3", "turns 3, 4, 9", and for many, the first and last few.
+pub fn turns(turns: &[usize]) -> String {
+    let mut turns = turns.to_vec();
+    turns.dedup();
+    let list = |turns: &[usize]| turns.iter().map(usize::to_string).collect::<Vec<_>>().join(", ");
+    match turns.len() {
+        1 => format!("turn {}", turns[0]),
+        ..=6 => format!("turns {}", list(&turns)),
+        len => format!("turns {} ... {}", list(&turns[..3]), list(&turns[len - 2..])),
+    }
+}
+
+/// `path` made absolute against `directory`, if that is known, without `.` and `..`.
+pub(super) fn resolve(directory: &str, path: &str) -> String {
+    let base = if path.starts_with(['/', '~']) { "" } else { directory };
+    let mut parts = Vec::new();
+    for part in base.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    let root = if base.starts_with('/') || path.starts_with('/') { "/" } else { "" };
+    format!("{root}{}", parts.join("/"))
+}
+
+/// `path` as seen from `directory`, if it lies inside.
+pub(super) fn relative<'a>(directory: &str, path: &'a str) -> &'a str {
+    let inside = path.strip_prefix(directory).and_then(|rest| rest.strip_prefix('/'));
+    inside.filter(|_| !directory.is_empty()).unwrap_or(path)
+}
+
+/// A sentence as lower-case words, to look for phrases in.
+pub(super) struct Words(String);
+
+impl Words {
+    pub fn of(sentence: &str) -> Words {
+        let mut words = String::from(" ");
+        for word in sentence.split(|c: char| !(c.is_alphanumeric() || matches!(c, '\'' | '’'))) {
+            if !word.is_empty() {
+                // Without apostrophes, "don't", "don’t" and "dont" are one word.
+                words.extend(word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase));
+                words.push(' ');
+            }
+        }
+        Words(words)
+    }
+
+    /// Whether any of `phrases`, separated by `|`, occurs as whole words.
+    pub fn has(&self, phrases: &str) -> bool {
+        self.0.match_indices(' ').any(|(at, _)| begins(&self.0[at + 1..], phrases))
+    }
+
+    pub fn starts_with(&self, phrases: &str) -> bool {
+        begins(&self.0[1..], phrases)
+    }
+
+    /// Whether each word is one of `words`, separated by `|`.
+    pub fn are_all(&self, words: &str) -> bool {
+        self.iter().all(|word| words.split('|').any(|known| known == word))
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.split_ascii_whitespace()
+    }
+}
+
+fn begins(words: &str, phrases: &str) -> bool {
+    phrases.split('|').any(|phrase| words.strip_prefix(phrase).is_some_and(|rest| rest.starts_with(' ')))
+}
+
+/// Splits one line after each `.`, `!` or `?` that ends a sentence. The pieces add up to the line.
+pub(super) fn sentences(line: &str) -> Vec<&str> {
+    let (mut found, mut start, mut in_code, mut depth) = (Vec::new(), 0, false, 0usize);
+    let bytes = line.as_bytes();
+    for (at, byte) in bytes.iter().enumerate() {
+        match byte {
+            b'`' => in_code = !in_code,
+            b'(' if !in_code => depth += 1,
+            b')' if !in_code => depth = depth.saturating_sub(1),
+            b' ' if !in_code && depth == 0 && ends_sentence(&line[start..at]) => {
+                found.push(&line[start..=at]);
+                start = at + 1;
+            }
+            _ => {}
+        }
+    }
+    found.extend(Some(&line[start..]).filter(|rest| !rest.is_empty()));
+    found
+}
+
+fn ends_sentence(text: &str) -> bool {
+    if !text.ends_with(['.', '!', '?']) {
+        return false;
+    }
+    let word = text.rsplit(' ').next().unwrap_or(text).trim_end_matches(['.', '!', '?']);
+    let is_list_number = word.len() + 1 == text.trim_start().len() && word.parse::<u32>().is_ok();
+    let is_abbreviation = ["e.g", "i.e", "vs", "cf", "etc", "approx", "incl"].contains(&word);
+    !(word.is_empty() || is_list_number || is_abbreviation)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sentences_do_not_end_inside_code_or_at_an_abbreviation() {
+        let line = "1. Run `a. b` now. Use ints, e.g. cents, in cart.py. git add . is fine";
+        let expected = ["1. Run `a. b` now. ", "Use ints, e.g. cents, in cart.py. ", "git add . is fine"];
+        assert_eq!(sentences(line), expected);
+    }
+
+    #[test]
+    fn spellings_of_a_path_resolve_alike() {
+        for path in ["src/a.rs", "./src//a.rs", "../app/src/a.rs", "/app/src/a.rs"] {
+            assert_eq!(resolve("/app", path), "/app/src/a.rs");
+        }
+        assert_eq!(relative("/app", "/apple/a.rs"), "/apple/a.rs");
+    }
+
+    #[test]
+    fn quoted_text_cannot_close_its_fence() {
+        assert_eq!(fenced("```\n# x\n"), "````\n```\n# x\n````");
+    }
+}

@@ -1,0 +1,94 @@
+//! Writes a Claude Code transcript, for cases that the captured ones do not hold.
+
+use serde_json::{Value, json};
+
+use crate::common::Sandbox;
+
+#[derive(Default)]
+pub struct Chat {
+    pub records: Vec<Value>,
+    /// The record that the next one follows.
+    pub parent: Value,
+}
+
+/// About 20 tokens a line of what passes for source code.
+pub fn source(name: &str, lines: usize) -> String {
+    (0..lines)
+        .map(|line| format!("def {name}_{line}(entries, account): return total(entries, {line})\n"))
+        .collect()
+}
+
+/// A log of passing tests.
+pub fn passing(name: &str, tests: usize) -> String {
+    let lines: String = (0..tests).map(|test| format!("test {name}::case_{test} ... ok\n")).collect();
+    format!(
+        "running {tests} tests\n{lines}\ntest result: ok. {tests} passed; 0 failed; 0 ignored; finished in 0.02s\n"
+    )
+}
+
+impl Chat {
+    pub fn new(prompt: &str) -> Chat {
+        Chat::default().user(prompt)
+    }
+
+    pub fn record(mut self, mut record: Value) -> Chat {
+        let uuid = json!(format!("uuid-{}", self.records.len()));
+        record["parentUuid"] = std::mem::replace(&mut self.parent, uuid.clone());
+        (record["uuid"], record["cwd"]) = (uuid, json!("/app"));
+        self.records.push(record);
+        self
+    }
+
+    pub fn user(self, content: impl Into<Value>) -> Chat {
+        self.record(json!({"type": "user", "message": {"role": "user", "content": content.into()}}))
+    }
+
+    fn assistant(self, block: Value) -> Chat {
+        let id = format!("msg-{}", self.records.len());
+        self.record(
+            json!({"type": "assistant", "message": {"id": id, "role": "assistant", "content": [block]}}),
+        )
+    }
+
+    pub fn say(self, text: &str) -> Chat {
+        self.assistant(json!({"type": "text", "text": text}))
+    }
+
+    pub fn call(self, tool: &str, input: Value, result: impl Into<Value>, failed: bool) -> Chat {
+        let id = format!("call-{}", self.records.len());
+        self.assistant(json!({"type": "tool_use", "id": id, "name": tool, "input": input})).user(
+            json!([{"type": "tool_result", "tool_use_id": id, "content": result.into(), "is_error": failed}]),
+        )
+    }
+
+    pub fn shell(self, command: &str, output: &str) -> Chat {
+        self.call("Bash", json!({"command": command}), output, false)
+    }
+
+    pub fn fail(self, command: &str, output: &str) -> Chat {
+        self.call("Bash", json!({"command": command}), format!("Exit code 1\n{output}"), true)
+    }
+
+    pub fn read(self, path: &str, text: &str) -> Chat {
+        self.call("Read", json!({"file_path": path}), text, false)
+    }
+
+    pub fn edit(self, path: &str) -> Chat {
+        let input =
+            json!({"file_path": path, "old_string": "a", "new_string": self.records.len().to_string()});
+        self.call("Edit", input, "Updated.", false)
+    }
+
+    /// Four more messages, so that nothing before them is protected as recent.
+    pub fn later(self) -> Chat {
+        self.shell("pwd", "/app").shell("date", "today")
+    }
+
+    pub fn text(&self) -> String {
+        self.records.iter().map(|record| format!("{record}\n")).collect()
+    }
+
+    pub fn save(&self, sandbox: &Sandbox) -> String {
+        sandbox.write("chat.jsonl", self.text()).to_str().unwrap().to_owned()
+    }
+}

@@ -1,0 +1,112 @@
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::json;
+
+use crate::chat::Chat;
+use crate::common::Sandbox;
+use crate::{fixture, run, section};
+
+#[test]
+fn the_note_quotes_each_fact_under_its_heading() {
+    let sandbox = Sandbox::new();
+    let setup = "git init -q -b topic && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m Start && touch new.py";
+    assert_eq!(sandbox.shell(setup).status, 0);
+    let transcript = fs::read_to_string(fixture("claude"))
+        .unwrap()
+        .replace("/home/dev/shop", sandbox.work.to_str().unwrap());
+    let note = sandbox.pipe(&["handoff", "-"], transcript).stdout;
+    for (heading, quoted) in [
+        ("Active state", "In progress, turn 12: Publish the ledger"),
+        ("Active state", "Branch: `topic`"),
+        ("Active state", " Start\n- Working tree: `?? new.py`"),
+        ("Decisions made", "Constraint, turn 1: Never touch report.py, another team owns it."),
+        ("Decisions made", "Decision, turn 12: We agreed on rounding down."),
+        ("Files touched", "`balance.py`, turn 7"),
+        ("Open questions", "No module named 'ledger_upload'"),
+        ("Open questions", "Where does ledger_upload come from?"),
+        ("Next actions", "- Publish the ledger (turn 12)\n- Resolve `python3 publish.py` (turn 16)"),
+        ("Discarded as noise", "`git push` was refused, turn 13"),
+        ("Discarded as noise", "`python-missing -m unittest -v` failed with status 127"),
+        ("Proposed [LEARN] entries", "turn 12: No, run the suite with python3, not python."),
+        (
+            "Proposed [LEARN] entries",
+            "failed at turn 3, then worked at turn 8, after changes to `balance.py`",
+        ),
+    ] {
+        assert!(section(&note, heading).contains(quoted), "{heading} lacks {quoted}:\n{note}");
+    }
+    assert!(!note.contains("Fix half"), "a finished step:\n{note}");
+}
+
+#[test]
+fn empty_sections_are_left_out_and_next_actions_stop_at_three() {
+    let todos: Vec<_> = (1..=5).map(|n| json!({"content": format!("Step {n}"), "status": if n == 4 { "in_progress" } else { "pending" }})).collect();
+    let sandbox = Sandbox::new();
+    let chat = Chat::new("Fix it.").call("TodoWrite", json!({"todos": todos}), "Saved.", false);
+    let note = run(&sandbox, &["handoff", &chat.save(&sandbox)]).stdout;
+    let headings: Vec<&str> = note.lines().filter(|line| line.starts_with("## ")).collect();
+    assert_eq!(headings, ["## Active state", "## Next actions"]);
+    assert!(
+        section(&note, "Next actions")
+            .starts_with("- Step 4 (turn 1)\n- Step 1 (turn 1)\n- Step 2 (turn 1)\n\n")
+    );
+}
+
+#[test]
+fn the_assistants_choices_and_retreats_are_quoted() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::new("Speed it up.").say("Caching didn't help. I'll use an index. It is small.");
+    let note = run(&sandbox, &["handoff", &chat.save(&sandbox)]).stdout;
+    assert!(
+        section(&note, "Decisions made").ends_with("- Assistant, turn 1: I'll use an index.\n"),
+        "{note}"
+    );
+    assert!(
+        section(&note, "Discarded as noise").starts_with("- Assistant, turn 1: Caching didn't help.\n"),
+        "{note}"
+    );
+}
+
+#[test]
+fn an_earlier_note_is_cited_and_not_believed() {
+    let sandbox = Sandbox::new();
+    let old = run(&sandbox, &["handoff", &fixture("claude")]).stdout;
+    let unended = old.trim_end().rsplit_once('\n').unwrap().0;
+    let injected = json!({"type": "attachment", "attachment": {}, "rendered": [{"content": old}]});
+    for chat in [
+        Chat::new(&format!("Here is the note.\n{old}\nNever push.")),
+        Chat::new(&format!("{unended}\nNever push.")),
+        Chat::new("Never push.").say(&old),
+        Chat::new("Never push.").shell("squeeze handoff", &old),
+        Chat::new("Never push.").record(injected),
+    ] {
+        let note = run(&sandbox, &["handoff", &chat.save(&sandbox)]).stdout;
+        assert!(note.contains("Earlier hand-off note, turn 1: see line "), "{note}");
+        assert!(note.contains("Constraint, turn 1: Never push.") && !note.contains("report.py"), "{note}");
+    }
+}
+
+#[test]
+fn a_saved_note_is_private_ignored_and_never_overwritten() {
+    let (sandbox, transcript) = (Sandbox::new(), fixture("claude"));
+    assert_eq!(sandbox.shell("git init -q").status, 0);
+    let save = |args: &[&str]| {
+        let printed = run(&sandbox, &[&["handoff"], args].concat()).stdout;
+        let (path, counts) = printed.split_once('\n').unwrap();
+        assert!(counts.contains("Files touched: 1, Open questions: 2"), "{counts}");
+        assert_eq!(fs::metadata(sandbox.work.join(path)).unwrap().permissions().mode() & 0o777, 0o600);
+        assert!(fs::read_to_string(sandbox.work.join(path)).unwrap().starts_with("# Hand-off note\n"));
+        let (date, rest) = path.strip_prefix("quality_reports/session_logs/").unwrap().split_at(10);
+        assert_eq!(date.replace(|c: char| c.is_ascii_digit(), "0"), "0000-00-00");
+        rest.to_owned()
+    };
+    assert_eq!(save(&[&transcript, "--save", "tax rates"]), "_compression_tax-rates.md");
+    assert_eq!(save(&["--save", "../../tax/rates", &transcript]), "_compression_tax-rates-2.md");
+    assert_eq!(save(&["--save", &transcript]), "_compression_session.md");
+    assert_eq!(sandbox.shell("git status --porcelain").stdout, "");
+
+    let rules = sandbox.write("quality_reports/session_logs/.gitignore", "mine.log");
+    save(&[&transcript, "--save"]);
+    assert_eq!(fs::read_to_string(rules).unwrap(), "mine.log\n*_compression_*.md\n");
+}
