@@ -43,7 +43,7 @@ pub fn is_markdown(path: &Path) -> bool {
 
 /// The top of the git work tree that holds the absolute `path`.
 pub fn repository(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
+    path.ancestors().find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }
 
 /// `path` from the root, with links resolved in its folder but not in its own name.

@@ -35,11 +35,12 @@ impl Planner {
         let file = context_file::located(&path)?;
         let here = std::env::current_dir().unwrap_or_default();
         let folder = file.parent().unwrap_or(&file);
-        let docs_parent =
-            || folder.ancestors().find(|folder| folder.ends_with("docs")).and_then(Path::parent);
-        let project = context_file::repository(folder).or(folder.starts_with(&here).then_some(&here));
+        let docs = folder.ancestors().take(3).find(|above| above.ends_with("docs"));
+        let project = (docs.and_then(Path::parent))
+            .or_else(|| context_file::repository(folder))
+            .or(folder.starts_with(&here).then_some(&here));
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-        let archives = project.or_else(docs_parent).unwrap_or(folder).join("docs/archive");
+        let archives = project.unwrap_or(folder).join("docs/archive");
         let mut names = dated().map(|date| archives.join(format!("{stem}-{date}.md")));
         let archive = names.find(|name| is_free(name) && !self.archives.contains(name)).unwrap_or_default();
 

@@ -15,15 +15,17 @@ pub enum Exclusion {
 
 /// Why `path`, or the file that it links to, is excluded.
 pub fn exclusion(path: &Path) -> Option<Exclusion> {
-    let names: Vec<_> =
-        [Some(path.to_owned()), located(path).ok(), path.canonicalize().ok()].into_iter().flatten().collect();
+    let names: Vec<_> = [std::path::absolute(path).ok(), located(path).ok(), path.canonicalize().ok()]
+        .into_iter()
+        .flatten()
+        .collect();
     if let Some(canon) = CANON.into_iter().find(|canon| names.iter().any(|name| name.ends_with(canon))) {
         return Some(Exclusion::Canon(canon));
     }
     let is_in = |folders: &[&str]| {
         names.iter().any(|name| {
             // A work tree under .claude/worktrees/ is a project like any other.
-            let above_project = repository(name).filter(|_| name.is_absolute()).and_then(Path::parent);
+            let above_project = repository(name).and_then(Path::parent);
             passes_through(
                 above_project.and_then(|above| name.strip_prefix(above).ok()).unwrap_or(name),
                 folders,

@@ -5,20 +5,27 @@ use std::ops::Range;
 
 use super::category::{Category, classify};
 use super::document::{Document, Link, Node, NodeKind, Section};
-use super::edit::{Edits, settle};
-use super::html::{self, Piece, Tag};
+use super::edit::{Edits, MAX_ROUNDS, settle};
+use super::html::{self, Tag};
 use super::minify::{Role, smaller};
 use super::passage::{MAX_FIELD_BYTES, Passage, Place};
 use super::spacing;
 
-/// Tags that only lay out or decorate. Others, such as `<example>`, may be meant for the agent.
-const LAYOUT_TAGS: &str = "p div center span br hr b i em strong small big font picture source";
-
 /// `text` minified, and without padding, emphasis, badges, rules and comments. It is never larger.
 pub fn for_agent(text: &str) -> String {
-    let minified = smaller(&Document::parse(text), Role::Standalone).unwrap_or_else(|| text.to_owned());
-    let stripped = settle(&Document::parse(&minified), plan);
-    stripped.filter(|stripped| stripped.len() <= minified.len()).unwrap_or(minified)
+    let mut current = text.to_owned();
+    // Stripping can lay bare more to minify, such as a phrase that emphasis had split.
+    for _ in 0..MAX_ROUNDS {
+        let minified =
+            smaller(&Document::parse(&current), Role::Standalone).unwrap_or_else(|| current.clone());
+        let stripped = settle(&Document::parse(&minified), plan);
+        let next = stripped.filter(|stripped| stripped.len() <= minified.len()).unwrap_or(minified);
+        if next == current {
+            return next;
+        }
+        current = next;
+    }
+    text.to_owned()
 }
 
 fn plan(document: &Document) -> Vec<Edits> {
@@ -40,6 +47,10 @@ fn plan(document: &Document) -> Vec<Edits> {
             strip_node(document, node, &uses, &mut edits);
         }
         shorten_heading(document, section, &mut edits);
+        if section.range.end < document.source.len() && document.source[section.range.end..].starts_with('#')
+        {
+            close_up(document, section.range.end, &mut edits);
+        }
         spacing::tidy(document, &section.range, &mut edits);
         edits
     });
@@ -56,9 +67,16 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
         }
         NodeKind::Badge => delete_inline(document, start..end, edits),
         NodeKind::InlineHtml if source.starts_with("<!--") => delete_inline(document, start..end, edits),
-        NodeKind::InlineHtml if Tag(source).is("b i em strong") => edits.delete(start..end),
-        NodeKind::InlineHtml => edits.replace(start..end, &bare_tag(Tag(source))),
+        NodeKind::InlineHtml if Tag(source).is(html::EMPHASIS_TAGS) => edits.delete(start..end),
+        NodeKind::InlineHtml => edits.replace(start..end, &Tag(source).bare()),
         NodeKind::Rule => edits.replace(document.lines_around(&node.range), line_ending(document, start)),
+        NodeKind::List => outdent(document, node, edits),
+        NodeKind::CodeBlock(_)
+            if source.starts_with(['`', '~']) && document.line_at(start).start == start =>
+        {
+            close_up(document, start, edits);
+        }
+        NodeKind::Entity(text) => edits.replace(start..end, text),
         NodeKind::HtmlBlock => strip_html(document, node, edits),
         NodeKind::Table => shorten_delimiter_row(document, node, edits),
         NodeKind::Cell => {
@@ -102,11 +120,10 @@ fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
         passage.sentences().filter(|one| one.field().is_some()).map(|field| field.offset()).peekable();
     let breaks =
         document.nodes_in(&passage.range).iter().filter(|node| matches!(node.kind, NodeKind::SoftBreak));
-    let mut lines = passage.text.split('\n');
     for Node { range, .. } in breaks {
         // A short line was ended on purpose, and a field or an import needs its own.
-        let is_wrapped =
-            lines.next().is_some_and(|line| line.len() >= MAX_FIELD_BYTES && !line.starts_with(['@', '|']));
+        let line = document.source[document.line_at(range.start)].trim();
+        let is_wrapped = line.len() > MAX_FIELD_BYTES && !line.starts_with(['@', '|']);
         while starts.next_if(|&start| start < range.end).is_some() {}
         let is_text = !document.source[range.end..].starts_with(['@', '|', ':', '<', '!']);
         if is_wrapped && is_text && starts.peek() != Some(&range.end) && passage.place != Place::Heading {
@@ -115,6 +132,9 @@ fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
     }
     if let Place::Item(item) = &passage.place {
         let prefix = &document.source[document.line_at(passage.range.start).start..passage.range.start];
+        if item.range.start > item.list && !prefix.trim().is_empty() {
+            close_up(document, passage.range.start, edits);
+        }
         let padding = prefix.len() - prefix.trim_end().len();
         if padding > 1 && padding < prefix.len() && document.is_blank(passage.range.end..item.range.end) {
             edits.replace(passage.range.start - padding..passage.range.start, " ");
@@ -172,41 +192,40 @@ fn shorten_link(
 
 fn strip_html(document: &Document, block: &Node, edits: &mut Edits) {
     let lines = document.lines_around(&block.range);
-    let pieces = html::content(&document.source[lines.clone()]);
-    let is_exact =
-        |piece: &Piece| matches!(piece, Piece::Tag(tag) if tag.is("pre code script style textarea"));
-    if !document.is_blank(lines.start..block.range.start) || pieces.iter().any(is_exact) {
-        return;
+    let Some(bare) = html::without_layout(&document.source[lines.clone()]) else { return };
+    let (indent, ending) =
+        (&document.source[lines.start..block.range.start], line_ending(document, lines.start));
+    if indent.trim().is_empty() {
+        let kept = bare.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+        let kept: String = kept.flat_map(|line| [indent, line, ending]).collect();
+        edits.replace(lines, if kept.is_empty() { ending } else { &kept });
     }
-    let is_layout = |piece: &Piece| match piece {
-        Piece::Tag(tag) => tag.is(LAYOUT_TAGS) && tag.attribute("id").is_none(),
-        _ => piece.source().replace("&nbsp;", "").trim().is_empty(),
-    };
-    if pieces.iter().all(is_layout) {
-        return edits.replace(lines, line_ending(document, block.range.start));
-    }
-    let bare: String = pieces
-        .iter()
-        .map(|piece| match piece {
-            Piece::Tag(tag) => bare_tag(*tag),
-            _ => piece.source().to_owned(),
-        })
-        .collect();
-    let indent = &document.source[lines.start..block.range.start];
-    let ending = line_ending(document, block.range.start);
-    let kept = bare.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-    edits.replace(lines, &kept.flat_map(|line| [indent, line, ending]).collect::<String>());
 }
 
-/// A tag of HTML's own with only the attributes that say something.
-fn bare_tag(tag: Tag) -> String {
-    if tag.is_closing() || !tag.is(LAYOUT_TAGS) && !tag.is("a img h1 h2 h3 h4 h5 h6 table tr td th") {
-        return tag.0.to_owned();
+/// Moves a list that is indented as a whole to the margin.
+fn outdent(document: &Document, list: &Node, edits: &mut Edits) {
+    let lines = document.lines_around(&list.range);
+    let indent_of = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let texts = document.source[lines.clone()].split_inclusive(['\n', '\r']);
+    let indent = texts.clone().filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
+    let mut start = lines.start;
+    for line in texts {
+        edits.delete(start..start + indent.min(indent_of(line)));
+        start += line.len();
     }
-    let names = ["href", "src", "alt", "id", "name", "title", "colspan", "rowspan"].into_iter();
-    let attributes = names.filter_map(|name| {
-        Some(format!(" {name}=\"{}\"", tag.attribute(name).filter(|value| !value.is_empty())?))
-    });
-    let bare = format!("<{}{}>", tag.name(), attributes.collect::<String>());
-    if bare.len() < tag.0.len() { bare } else { tag.0.to_owned() }
+}
+
+/// Drops the blank line before a block that needs none: a heading, a fence, or an item after another.
+fn close_up(document: &Document, block_start: usize, edits: &mut Edits) {
+    let Some(blank) = document.line_at(block_start).start.checked_sub(1).map(|end| document.line_at(end))
+    else {
+        return;
+    };
+    // HTML lasts until a blank line.
+    let mut earlier = document.nodes_in(&(0..blank.start)).iter().rev().take(1);
+    let follows_html =
+        earlier.any(|node| matches!(node.kind, NodeKind::HtmlBlock) && node.range.end >= blank.start);
+    if document.is_blank(blank.clone()) && !follows_html {
+        edits.delete(blank);
+    }
 }

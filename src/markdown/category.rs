@@ -115,10 +115,10 @@ fn by_content(document: &Document, section: &Section, inherited: Category) -> Ca
         status.and_then(|status| status.body().find(|word| word.lower.starts_with(char::is_alphabetic)));
     let is_finished = is_finished.map(|word| listed(FINISHED, word.lower));
     let is_work = has(UNITS_OF_WORK) || title.split(' ').next().is_some_and(is_work_id);
-    let says_finished =
-        (has(FINISHED) || section.title.contains('✅')) && !has("not be to when until definition");
 
-    if title.starts_with("completed sprint") || is_work && is_finished.unwrap_or(says_finished) {
+    if title.starts_with("completed sprint")
+        || is_work && is_finished.unwrap_or_else(|| says_finished(&section.title))
+    {
         Category::TransactionalState
     } else if has("retrospective retrospectives postmortem postmortems")
         || has_phrase("meeting notes|meeting minutes|post mortem|standup notes|sync notes|session notes")
@@ -138,6 +138,22 @@ fn by_content(document: &Document, section: &Section, inherited: Category) -> Ca
     } else {
         inherited
     }
+}
+
+/// "Finished tracks", "Track 2 [DONE]: Search" and "Track 2, shipped 2025-03-04", but not "Phase 2: Closed beta".
+fn says_finished(heading: &str) -> bool {
+    let title = simplified(heading);
+    let words: Vec<_> = title.split(' ').filter(|word| !word.starts_with(char::is_numeric)).collect();
+    let is_labelled = |label: &str| listed(FINISHED, &label.trim().to_lowercase());
+    let is_stated = match words[..] {
+        [first, second, ..] if first != "complete" && is_labelled(first) => listed(UNITS_OF_WORK, second),
+        [.., last] => is_labelled(last),
+        [] => false,
+    };
+    let is_denied =
+        words.iter().any(|word| listed("not be when until definition almost nearly partly half", word));
+    (is_stated || heading.contains('✅') || heading.split(['[', ']', '(', ')', '—', ':']).any(is_labelled))
+        && !is_denied
 }
 
 /// `t12`, as in "T12.3 Login form".

@@ -47,6 +47,10 @@ pub(super) enum NodeKind {
     InlineHtml,
     /// A thematic break outside any list or quote.
     Rule,
+    /// A list outside any other, and outside any quote.
+    List,
+    /// A character reference such as `&copy;`, with its character, if that is no markup.
+    Entity(String),
     Table,
     Cell,
     /// Emphasis that only decorates, with the width of its markers.

@@ -11,7 +11,7 @@ use super::check::losses;
 use super::document::{Document, fingerprint};
 
 /// Real files settle in two or three rounds. One that does not is left as it was.
-const MAX_ROUNDS: usize = 10;
+pub(super) const MAX_ROUNDS: usize = 10;
 /// Taking edits back can reveal a fault that they hid, so one attempt is not always enough.
 const MAX_ATTEMPTS: usize = 4;
 

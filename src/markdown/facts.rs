@@ -201,9 +201,7 @@ fn kind_by_shape(word: &Word) -> Option<Kind> {
         Some(Kind::Code)
     } else if word.class.has_any(Class::GLUE.or(Class::FORCE)) || !has(u8::is_ascii_alphanumeric) {
         None
-    } else if text.contains(['/', '\\', '.', '@']) && has(u8::is_ascii_alphabetic) && !text.contains("..")
-        || text.contains("./")
-    {
+    } else if is_path(text) {
         Some(Kind::Path)
     } else if text.starts_with('-') && has(u8::is_ascii_alphabetic) {
         Some(Kind::Command)
@@ -213,6 +211,13 @@ fn kind_by_shape(word: &Word) -> Option<Kind> {
         let is_marked = has(u8::is_ascii_digit) || text.contains(['_', '=', '$', '#', '+', ':', '(']);
         (is_marked || is_hash || has_inner_capital).then_some(Kind::Name)
     }
+}
+
+/// Also a file name, a host or an address, but not a version or a date.
+fn is_path(text: &str) -> bool {
+    let has_extension = text.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+    has_extension && !text.contains("...")
+        || text.contains(['/', '\\', '@']) && text.contains(char::is_alphabetic)
 }
 
 /// A capital makes a name, but the word that opens a sentence has one anyway.

@@ -2,6 +2,10 @@
 
 use super::lexicon::listed;
 
+pub(super) const EMPHASIS_TAGS: &str = "b i em strong";
+/// Tags that only lay out. Others, such as `<example>`, may be meant for the agent.
+const LAYOUT_TAGS: &str = "p div center span br hr small big font picture source";
+
 /// A piece of HTML, as it stands in the source.
 #[derive(Clone, Copy)]
 pub(super) enum Piece<'a> {
@@ -75,6 +79,16 @@ impl<'a> Tag<'a> {
         self.attribute("href").or_else(|| self.attribute("src"))
     }
 
+    /// A tag of HTML's own with only the attributes that say something.
+    pub fn bare(self) -> String {
+        let is_known = self.is(LAYOUT_TAGS) || self.is("a img h1 h2 h3 h4 h5 h6 table tr td th");
+        let attributes = "href src alt id name title colspan rowspan".split(' ').filter_map(|name| {
+            Some(format!(" {name}=\"{}\"", self.attribute(name).filter(|value| !value.is_empty())?))
+        });
+        let bare = format!("<{}{}>", self.name(), attributes.collect::<String>());
+        if is_known && !self.is_closing() && bare.len() < self.0.len() { bare } else { self.0.to_owned() }
+    }
+
     pub fn is_badge(self) -> bool {
         self.is("img") && self.target().is_some_and(is_badge)
     }
@@ -106,12 +120,33 @@ pub(super) fn content(html: &str) -> Vec<Piece<'_>> {
     kept
 }
 
+/// A block of HTML without its presentation. `None` if white space counts in it.
+pub(super) fn without_layout(html: &str) -> Option<String> {
+    let pieces = content(html);
+    let tags =
+        || pieces.iter().filter_map(|piece| if let Piece::Tag(tag) = piece { Some(*tag) } else { None });
+    if tags().any(|tag| tag.is("pre script style textarea")) {
+        return None;
+    }
+    let is_layout = |piece: &Piece| match piece {
+        Piece::Tag(tag) => (tag.is(LAYOUT_TAGS) || tag.is(EMPHASIS_TAGS)) && tag.attribute("id").is_none(),
+        _ => piece.source().replace("&nbsp;", "").trim().is_empty(),
+    };
+    let says_something = !pieces.iter().all(is_layout);
+    let kept = pieces.iter().filter(|_| says_something).map(|piece| match piece {
+        Piece::Tag(tag) if tag.is(EMPHASIS_TAGS) || tag.is("source") => String::new(),
+        Piece::Tag(tag) => tag.bare(),
+        _ => piece.source().replace("&nbsp;", " "),
+    });
+    Some(kept.collect())
+}
+
 /// Whether an image at `url` is a status badge.
 pub(super) fn is_badge(url: &str) -> bool {
     const SERVICES: &str = "shields.io badge badgen travis-ci. coveralls.io codecov.io appveyor.com circleci.com \
         david-dm.org nodei.co saucelabs.com testling.com codeclimate.com deps.rs gitter.im /_apis/build/ \
         api.cirrus-ci.com isitmaintained.com inch-ci.org snyk.io versionbadg.es gemnasium.com app.fossa. \
-        api.netlify.com repology.org";
+        licenses.dev api.netlify.com repology.org";
     let Some((_, address)) = url.split_once("//") else { return false };
     let address = address.to_ascii_lowercase();
     SERVICES.split_ascii_whitespace().any(|service| address.contains(service))

@@ -147,12 +147,16 @@ impl<'a, 'e> Builder<'a, 'e> {
                 self.leaf = Some(Leaf::Code(String::new()));
             }
             (Tag::List(first), parent @ (None | Some(Container::Item(_)))) => {
+                let is_outermost = parent.is_none();
                 let depth = if let Some(Container::Item(item)) = parent { item.depth + 1 } else { 0 };
                 self.containers.push(Container::List {
                     start: range.start,
                     is_numbered: first.is_some(),
                     depth,
                 });
+                if is_outermost {
+                    self.node(range, NodeKind::List);
+                }
             }
             (Tag::Item, Some(&Container::List { start, is_numbered, depth })) => {
                 self.containers.push(Container::Item(Item {
@@ -247,6 +251,10 @@ impl<'a, 'e> Builder<'a, 'e> {
         match event {
             Event::Text(text) => {
                 let is_literal = is_outside && source.get(range.clone()) == Some(&text);
+                let is_entity = source.as_bytes().get(range.start) == Some(&b'&') && range.len() > text.len();
+                if is_entity && !text.is_ascii() && !text.contains(char::is_whitespace) {
+                    self.node(range.clone(), NodeKind::Entity(text.to_string()));
+                }
                 passage.push(&text, is_literal.then_some(range));
             }
             Event::Code(code) | Event::InlineMath(code) | Event::DisplayMath(code) => {

@@ -91,14 +91,16 @@ impl Meaning {
     pub fn is_replaced(&self, key: &str, kind: Kind, other: &Self) -> bool {
         // Beyond this, the searches below would take quadratic time, and the scope's check is left.
         const MAX_SPECIFICS: usize = 64;
-        if kind == Kind::Name || self.specifics.len().max(other.specifics.len()) > MAX_SPECIFICS {
+        let is_plain_name = kind == Kind::Name && !key.contains(char::is_numeric);
+        if is_plain_name || self.specifics.len().max(other.specifics.len()) > MAX_SPECIFICS {
             return false;
         }
         if self.sequence == other.sequence && self.keys(kind).count() == other.keys(kind).count() {
             return self.keys(kind).zip(other.keys(kind)).any(|(old, new)| old == key && new != key);
         }
         let is_new = |new: &str| self.keys(kind).all(|old| old != new);
-        self.is_reworded_as(other) && other.keys(kind).all(|new| new != key) && other.keys(kind).any(is_new)
+        let is_close = self.is_reworded_as(other) || self.shared_terms(other) + 1 == self.terms.len();
+        is_close && other.keys(kind).all(|new| new != key) && other.keys(kind).any(is_new)
     }
 
     fn has(&self, class: Class) -> bool {
