@@ -7,6 +7,8 @@ from pathlib import Path
 
 from rig import Claude, Client, Codex, Gemini, Home, Result
 
+ALLOWED = ["cargo", "make", "cat", "cd", "pwd"]
+DENIED = ["npm", "make install"]
 CAUSE = "assertion `left == right` failed: the total is wrong"
 SUMMARY = "test result: FAILED. 4999 passed; 1 failed; 0 ignored"
 FAILING_RUN = f"""#!/bin/sh
@@ -51,7 +53,7 @@ class Shared:
         def setUp(self) -> None:
             self.home = Home.for_test(self)
             self.client = self.client_type(self.home)
-            self.client.set_rules(allow=["cargo", "make", "cat", "cd", "pwd"], deny=["npm", "make install"])
+            self.client.set_rules(ALLOWED, DENIED)
             self.home.write("bin/cargo", FAILING_RUN)
             for name in ("make", "npm", "pytest"):
                 self.home.write(f"bin/{name}", WITNESS)
@@ -147,6 +149,8 @@ class Shared:
 
         def test_a_project_is_set_up_without_anything_to_commit(self) -> None:
             self.home.run("git", "init", "--quiet")
+            if self.client_type is Gemini:
+                self.client.set_rules([*ALLOWED, "squeeze show"], DENIED)
             self.home.write(
                 ".codex/config.toml", f'[projects."{self.home.project}"]\ntrust_level = "trusted"\n'
             )
@@ -214,7 +218,7 @@ class ClaudeCode(Shared.Tests):
                 prompt = json.dumps(model.requests[0]["messages"])
                 self.assertIn(command, prompt)
                 self.assertNotIn("Delete this line", prompt)
-                self.assertEqual(model.shell(f"{command} --help").status, 0)
+                self.assertIsNotNone(model.shell(f"{command} a b").status, "it needs approval")
 
 
 class CodexCli(Shared.Tests):

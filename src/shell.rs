@@ -3,6 +3,9 @@
 //! The result is only a hint: the string itself always runs unchanged, and nothing is expanded.
 //! This module serves the `squeeze` command. It is not part of the library's API, and may change.
 
+#[cfg(test)]
+mod tests;
+
 /// Longer strings are not read.
 const MAX_BYTES: usize = 1 << 20;
 /// How deep substitutions may nest.

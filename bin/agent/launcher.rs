@@ -12,9 +12,9 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
-use squeeze::ClientLimits;
+use squeeze::{ClientLimits, shell};
 
-use super::{hint, policy, start};
+use super::{policy, start};
 use crate::config::Config;
 use crate::term;
 
@@ -69,7 +69,7 @@ fn run(launcher: &Path, string: OsString) -> ExitCode {
     let target = Target::of(launcher);
     // The name ends in `_harness` for hooks, MCP servers and the status line.
     let caller = env::var("AI_AGENT").unwrap_or_default();
-    let command = hint::claude_command(&string.to_string_lossy()).filter(|_| !caller.ends_with("_harness"));
+    let command = shell::claude_command(&string.to_string_lossy()).filter(|_| !caller.ends_with("_harness"));
     let is_bash_call = command.is_some() || caller.ends_with("_agent");
     let installed = target.as_ref().is_none_or(|target| hand_over(&target.binary, launcher, &string));
 

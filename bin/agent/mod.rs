@@ -4,8 +4,6 @@
 
 mod codex;
 mod gemini;
-#[cfg(test)]
-mod hint_tests;
 pub mod launcher;
 mod policy;
 mod programs;
@@ -18,8 +16,6 @@ use std::process::{Command, ExitCode};
 use serde_json::Value;
 
 pub use programs::NOISY;
-
-use squeeze::shell as hint;
 
 use crate::config::{self, Config};
 use crate::job::Job;

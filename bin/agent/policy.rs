@@ -1,8 +1,8 @@
 //! What is filtered under an agent, what passes whole while it fits, and what is left alone.
 
 use squeeze::ClientLimits;
+use squeeze::shell::{self, Output, Simple};
 
-use super::hint::{self, Output, Simple};
 use super::programs::{Kind, Program};
 use crate::config::{self, Config};
 use crate::job::Job;
@@ -38,7 +38,7 @@ pub fn job_for(program: Option<Program>, config: &Config) -> Job {
 
 /// If `command` is a plain list that prints nothing but known logs: the first word of each of its commands.
 pub fn only_logs(command: &str, config: &Config) -> Option<Vec<String>> {
-    let script = hint::parse(command).filter(|script| script.plain)?;
+    let script = shell::parse(command).filter(|script| script.plain)?;
     let programs = script.commands.iter().filter_map(|command| Program::of(&command.words));
     let mut writers = writers(&script.commands);
     writers.retain(|program| program.name != "cd");
@@ -64,7 +64,7 @@ fn any_opts_out(commands: &[Simple], config: &Config) -> bool {
 /// The simple commands of `text`, where those of `sh -c STRING` write in place of the shell.
 fn commands(text: &str, shells_left: usize) -> Option<Vec<Simple>> {
     let mut all = Vec::new();
-    for mut command in hint::parse(text)?.commands {
+    for mut command in shell::parse(text)?.commands {
         let string = Program::of(&command.words).and_then(|program| program.innermost().shell_string());
         let inner = match string {
             Some(string) if command.output == Output::Reader => {

@@ -25,11 +25,11 @@ const SUBCOMMAND_RUNNERS: &str =
     "uv:run poetry:run pipenv:run pdm:run bundle:exec npm:exec pnpm:exec yarn:exec";
 
 /// Options with which a build tool waits for a person, never ends, or prints an answer to be read or parsed.
-const NOT_A_LOG: &str = "--continuous --collect-only --co --debug-jvm --dry-run --help --inspect --inspect-brk \
-    --interactive --list --listTests --looponfail --open --pdb --showConfig --trace --ui --version --watch \
-    --watchAll -V -h -i -list";
+const NOT_A_LOG: &str = "--continuous --collect-only --co --debug-jvm --dry-run --fixtures --help --init \
+    --inspect --inspect-brk --interactive --list --listTests --looponfail --open --pdb --showConfig \
+    --trace --ui --version --watch --watchAll -V -h -i -list";
 /// Options of build tools whose value is the next word, and so is not a task.
-const TAKES_VALUE: &str = "-C -F -P -T -Z -f -j -p -pl -w -x --color --config --cwd --dir --filter --prefix \
+const TAKES_VALUE: &str = "-C -F -P -T -Z -f -p -pl -w -x --color --config --cwd --dir --filter --prefix \
     --tests --workspace";
 /// How the names of tasks that run to an end and print a log begin.
 const BATCH_TASKS: &str =
@@ -132,7 +132,10 @@ impl<'a> Program<'a> {
         let words = self.arguments.iter().map(String::as_str).take_while(|&word| word != "--");
         words.filter(move |word| {
             let was_value = std::mem::replace(&mut is_value, listed(takes_value, word));
-            !was_value && !word.starts_with(['-', '+']) && !is_assignment(word)
+            !was_value
+                && !word.starts_with(['-', '+'])
+                && !is_assignment(word)
+                && word.parse::<u32>().is_err()
         })
     }
 
@@ -243,7 +246,7 @@ mod tests {
             "cargo run, cargo watch -x test, cargo, cargo metadata, cargo test --help, cargo test -- --list, \
              cargo build --message-format=json-render-diagnostics, go test -json, eslint -f json ., npm init, \
              npm login, npm start, npm run dev, npm run, npm run test:watch, npm test -- --watch, npm ls, tsc -w, \
-             vitest, jest --watchAll, pytest --pdb, make menuconfig, make build run, make -n, gradle bootRun, \
+             vitest, jest --watchAll, pytest --pdb, make menuconfig, make -j run, make -n, gradle bootRun, \
              gradle -t test, mvn spring-boot:run, pip uninstall x, pip list, uv run app.py, ./script.sh, git diff, sudo",
         );
     }

@@ -41,6 +41,8 @@ impl Change {
 
     fn apply(&self) -> anyhow::Result<()> {
         let path = &self.path;
+        // A running client writes its own settings.
+        ensure!(read(path, u64::MAX)? == self.before, "{} has just changed: try again", path.display());
         match &self.content {
             Content::Text(text) => atomic::write(path, text.as_bytes()),
             Content::Private(text) => atomic::write_with_mode(path, text.as_bytes(), 0o600),

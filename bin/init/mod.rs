@@ -128,6 +128,9 @@ fn steps_left(site: &Site) -> Vec<String> {
     if site.client == Client::Codex {
         steps.push("enter /hooks in Codex and trust squeeze's hook. Until then it is skipped.".into());
     }
+    if site.project.is_some() && site.client == Client::Gemini {
+        steps.push("allow `squeeze show` when asked, which a project's settings cannot do.".into());
+    }
     if on_path("squeeze").is_none() {
         steps.push("put squeeze on your PATH, so that the agent can run `squeeze show`.".into());
     }

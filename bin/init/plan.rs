@@ -98,7 +98,7 @@ impl Plan {
 
     /// Writes or removes one of squeeze's files. One without the mark is the user's, and stays.
     fn set_marked_file(&mut self, path: PathBuf, text: Option<String>) -> anyhow::Result<()> {
-        if read_text(&path)?.is_none_or(|present| present.contains(FILE_MARK)) {
+        if read_text(&path).is_ok_and(|present| present.is_none_or(|text| text.contains(FILE_MARK))) {
             self.changes.push(path, text.map_or(Content::Absent, Content::Text))?;
         } else if text.is_some() {
             self.notes.push(format!("{} is your own, and stays as it is.", path.display()));

@@ -82,6 +82,8 @@ pub fn files(site: &Site, choices: &Choices) -> anyhow::Result<Vec<(PathBuf, Opt
             let rule = format!("prefix_rule(pattern={pattern}, decision=\"allow\")\n");
             vec![(site.folder.join("rules/squeeze.rules"), marked(&rule)), (script, marked(&body))]
         }
+        // Gemini CLI reads no policies from a project.
+        Client::Gemini if site.project.is_some() => Vec::new(),
         Client::Gemini => {
             // The lowest priority, so that any rule of the user's wins.
             let rule = "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = \"squeeze show\"\n\

@@ -127,6 +127,7 @@ class OpenAi:
         for item in request["input"]:
             if item.get("call_id") == call.id and "output" in item:
                 text = joined(item["output"])
+                assert "exit=undefined" not in text, f"the command did not end:\n{text}"
                 exited = re.search(r"^exit=(\d+)\n", text, re.MULTILINE)
                 return Result(text[exited.end() :], int(exited[1])) if exited else Result(text, None)
         return None

@@ -5,9 +5,12 @@ if [ -n "${SQUEEZE_INNER-}" ]; then
     unset SQUEEZE_INNER
     return 0
 fi
-# A new shell would not have this one's functions and aliases.
+# A new shell would not have this one's functions and aliases. Only squeeze's own can be spared.
 for squeeze_word in "$@"; do
-    case $(command -v -- "$squeeze_word") in /*) ;; *) return 0 ;; esac
+    case $(typeset -f -- "$squeeze_word" || command -v -- "$squeeze_word") in
+        /* | *'squeeze hook alias'*) ;;
+        *) return 0 ;;
+    esac
 done
 squeeze_word=${BASH_EXECUTION_STRING:-${ZSH_EXECUTION_STRING-}}
 if [ -n "$squeeze_word" ] && [ ! -t 1 ] && [ -x @SQUEEZE@ ]; then

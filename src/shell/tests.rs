@@ -1,8 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::hint::{Output, claude_command, parse};
-use crate::quote;
+use super::{Output, claude_command, parse};
 
 /// Each command as its words between commas, then `|`, `>` or `;` for where its output goes.
 fn outline(text: &str) -> String {
@@ -96,7 +95,7 @@ proptest! {
 
     #[test]
     fn quoted_words_come_back(words in prop::collection::vec("[ -~\né]{0,8}", 0..5)) {
-        let quoted: Vec<_> = words.iter().map(|word| quote::shell(word)).collect();
+        let quoted: Vec<_> = words.iter().map(|word| format!("'{}'", word.replace('\'', r"'\''"))).collect();
         let script = parse(&format!("program {}", quoted.join(" "))).unwrap();
         prop_assert_eq!(&script.commands[0].words[1..], words);
         prop_assert!(script.plain);
