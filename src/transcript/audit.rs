@@ -59,6 +59,8 @@ pub struct Window {
     pub warning: Option<usize>,
     /// `used` rests on the provider's count.
     pub reported: bool,
+    /// Nothing told the size, so it is the usual one for the client.
+    pub size_assumed: bool,
 }
 
 #[derive(Default, Serialize)]
@@ -207,7 +209,8 @@ impl Conversation {
             _ => None,
         });
         let used = counted.unwrap_or(0).max(since(0));
-        let size = size.or(self.history.window).filter(|size| *size > 0).unwrap_or(match self.client {
+        let known = size.or(self.history.window).filter(|size| *size > 0);
+        let size = known.unwrap_or(match self.client {
             Client::Gemini => 1_048_576,
             // A count that the usual window cannot hold shows that the model has the large one.
             _ if counted > Some(200_000) => 1_000_000,
@@ -215,7 +218,14 @@ impl Conversation {
         });
         let percent = used.saturating_mul(100) / size;
         let warning = WARNINGS.into_iter().find(|level| percent >= *level);
-        Window { size, used, percent, warning, reported: counted == Some(used) }
+        Window {
+            size,
+            used,
+            percent,
+            warning,
+            reported: counted == Some(used),
+            size_assumed: known.is_none(),
+        }
     }
 
     /// A call in a few words, on one line.

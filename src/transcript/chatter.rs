@@ -5,20 +5,30 @@ use std::io;
 use std::collections::HashSet;
 
 use super::statements::fence_opened;
-use super::text::{Words, fingerprint, sentences};
+use super::text::fingerprint;
+use super::words::{Phrases, Words, sentences};
 
-const PREAMBLE: &str = "let me|now let me|first let me|lets|now lets|ill|now ill|first ill|next ill|i will|\
+static PREAMBLE: Phrases = Phrases::new(
+    "let me|now let me|first let me|lets|now lets|ill|now ill|first ill|next ill|i will|\
     now i will|im going to|i am going to|id be happy to|id be glad to|i can help|sure ill|sure let me|\
-    sure i can|okay let me|ok let me|great now|perfect now";
-const CHEER: &str = "sure|certainly|of|course|great|good|perfect|excellent|okay|ok|alright|absolutely|question|\
-    youre|right|got|it|understood|thing";
-const RESTATEMENT: &str = "you asked me|youve asked me|you want me|youd like me|you would like me|\
-    i understand you|i understand that you";
-const SIGN_OFF: &str = "let me know if|please let me know if|hope this helps|hope that helps|i hope this|\
-    i hope that|feel free to|is there anything else|anything else|happy to help|happy coding|if you have any";
+    sure i can|okay let me|ok let me|great now|perfect now",
+);
+static CHEER: Phrases = Phrases::new(
+    "sure|certainly|of|course|great|good|perfect|excellent|okay|ok|alright|absolutely|question|\
+    youre|right|got|it|understood|thing",
+);
+static RESTATEMENT: Phrases = Phrases::new(
+    "you asked me|youve asked me|you want me|youd like me|you would like me|\
+    i understand you|i understand that you",
+);
+static SIGN_OFF: Phrases = Phrases::new(
+    "let me know if|please let me know if|hope this helps|hope that helps|i hope this|\
+    i hope that|feel free to|is there anything else|anything else|happy to help|happy coding|if you have any",
+);
 /// A sentence with one of these holds a reason or a choice, however it starts.
-const SUBSTANCE: &str =
-    "because|since|so|instead|rather|use|using|go with|keep|leave|not|never|but|switch|assume";
+static SUBSTANCE: Phrases = Phrases::new(
+    "because|since|so|instead|rather|use|using|go with|keep|leave|not|never|but|switch|assume|know",
+);
 const MAX_CHATTER_WORDS: usize = 25;
 const MIN_ECHOED_LINES: usize = 3;
 
@@ -65,13 +75,10 @@ fn is_chatter(sentence: &str) -> bool {
         return false;
     }
     let words = Words::of(sentence);
-    words.are_all(CHEER)
-        || words.starts_with(SIGN_OFF)
-        || words.starts_with(RESTATEMENT)
-        || words.starts_with(PREAMBLE)
-            && words.iter().count() <= MAX_CHATTER_WORDS
-            && !words.starts_with("let me know")
-            && !words.has(SUBSTANCE)
+    words.are_all(&CHEER)
+        || words.starts_with(&SIGN_OFF)
+        || words.starts_with(&RESTATEMENT)
+        || words.starts_with(&PREAMBLE) && words.iter().count() <= MAX_CHATTER_WORDS && !words.has(&SUBSTANCE)
 }
 
 #[cfg(test)]

@@ -9,7 +9,8 @@ use super::failures::Failure;
 use super::handoff::{NOTE_END, NOTE_TITLE};
 use super::model::{Body, Call, Kind, Outcome, Task, TaskChange};
 use super::statements::{Class, Statement, is_filler, statements};
-use super::text::{Words, fingerprint, sentences};
+use super::text::fingerprint;
+use super::words::{Phrases, Words, sentences};
 
 /// A longer prompt stands for the active task by its own sentences, without what was pasted into it.
 const MAX_TASK_BYTES: usize = 2_000;
@@ -87,9 +88,11 @@ impl<'a> Facts<'a> {
 
     /// Whether the active task asks to look at the file with this path.
     pub fn is_under_review(&self, path: &str) -> bool {
-        const REVIEWING: &str = "review|reviewing|look at|looking at|look over|look through|go over|going over|\
+        static REVIEWING: Phrases = Phrases::new(
+            "review|reviewing|look at|looking at|look over|look through|go over|going over|\
             go through|going through|walk me through|walk through|show me|explain|reading|read through|inspect|\
-            inspecting|examine|examining|audit|compare|comparing|checking|proofread|discuss|open";
+            inspecting|examine|examining|audit|compare|comparing|checking|proofread|discuss|open",
+        );
         let name = path.rsplit('/').next().unwrap_or(path);
         let names_it = |sentence: &&str| {
             let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
@@ -98,7 +101,7 @@ impl<'a> Facts<'a> {
         let task = self.task.iter().filter(|said| said.what.contains(name));
         task.flat_map(|said| said.what.lines().flat_map(sentences))
             .filter(names_it)
-            .any(|s| Words::of(s).has(REVIEWING))
+            .any(|s| Words::of(s).has(&REVIEWING))
     }
 
     fn hear(&mut self, prompt: Said<String>) {

@@ -9,17 +9,21 @@ use super::failures::Failure;
 use super::model::{Body, Kind, Outcome};
 use super::quotes::{REQUEST, errors_only, quote};
 use super::statements::Class;
-use super::text::{Words, code, headline, sentences, turns};
+use super::text::{code, headline, turns};
+use super::words::{Phrases, Words, sentences};
 
 /// A note's first and last line, by which it is known when it turns up in a later conversation.
 pub(super) const NOTE_TITLE: &str = "# Hand-off note";
 pub(super) const NOTE_END: &str = "<!-- end of hand-off note -->";
 
 /// How the assistant says that it chose something, and that it gave something up.
-const CHOICE: &str =
-    "i decided|we decided|i chose|i opted|going with|go with|went with|ill use|i will use|settled on";
-const RETREAT: &str = "didnt work|did not work|didnt help|did not help|wont work|reverting|reverted|dead end|\
-    different approach|another approach|ruled out|giving up|abandoning";
+static CHOICE: Phrases = Phrases::new(
+    "i decided|we decided|i chose|i opted|going with|go with|went with|ill use|i will use|settled on",
+);
+static RETREAT: Phrases = Phrases::new(
+    "didnt work|did not work|didnt help|did not help|wont work|reverting|reverted|dead end|\
+    different approach|another approach|ruled out|giving up|abandoning",
+);
 
 const MAX_NEXT_ACTIONS: usize = 3;
 /// The most recent failed approaches and lessons from commands that a note lists.
@@ -106,7 +110,7 @@ impl Conversation {
             let lead = if failure.is_unresolved() { "Retrying did not help: " } else { "" };
             note.item(10.0, &format!("{lead}{}: {}", self.failure_line(failure), self.last_words(failure)?));
         }
-        self.quote_replies(RETREAT, &mut note)?;
+        self.quote_replies(&RETREAT, &mut note)?;
 
         note.section("Proposed [LEARN] entries");
         for said in facts.statements.iter().filter(|said| said.what.corrects && said.turn > 1) {
@@ -128,11 +132,11 @@ impl Conversation {
             let said = facts.statements.iter().filter(|said| said.what.class == class && is_new(said.entry));
             said.for_each(|said| note.statement(label, said));
         }
-        self.quote_replies(CHOICE, note)
+        self.quote_replies(&CHOICE, note)
     }
 
     /// Quotes the assistant's latest sentences that hold one of `phrases`.
-    fn quote_replies(&self, phrases: &str, note: &mut Document) -> io::Result<()> {
+    fn quote_replies(&self, phrases: &Phrases, note: &mut Document) -> io::Result<()> {
         let mut found = Vec::new();
         for (at, entry) in self.history.entries.iter().enumerate().rev() {
             if matches!(entry.body, Body::Reply(_)) && found.len() < MAX_LISTED {

@@ -18,11 +18,13 @@ mod handoff;
 mod json;
 mod micro;
 mod model;
+mod outline;
 mod quotes;
 mod source;
 mod statements;
 mod text;
 mod waste;
+mod words;
 
 use std::io::{self, Read, Seek};
 

@@ -1,34 +1,49 @@
 //! Sorts the user's sentences. The cue words only choose a heading: a sentence that none of them
 //! matches, in any language, is a remark, and is kept as a constraint is.
 
-use super::text::{Words, fenced, sentences};
+use super::text::fenced;
+use super::words::{Phrases, Words, sentences};
 
 /// A code block of more lines than this is pasted material.
 const MAX_QUOTED_LINES: usize = 20;
 /// So is a run of this many lines, most of which are not prose.
 const MIN_PASTED_LINES: usize = 6;
 
-const FIRM: &str =
-    "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on";
-const CONSTRAINT: &str = "no|not|none|nothing|nobody|neither|nor|cannot|cant|wont|should|only|avoid|without|\
+static FIRM: Phrases = Phrases::new(
+    "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on",
+);
+static CONSTRAINT: Phrases = Phrases::new(
+    "no|not|none|nothing|nobody|neither|nor|cannot|cant|wont|should|only|avoid|without|\
     ensure|keep|leave|stay|stays|remain|remains|stop|preserve|retain|remember|prefer|require|requires|required|\
     requirement|requirements|need to|needs to|have to|has to|forbidden|prohibited|banned|off limits|hands off|\
     frozen|read only|untouched|unchanged|as is|at most|at least|max|maximum|minimum|limit|whenever|every|each|\
     before|unless|until|going forward|in future|in the future|under no|refrain|stick to|steer clear|rule|rules|\
-    constraint|constraints|important|mandatory";
-const DECISION: &str = "decided|decide|decision|agreed|chose|chosen|picked|settled|opted|go with|going with|\
+    constraint|constraints|important|mandatory",
+);
+static DECISION: Phrases = Phrases::new(
+    "decided|decide|decision|agreed|chose|chosen|picked|settled|opted|go with|going with|\
     went with|go for|stick with|sticking with|well use|we will|we use|were using|we are using|lets use|\
-    lets go|lets do|switch to|switching to|approved|option";
-const CORRECTION_START: &str = "no|nope|actually|wait|stop|wrong|not that|thats not|that is not";
-const CORRECTION: &str = "thats wrong|that is wrong|incorrect|i said|i told you|i meant|i asked|instead of|\
-    from now on|next time|you forgot|you should have|you shouldnt have";
+    lets go|lets do|switch to|switching to|approved|option",
+);
+static CORRECTION_START: Phrases =
+    Phrases::new("no|nope|actually|wait|stop|wrong|not that|thats not|that is not");
+static NO_CORRECTION_START: Phrases = Phrases::new("no need|no problem|no rush");
+static CORRECTION: Phrases = Phrases::new(
+    "thats wrong|that is wrong|incorrect|i said|i told you|i meant|i asked|instead of|\
+    from now on|next time|you forgot|you should have|you shouldnt have",
+);
 /// The verbs of a one-off job, and what may stand before them.
-const JOB: &str = "run|fix|check|look|read|show|find|list|search|open|review|explain|investigate|debug|build|\
-    test|try|rerun|tell|inspect|see|continue|add|implement|create|update|remove|delete|rename|refactor|commit";
-const HOW: &str = "with|using|via|but|as|in|instead|rather|after|when|if";
-const LEAD_IN: &str = "please|now|then|also|and|ok|okay|next|first|finally|just";
-const FILLER: &str = "thanks|thank|you|thx|great|good|nice|cool|perfect|awesome|excellent|job|work|looks|hi|\
-    hello|hey|please|continue|go|on|ahead|proceed|carry|keep|going|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds";
+static JOB: Phrases = Phrases::new(
+    "run|fix|check|look|read|show|find|list|search|open|review|explain|investigate|debug|build|\
+    test|try|rerun|tell|inspect|see|continue|add|implement|create|update|remove|delete|rename|refactor|commit",
+);
+static QUESTION_START: Phrases = Phrases::new("why|what|whats|how|where|which|who|is|are|does|did|should");
+static HOW: Phrases = Phrases::new("with|using|via|but|as|in|instead|rather|after|when|if");
+static LEAD_IN: Phrases = Phrases::new("please|now|then|also|and|ok|okay|next|first|finally|just");
+static FILLER: Phrases = Phrases::new(
+    "thanks|thank|you|thx|great|good|nice|cool|perfect|awesome|excellent|job|work|looks|hi|\
+    hello|hey|please|continue|go|on|ahead|proceed|carry|keep|going|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds",
+);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -64,7 +79,7 @@ pub(super) struct Statement {
 
 /// Whether `text` is only thanks or a go-ahead.
 pub(super) fn is_filler(text: &str) -> bool {
-    text.len() < 80 && Words::of(text).are_all(FILLER)
+    text.len() < 80 && Words::of(text).are_all(&FILLER)
 }
 
 /// The user's own sentences in a prompt, in order, without pasted logs and long code.
@@ -103,8 +118,8 @@ fn read_line(line: &str, found: &mut Vec<Statement>) {
     }
     for sentence in sentences(line).into_iter().map(str::trim).filter(|sentence| !is_filler(sentence)) {
         let words = Words::of(sentence);
-        let corrects = words.starts_with(CORRECTION_START) && !words.starts_with("no need|no problem")
-            || words.has(CORRECTION)
+        let corrects = words.starts_with(&CORRECTION_START) && !words.starts_with(&NO_CORRECTION_START)
+            || words.has(&CORRECTION)
             || sentence.contains(", not ");
         found.push(Statement { class: classify(sentence), text: sentence.to_owned(), corrects });
     }
@@ -112,13 +127,12 @@ fn read_line(line: &str, found: &mut Vec<Statement>) {
 
 fn classify(sentence: &str) -> Class {
     let words = Words::of(sentence);
-    let verb = words.iter().find(|word| !LEAD_IN.split('|').any(|lead| lead == *word)).unwrap_or_default();
-    let asks = sentence.ends_with('?')
-        && words.starts_with("why|what|whats|how|where|which|who|is|are|does|did|should");
-    let binds = words.has(FIRM) || words.has(CONSTRAINT);
-    let decides = words.has(DECISION) || verb == "use" && !binds;
+    let verb = words.iter().find(|word| !LEAD_IN.contains(word)).unwrap_or_default();
+    let asks = sentence.ends_with('?') && words.starts_with(&QUESTION_START);
+    let binds = words.has(&FIRM) || words.has(&CONSTRAINT);
+    let decides = words.has(&DECISION) || verb == "use" && !binds;
     // A longer request, or one that says how, may set terms that outlast the job.
-    let is_job = JOB.split('|').any(|job| job == verb) && words.iter().count() <= 12 && !words.has(HOW);
+    let is_job = JOB.contains(verb) && words.iter().count() <= 12 && !words.has(&HOW);
     match (binds, decides) {
         _ if asks => Class::Question,
         (true, true) => Class::BindingDecision,
@@ -176,7 +190,7 @@ fn without_paste(lines: Vec<&str>) -> Vec<&str> {
         let is_at_edge = at == 0 || at + 1 == lines.len();
         let starts_like_a_sentence = line.starts_with(char::is_alphabetic);
         starts_like_a_sentence
-            && (Words::of(line).has(FIRM) || is_prose(line) && (is_at_edge || line.ends_with('.')))
+            && (Words::of(line).has(&FIRM) || is_prose(line) && (is_at_edge || line.ends_with('.')))
     };
     lines.iter().enumerate().filter(|(at, line)| is_own(*at, line)).map(|(_, line)| *line).collect()
 }

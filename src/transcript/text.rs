@@ -85,85 +85,9 @@ pub(super) fn relative<'a>(directory: &str, path: &'a str) -> &'a str {
     inside.filter(|_| !directory.is_empty()).unwrap_or(path)
 }
 
-/// A sentence as lower-case words, to look for phrases in.
-pub(super) struct Words(String);
-
-impl Words {
-    pub fn of(sentence: &str) -> Words {
-        let mut words = String::from(" ");
-        for word in sentence.split(|c: char| !(c.is_alphanumeric() || matches!(c, '\'' | '’'))) {
-            if !word.is_empty() {
-                // Without apostrophes, "don't", "don’t" and "dont" are one word.
-                words.extend(word.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase));
-                words.push(' ');
-            }
-        }
-        Words(words)
-    }
-
-    /// Whether any of `phrases`, separated by `|`, occurs as whole words.
-    pub fn has(&self, phrases: &str) -> bool {
-        self.0.match_indices(' ').any(|(at, _)| begins(&self.0[at + 1..], phrases))
-    }
-
-    pub fn starts_with(&self, phrases: &str) -> bool {
-        begins(&self.0[1..], phrases)
-    }
-
-    /// Whether each word is one of `words`, separated by `|`.
-    pub fn are_all(&self, words: &str) -> bool {
-        self.iter().all(|word| words.split('|').any(|known| known == word))
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.split_ascii_whitespace()
-    }
-}
-
-fn begins(words: &str, phrases: &str) -> bool {
-    phrases.split('|').any(|phrase| words.strip_prefix(phrase).is_some_and(|rest| rest.starts_with(' ')))
-}
-
-/// Splits one line after each `.`, `!` or `?` that ends a sentence. The pieces add up to the line.
-pub(super) fn sentences(line: &str) -> Vec<&str> {
-    let (mut found, mut start, mut in_code, mut depth) = (Vec::new(), 0, false, 0usize);
-    let bytes = line.as_bytes();
-    for (at, byte) in bytes.iter().enumerate() {
-        match byte {
-            b'`' => in_code = !in_code,
-            b'(' if !in_code => depth += 1,
-            b')' if !in_code => depth = depth.saturating_sub(1),
-            b' ' if !in_code && depth == 0 && ends_sentence(&line[start..at]) => {
-                found.push(&line[start..=at]);
-                start = at + 1;
-            }
-            _ => {}
-        }
-    }
-    found.extend(Some(&line[start..]).filter(|rest| !rest.is_empty()));
-    found
-}
-
-fn ends_sentence(text: &str) -> bool {
-    if !text.ends_with(['.', '!', '?']) {
-        return false;
-    }
-    let word = text.rsplit(' ').next().unwrap_or(text).trim_end_matches(['.', '!', '?']);
-    let is_list_number = word.len() + 1 == text.trim_start().len() && word.parse::<u32>().is_ok();
-    let is_abbreviation = ["e.g", "i.e", "vs", "cf", "etc", "approx", "incl"].contains(&word);
-    !(word.is_empty() || is_list_number || is_abbreviation)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn sentences_do_not_end_inside_code_or_at_an_abbreviation() {
-        let line = "1. Run `a. b` now. Use ints, e.g. cents, in cart.py. git add . is fine";
-        let expected = ["1. Run `a. b` now. ", "Use ints, e.g. cents, in cart.py. ", "git add . is fine"];
-        assert_eq!(sentences(line), expected);
-    }
 
     #[test]
     fn spellings_of_a_path_resolve_alike() {

@@ -218,8 +218,8 @@ impl Rollout {
                 shell::action(&tools::command_line(item.get("command")), directory.unwrap_or(&self.directory))
             }
             "FileChange" => {
-                let changes = item.object("changes");
-                tools::edit(changes.fields().map(|(path, _)| path), item.get("changes"), &self.directory)
+                let paths: Vec<_> = item.object("changes").fields().map(|(path, _)| path).collect();
+                tools::edit(paths.iter().map(AsRef::as_ref), item.get("changes"), &self.directory)
             }
             _ => return,
         };

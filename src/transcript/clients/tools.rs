@@ -92,7 +92,7 @@ pub(super) fn command_line(command: Json<'_>) -> String {
 /// The same for the same arguments in any order, whatever the model says about them.
 fn key(tool: &str, input: Json<'_>) -> u64 {
     let fields = input.object();
-    let arguments = fields.fields().filter(|(name, _)| !matches!(*name, "description" | "instruction"));
+    let arguments = fields.fields().filter(|(name, _)| !matches!(&**name, "description" | "instruction"));
     let sum = arguments.map(|(name, value)| fingerprint((name, value.0))).reduce(u64::wrapping_add);
     fingerprint((tool, sum.unwrap_or_else(|| fingerprint(input.0))))
 }
