@@ -8,6 +8,7 @@ use squeeze::estimate_tokens;
 use squeeze::transcript::{Audit, Repeated, Wasted, counted, turns};
 
 use super::Target;
+use super::session::Session;
 use crate::config::Config;
 use crate::term::{self, Colour, Style, bar, grouped, safe};
 
@@ -21,7 +22,7 @@ const HEALTHY: &str = "Context is healthy, no compression needed.\n";
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// The size of the context window, in tokens [default: what the transcript shows, else 200000]
+    /// The size of the context window, in tokens [default: what the client says, else its usual size]
     #[arg(long, value_name = "N")]
     window: Option<NonZeroUsize>,
     /// Print one line, and only if over 5,000 tokens can be recovered
@@ -35,8 +36,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let options = Config::load()?.options;
-        let (_, conversation) = self.target.open()?;
-        let audit = conversation.audit(self.window.map(NonZeroUsize::get), &options)?;
+        let (path, conversation) = self.target.open()?;
+        let window = self.window.map(NonZeroUsize::get).or_else(|| Session::of_transcript(&path)?.window());
+        let audit = conversation.audit(window, &options)?;
         if self.json {
             term::print_json(&audit)?;
         } else if self.brief {
@@ -93,12 +95,13 @@ fn window(audit: &Audit, colour: Colour) -> String {
         Some(_) => (Style::Red, "Save a hand-off note, and compact at once."),
     };
     let mut text = format!(
-        "{} {} {}%, about {} of {} tokens\n",
+        "{} {} {}%, about {} of {} tokens{}\n",
         colour.paint(Style::Bold, "Context"),
         colour.paint(style, bar(window.used as u64, window.size as u64, 30)),
         window.percent,
         grouped(window.used),
         grouped(window.size),
+        if window.size_assumed { " (assumed; set it with --window)" } else { "" },
     );
     if let Some(level) = window.warning {
         text += &colour.paint(style, format_args!("Warning: the window is at least {level}% full. {advice}"));

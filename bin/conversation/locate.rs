@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use anyhow::Context;
 
+use super::session::Session;
 use crate::init::site::{Client, Site};
 
 /// Codex's first record holds its instructions too.
@@ -45,15 +46,12 @@ pub fn project_root(folder: &Path) -> &Path {
     folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
 }
 
-/// Whether a session's id is safe as a file's name.
-pub fn is_plain_id(id: &str) -> bool {
-    (1..=128).contains(&id.len())
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-}
-
 fn session(id: &str) -> Option<PathBuf> {
-    let candidates = claude_projects().map(|project| project.join(format!("{id}.jsonl")));
-    candidates.filter(|path| is_plain_id(id) && path.is_file()).max_by_key(|path| modified(path))
+    let name = Session::named(id)?.file_name("jsonl");
+    claude_projects()
+        .map(|project| project.join(&name))
+        .filter(|path| path.is_file())
+        .max_by_key(|path| modified(path))
 }
 
 fn claude_projects() -> impl Iterator<Item = PathBuf> {

@@ -5,6 +5,7 @@ pub mod compact;
 pub mod handoff;
 pub mod hook;
 mod locate;
+mod session;
 
 use std::fs::File;
 use std::io::{self, Seek};

@@ -2,7 +2,7 @@ use serde_json::{Value, json};
 
 use crate::chat::{Chat, source};
 use crate::common::{Sandbox, outcome};
-use crate::fixture;
+use crate::{audit_of, fixture};
 
 fn payload(event: &str, transcript: &str) -> String {
     json!({"hook_event_name": event, "session_id": "one", "transcript_path": transcript, "source": "compact"})
@@ -33,6 +33,20 @@ fn every_twentieth_call_tells_the_user_alone() {
             assert_eq!(printed, "");
         }
     }
+}
+
+#[test]
+fn audit_learns_the_size_of_the_window_from_the_hook() {
+    let sandbox = Sandbox::new();
+    sandbox.write("one.jsonl", Chat::new("Go.").text());
+    let window = || {
+        let window = &audit_of(&sandbox, "one.jsonl")["window"];
+        json!([window["size"], window["size_assumed"]])
+    };
+    assert_eq!(window(), json!([200_000, true]));
+    let call = json!({"hook_event_name": "PostToolUse", "session_id": "one", "context_window": {"context_window_size": 1_000_000}});
+    hook(&sandbox, &[], &call.to_string());
+    assert_eq!(window(), json!([1_000_000, false]));
 }
 
 #[test]
