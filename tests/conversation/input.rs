@@ -1,16 +1,13 @@
 use std::fs::{self, File};
-use std::io::{self, Cursor};
 use std::time::{Duration, SystemTime};
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use squeeze::Options;
-use squeeze::transcript::{Conversation, Layer, Repository};
 
 use crate::chat::{Chat, source};
 use crate::common::{Sandbox, outcome};
-use crate::{audit_of, fixture, run};
+use crate::{audit_of, fixture, promises, run};
 
 #[test]
 fn a_file_that_is_no_transcript_is_an_error_that_says_so() {
@@ -131,7 +128,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn lines_in_any_order_with_any_damage_are_read_without_panic(
+    fn lines_in_any_order_with_any_damage_keep_the_promises(
         name in prop::sample::select(&["claude", "claude-compacted", "codex", "codex-compacted", "gemini"][..]),
         moves in prop::collection::vec(any::<(prop::sample::Index, prop::sample::Index)>(), 0..8),
         damage in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&b"09\"`\n[x "[..])), 0..20),
@@ -145,13 +142,6 @@ proptest! {
         for (at, byte) in damage {
             *at.get_mut(&mut bytes) = byte;
         }
-        let (conversation, options) = (Conversation::read(Cursor::new(bytes)).unwrap(), Options::default());
-        let audit = conversation.audit(None, &options).unwrap();
-        prop_assert!(audit.recoverable_tokens <= audit.window.used);
-        for layer in [Layer::Micro, Layer::Auto, Layer::Full] {
-            conversation.compact(layer, Some(500), &options, &mut |_| None).unwrap();
-        }
-        conversation.handoff(&Repository::default()).unwrap();
-        conversation.copy(&options, &mut |_| None, &mut io::sink()).unwrap();
+        promises::hold_for(&bytes);
     }
 }

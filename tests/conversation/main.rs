@@ -10,6 +10,7 @@ mod compact;
 mod handoff;
 mod hook;
 mod input;
+mod promises;
 
 use common::{Outcome, Sandbox};
 use serde_json::Value;
