@@ -66,7 +66,7 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
             edits.delete(end - width..end);
         }
         NodeKind::Badge => delete_inline(document, start..end, edits),
-        NodeKind::InlineHtml if source.starts_with("<!--") => delete_inline(document, start..end, edits),
+        NodeKind::InlineHtml if is_comment(document, node) => delete_inline(document, start..end, edits),
         NodeKind::InlineHtml if Tag(source).is(html::EMPHASIS_TAGS) => edits.delete(start..end),
         NodeKind::InlineHtml => edits.replace(start..end, &Tag(source).bare()),
         NodeKind::Rule => edits.replace(document.lines_around(&node.range), line_ending(document, start)),
@@ -97,6 +97,10 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
     }
 }
 
+fn is_comment(document: &Document, node: &Node) -> bool {
+    matches!(node.kind, NodeKind::InlineHtml) && document.source[node.range.clone()].starts_with("<!--")
+}
+
 fn line_ending<'a>(document: &Document<'a>, offset: usize) -> &'a str {
     let line = &document.source[document.line_at(offset)];
     &line[line.trim_end_matches(['\n', '\r']).len()..]
@@ -118,8 +122,11 @@ fn delete_inline(document: &Document, span: Range<usize>, edits: &mut Edits) {
 fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
     let mut starts =
         passage.sentences().filter(|one| one.field().is_some()).map(|field| field.offset()).peekable();
-    let breaks =
-        document.nodes_in(&passage.range).iter().filter(|node| matches!(node.kind, NodeKind::SoftBreak));
+    let nodes = document.nodes_in(&passage.range);
+    // A badge or a comment may take its whole line with it, so lines are joined once they have gone.
+    let is_settled =
+        !nodes.iter().any(|node| matches!(node.kind, NodeKind::Badge) || is_comment(document, node));
+    let breaks = nodes.iter().filter(|node| is_settled && matches!(node.kind, NodeKind::SoftBreak));
     for Node { range, .. } in breaks {
         // A short line was ended on purpose, and a field or an import needs its own.
         let line = document.source[document.line_at(range.start)].trim();

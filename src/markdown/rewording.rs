@@ -35,8 +35,7 @@ impl Meaning {
                 sequence.push(fingerprint(stem(word.lower)));
             }
         }
-        // "Never, ever, not once" is one negation.
-        negations.dedup();
+
         let mut terms = sequence.clone();
         terms.sort_unstable();
         terms.dedup();
