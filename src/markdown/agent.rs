@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::category::{Category, classify};
+use super::category::{Category, classify, directive};
 use super::document::{Document, Link, Node, NodeKind, Section};
 use super::edit::{Edits, MAX_ROUNDS, settle};
 use super::html::{self, Tag};
@@ -61,6 +61,8 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
     let Range { start, end } = node.range;
     let source = &document.source[start..end];
     match &node.kind {
+        // Without it, a second pass would put the section in another category.
+        _ if directive(document, node).is_some() => {}
         NodeKind::Emphasis(width) => {
             edits.delete(start..start + width);
             edits.delete(end - width..end);

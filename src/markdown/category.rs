@@ -79,20 +79,22 @@ pub(super) fn classify(document: &Document, default: Category) -> Vec<Verdict> {
     let chosen = overrides(document);
     let current = current_sprint(document).unwrap_or_default();
     let whole_file = Verdict { category: chosen[0].unwrap_or(default), is_chosen: chosen[0].is_some() };
-    let mut ancestors: Vec<(usize, Verdict)> = Vec::new();
-    let verdicts = document.sections.iter().zip(chosen).map(|(section, chosen)| {
-        ancestors.retain(|(level, _)| *level < section.level);
-        let parent = ancestors.last().map_or(whole_file, |(_, verdict)| *verdict);
-        let verdict = match chosen {
+    let mut verdicts: Vec<Verdict> = Vec::new();
+    for (section, chosen) in document.sections.iter().zip(chosen) {
+        let parent =
+            verdicts.get(section.parent).copied().filter(|_| section.parent > 0).unwrap_or(whole_file);
+        verdicts.push(match chosen {
             Some(category) => Verdict { category, is_chosen: true },
             None if parent.is_chosen || parent.category == Category::ProtocolCanon => parent,
             None => Verdict { category: by_content(document, section, parent.category), is_chosen: false },
-        };
-        ancestors.push((section.level, verdict));
-        let is_current = current.contains(&section.range.start) && !section.range.is_empty();
-        if is_current { Verdict { category: Category::ProtocolCanon, is_chosen: true } } else { verdict }
-    });
-    verdicts.collect()
+        });
+    }
+    for (section, verdict) in document.sections.iter().zip(&mut verdicts).skip(1) {
+        if current.contains(&section.range.start) {
+            *verdict = Verdict { category: Category::ProtocolCanon, is_chosen: true };
+        }
+    }
+    verdicts
 }
 
 /// From the first `## Current Sprint:` to the next `## Completed Sprint:`, or else to the end.
@@ -161,19 +163,21 @@ fn is_work_id(word: &str) -> bool {
     word.strip_prefix(['t', 's']).is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
-/// The category that a comment gives each section. One before the first heading is for the whole file.
+/// The category that a comment gives each section: the one it stands in, or whose heading is on the next
+/// line. One at the top is for the whole file.
 fn overrides(document: &Document) -> Vec<Option<Category>> {
     let mut chosen = vec![None; document.sections.len()];
     for node in &document.nodes {
         let Some(Ok(category)) = directive(document, node) else { continue };
         let index = document.section_at(node.range.start);
         let section = &document.sections[index];
-        let ends_section = document.is_blank(node.range.end..section.range.end) && index + 1 < chosen.len();
-        let touches_next = document.lines_around(&node.range).end == section.range.end;
-        let is_alone =
-            node.range.start <= section.body_start || document.is_blank(section.body_start..node.range.start);
-        let is_for_next =
-            ends_section && (!is_alone || index > 0 && touches_next && node.range.start > section.body_start);
+        let is_above = |next: &Section| {
+            let is_alone = document.is_blank(section.body_start..node.range.start);
+            document.lines_around(&node.range).end == next.range.start
+                && node.range.start >= section.body_start
+                && !(is_alone && next.level > section.level)
+        };
+        let is_for_next = document.sections.get(index + 1).is_some_and(is_above);
         chosen[index + usize::from(is_for_next)] = Some(category);
     }
     chosen

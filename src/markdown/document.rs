@@ -30,6 +30,8 @@ pub(super) struct Section {
     /// 0 for the text before any heading.
     pub level: usize,
     pub title: String,
+    /// The index of the section that it is a part of. That of the first is 0, its own.
+    pub parent: usize,
     /// Where the heading ends.
     pub body_start: usize,
 }

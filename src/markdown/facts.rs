@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::document::{Document, fingerprint};
+use super::document::{Document, fingerprint, on_one_line};
 use super::filler::lead_in_words;
-use super::lexicon::{Class, listed};
+use super::lexicon::{Class, SMALL_NUMBERS, listed};
 use super::passage::{Sentence, Word};
 
 /// A kind of thing that a rewrite must keep.
@@ -48,7 +48,7 @@ impl fmt::Display for Kind {
 
 pub(super) struct Specific {
     pub kind: Kind,
-    /// The same for two spellings of one thing, such as "30s" and "thirty seconds".
+    /// The same for two spellings of one thing, such as "30s" and "30 seconds".
     pub key: String,
     /// Where it ends in the passage's text.
     pub end: usize,
@@ -156,28 +156,21 @@ fn quotations(sentence: Sentence<'_>) -> impl Iterator<Item = (String, usize)> {
     let mut quotes = text.match_indices(['"', '“', '”']).filter(move |(at, _)| is_prose(at));
     std::iter::from_fn(move || {
         let ((open, mark), (close, end_mark)) = (quotes.next()?, quotes.next()?);
-        Some((super::document::on_one_line(&text[open + mark.len()..close]), close + end_mark.len()))
+        Some((on_one_line(&text[open + mark.len()..close]), close + end_mark.len()))
     })
 }
 
 /// A number with its unit, or a comparison, and where it ends.
 fn value(word: &Word, next: Option<&Word>) -> Option<(String, usize)> {
-    const NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve";
-    const LARGER: &str = "thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty \
-        sixty seventy eighty ninety hundred thousand million billion zero twice";
-    if matches!(word.text, "<" | ">" | "<=" | ">=" | "≤" | "≥") || listed(LARGER, word.lower) {
-        return Some((word.lower.to_owned(), word.end()));
-    }
-    let digits =
-        word.lower.find(|c: char| !c.is_ascii_digit() && c != '.' && c != ',').unwrap_or(word.lower.len());
-    let (number, suffix) = match NUMBERS.split(' ').position(|name| name == word.lower) {
-        Some(index) => ((index + 2).to_string(), ""),
-        None if word.lower.starts_with(|c: char| c.is_ascii_digit())
-            && word.lower.matches('.').count() < 2 =>
-        {
-            (word.lower[..digits].replace(',', ""), word.lower[digits..].trim_start_matches('-'))
-        }
-        None => return None,
+    let (number, suffix) = if word.class.has_any(Class::NUMBER) {
+        let small = SMALL_NUMBERS.split(' ').position(|name| name == word.lower);
+        (small.map_or_else(|| word.lower.to_owned(), |index| (index + 2).to_string()), "")
+    } else if word.lower.starts_with(|c: char| c.is_ascii_digit()) && word.lower.matches('.').count() < 2 {
+        let suffix = word.lower.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+        (word.lower[..word.lower.len() - suffix.len()].replace(',', ""), suffix.trim_start_matches('-'))
+    } else {
+        let compares = matches!(word.text, "<" | ">" | "<=" | ">=" | "≤" | "≥");
+        return compares.then(|| (word.text.to_owned(), word.end()));
     };
     if !suffix.is_empty() {
         return Some((format!("{number} {}", unit(suffix)?), word.end()));

@@ -59,7 +59,9 @@ pub(super) fn dead(document: &Document, follow: impl Fn(&str) -> Target) -> Vec<
         }
     }
     for sentence in document.sentences_in(&(0..usize::MAX)) {
-        for path in sentence.words().filter(|word| !word.is_code).filter_map(|word| import(word.text)) {
+        for path in
+            sentence.words().filter(|word| !word.is_code).filter_map(|word| import(word.text, &follow))
+        {
             if let Some(fault) = fault(path) {
                 report(sentence.offset(), format!("dead import @{path}: {fault}"));
             }
@@ -73,12 +75,12 @@ fn is_local(target: &str) -> bool {
         && !target.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'))
 }
 
-/// The path in `@docs/a.md`. A package (`@types/node`) or a person (`@ana.lee`) is none.
-fn import(word: &str) -> Option<&str> {
+/// The path in `@docs/a.md`. A package (`@nodelib/fs.walk`) or a person (`@ana.lee`) is none.
+fn import(word: &str, follow: impl Fn(&str) -> Target) -> Option<&str> {
     let path = word.strip_prefix('@')?;
-    let has_extension =
-        path.rsplit_once('/').is_some_and(|(_, name)| name.contains('.') && !name.contains('@'));
-    (path.ends_with(".md") || path.starts_with(['.', '~']) || has_extension).then_some(path)
+    let is_in_folder =
+        || path.split_once('/').is_some_and(|(first, _)| !matches!(follow(first), Target::Missing));
+    (path.ends_with(".md") || path.starts_with(['.', '~']) || is_in_folder()).then_some(path)
 }
 
 /// The anchors that GitHub gives the headings, and those set in HTML.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::document::{Document, simplified};
+use super::document::{Document, on_one_line, simplified};
 use super::edit::Edits;
 use super::facts::{Kind, without_possessive};
 use super::lexicon::{Class, listed};
@@ -44,9 +44,19 @@ pub(super) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<
         stated.extend(sentence.specifics(document).into_iter().map(|specific| specific.key));
         stated.extend(sentence.words().map(|word| without_possessive(word.lower).to_owned()));
     }
+    let above =
+        std::iter::successors(Some(section), |one| (one.parent > 0).then(|| &document.sections[one.parent]));
+    let titles = above.flat_map(|one| document.passages_in(&(one.range.start..one.body_start)));
+    let names = titles.flat_map(Passage::sentences).flat_map(|title| title.specifics(document));
+    stated.extend(names.filter(|specific| specific.kind == Kind::Name).map(|specific| specific.key));
+
+    let mut told = HashSet::new();
     for Plan { passage, goes, is_record } in &mut passages {
-        for (sentence, goes) in passage.sentences().zip(goes.iter_mut()).filter(|(_, goes)| **goes) {
+        let is_news =
+            |(sentence, goes): &(Sentence, &mut bool)| **goes && told.insert(on_one_line(sentence.text()));
+        for (sentence, goes) in passage.sentences().zip(goes.iter_mut()).filter(is_news) {
             for specific in sentence.specifics(document) {
+                // The same number may well count something else.
                 *goes &= !stated.insert(specific.key) && specific.kind != Kind::Value;
             }
         }

@@ -33,8 +33,7 @@ impl<'a> Document<'a> {
             }
             None
         };
-        // The parser takes a lone carriage return for a line ending only in some places.
-        let text = with_line_feeds(&source[body..]);
+        let text = as_meant(&source[body..]);
         let parser = Parser::new_with_broken_link_callback(&text, EXTENSIONS, Some(note_undefined));
         let definitions = parser.reference_definitions().iter().map(|(label, definition)| Node {
             range: shift(definition.span.clone()),
@@ -42,7 +41,13 @@ impl<'a> Document<'a> {
         });
         let document = Document {
             source,
-            sections: vec![Section { range: body..body, level: 0, title: String::new(), body_start: body }],
+            sections: vec![Section {
+                range: body..body,
+                level: 0,
+                parent: 0,
+                title: String::new(),
+                body_start: body,
+            }],
             passages: Vec::new(),
             nodes: definitions.collect(),
             landmarks: vec![(0, fingerprint(&source[..body]))],
@@ -57,9 +62,11 @@ impl<'a> Document<'a> {
     }
 }
 
-fn with_line_feeds(text: &str) -> String {
+/// The text for the parser, with every offset unchanged. The parser takes a lone carriage return for a line
+/// ending only in some places, and no heading with the no-break space that some keyboards put after `#`.
+fn as_meant(text: &str) -> String {
     let lines = text.split("\r\n").map(|line| line.replace('\r', "\n"));
-    lines.collect::<Vec<_>>().join("\r\n")
+    lines.collect::<Vec<_>>().join("\r\n").replace("#\u{a0}", "#  ")
 }
 
 fn line_starts(source: &str, first: usize) -> Vec<usize> {
@@ -184,12 +191,12 @@ impl<'a, 'e> Builder<'a, 'e> {
                 self.landmark(range.start, (level, &title));
                 if self.containers.is_empty() {
                     let lines = self.document.lines_around(&range);
-                    self.document.sections.push(Section {
-                        body_start: lines.end,
-                        range: lines,
-                        level,
-                        title,
-                    });
+                    let sections = &mut self.document.sections;
+                    let mut parent = sections.len() - 1;
+                    while sections[parent].level >= level {
+                        parent = sections[parent].parent;
+                    }
+                    sections.push(Section { body_start: lines.end, range: lines, level, parent, title });
                 }
             }
             (_, Some(Leaf::Code(code))) => {

@@ -211,6 +211,9 @@ impl Passage {
                 (first, first_word, field_bytes) = (index + 1, self.words.len(), next_field);
             }
         }
+        self.openings.shrink_to_fit();
+        self.words.shrink_to_fit();
+        self.sentences.shrink_to_fit();
     }
 
     fn word(&self, span: &WordSpan) -> Word<'_> {

@@ -70,6 +70,7 @@ fn is_prompt(text: &str) -> bool {
     let words = simplified(text);
     let (first, last) =
         (words.split(' ').next().unwrap_or_default(), words.rsplit(' ').next().unwrap_or_default());
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || " _-:.'".contains(c));
+    let is_plain =
+        text.chars().all(|c| c.is_alphanumeric() || " _-:.'".contains(c)) && !text.starts_with('.');
     is_plain && (listed(OPENERS, first) || listed(NOUNS, last) || words == "yyyy mm dd")
 }

@@ -94,25 +94,34 @@ pub(super) fn tighten_reference(document: &Document, scope: &Range<usize>, edits
         }
         previous_end = passage.range.end;
 
-        let mut is_repeat = |sentence: Sentence| {
-            let is_plain = sentence.links().is_empty() && !sentence.words().any(|word| word.is_code);
-            let (list, stands_alone) = match &passage.place {
-                Place::Item(item) => (Some(item.list), passage.sentences().len() == 1),
-                _ => (None, sentence.words().len() >= MIN_REPEAT_WORDS && !leans_on_previous(sentence)),
-            };
-            is_plain
-                && stands_alone
-                && !seen.insert((list, on_one_line(sentence.text())))
-                && is_loose(sentence)
-        };
+        let goes = repeats(passage, &mut seen);
         let goes: Vec<_> =
-            passage.sentences().map(|one| is_repeat(one) || filler::is_pleasantry(one)).collect();
+            passage.sentences().zip(goes).map(|(one, goes)| goes || filler::is_pleasantry(one)).collect();
         cut_sentences(document, passage, &goes, edits);
         for sentence in passage.sentences().filter(|sentence| !sentence.is_binding()) {
             filler::cut_lead_in(document, sentence, edits);
             filler::shorten_phrases(document, sentence, edits);
         }
     }
+}
+
+/// Which sentences of `passage` are in `seen`, to which they are added. An item repeats only within its list.
+fn repeats(passage: &Passage, seen: &mut HashSet<(Option<usize>, String)>) -> Vec<bool> {
+    let list = if let Place::Item(item) = &passage.place { Some(item.list) } else { None };
+    let is_plain = passage.links.is_empty() && !passage.words().any(|word| word.is_code);
+    let is_long = list.is_some() || passage.words().len() >= MIN_REPEAT_WORDS;
+    let is_repeat = !seen.insert((list, on_one_line(&passage.text))) && is_plain && is_long;
+    let sentences: Vec<_> = passage.sentences().collect();
+    if is_repeat || list.is_some() || sentences.len() == 1 {
+        return vec![is_repeat && !passage.text.ends_with(':'); sentences.len()];
+    }
+    let repeats = sentences.iter().enumerate().map(|(index, &sentence)| {
+        let stands_alone = !sentences[index..].iter().take(2).any(|&one| leans_on_previous(one));
+        let is_plain =
+            sentence.words().len() >= MIN_REPEAT_WORDS && !sentence.words().any(|word| word.is_code);
+        !seen.insert((None, on_one_line(sentence.text()))) && stands_alone && is_plain && is_loose(sentence)
+    });
+    repeats.collect()
 }
 
 /// Cuts only what announces the rules. List items and fields are the rules, examples and sources themselves.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::agent::for_agent;
 use super::document::{Document, NodeKind, on_one_line, simplified};
 use super::lexicon::Class;
-use super::passage::{Place, Sentence};
+use super::passage::{Passage, Place, Sentence};
 use crate::estimate_tokens;
 
 /// Estimated tokens for what a file is, when to use it, and its index.
@@ -99,52 +99,61 @@ pub fn section(text: &str, name: &str) -> Result<String, Vec<String>> {
 pub(super) struct Instruction {
     pub text: String,
     section: usize,
-    /// The lowest is the last to be left out.
-    rank: u8,
+    rank: Rank,
+}
+
+/// The first is the last to be left out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Absolute,
+    Step,
+    Advice,
+    Remark,
+}
+
+impl Rank {
+    fn of(sentence: Sentence) -> Self {
+        let opens_with_ban = ["do not", "don't", "don’t"].iter().any(|ban| sentence.lower().starts_with(ban));
+        if opens_with_ban || sentence.force().has_any(Class::NEVER.or(Class::MUST)) {
+            Self::Absolute
+        } else if sentence.is_imperative() || sentence.force().has_any(Class::SHOULD) {
+            Self::Advice
+        } else {
+            Self::Remark
+        }
+    }
 }
 
 pub(super) fn instructions(document: &Document) -> Vec<Instruction> {
     let mut found = Vec::new();
     for passage in document.passages.iter().filter(|passage| passage.place != Place::Heading) {
         let section = document.section_at(passage.range.start);
-        let is_absolute = |sentence: Sentence| sentence.force().has_any(Class::NEVER.or(Class::MUST));
-        // An order that ends in a colon is nothing without the code after it.
-        let code = || {
-            let next = document.nodes_in(&(passage.range.end..usize::MAX)).first();
-            match next.filter(|next| {
-                passage.text.ends_with(':') && document.is_blank(passage.range.end..next.range.start)
-            }) {
-                Some(node) if matches!(node.kind, NodeKind::CodeBlock(_)) => {
-                    format!("{}\n", document.source[document.lines_around(&node.range)].trim_end())
-                }
-                _ => String::new(),
-            }
-        };
-        match &passage.place {
-            Place::Item(item) if item.is_numbered || item.is_task => {
-                let text =
-                    on_one_line(&document.source[document.lines_around(&passage.range)]) + "\n" + &code();
-                found.push(Instruction {
-                    text,
-                    section,
-                    rank: u8::from(!passage.sentences().any(is_absolute)),
-                });
-            }
-            _ => found.extend(passage.sentences().filter(|sentence| sentence.is_binding()).map(|sentence| {
-                let source = passage.source_of(sentence.range()).and_then(|range| document.source.get(range));
-                let text = source
-                    .filter(|source| !source.contains(['\n', '\r']))
-                    .map_or_else(|| sentence.text().replace('\n', " "), str::to_owned);
-                let code = if sentence.range().end == passage.text.len() { code() } else { String::new() };
-                let is_order = sentence.is_imperative() || sentence.force().has_any(Class::SHOULD);
-                let is_ban = sentence.is_imperative() && sentence.force().has_any(Class::NOT)
-                    || sentence.lower().starts_with("don");
-                let rank = if is_absolute(sentence) || is_ban { 0 } else { 3 - u8::from(is_order) };
-                Instruction { text: format!("- {text}\n{code}"), section, rank }
-            })),
+        let code = introduced_code(document, passage).unwrap_or_default();
+        if matches!(&passage.place, Place::Item(item) if item.is_numbered || item.is_task) {
+            let step = on_one_line(&document.source[document.lines_around(&passage.range)]);
+            let rank = passage.sentences().map(Rank::of).fold(Rank::Step, Rank::min);
+            found.push(Instruction { text: format!("{step}\n{code}"), section, rank });
+            continue;
+        }
+        for sentence in passage.sentences().filter(|sentence| sentence.is_binding()) {
+            // The source has the targets of links, but over several lines it may have a quote's markers too.
+            let source = passage.source_of(sentence.range()).and_then(|range| document.source.get(range));
+            let rule = source.filter(|source| !source.contains(['\n', '\r'])).unwrap_or(sentence.text());
+            let code = if sentence.range().end == passage.text.len() { &code } else { "" };
+            let text = format!("- {}\n{code}", rule.replace('\n', " "));
+            found.push(Instruction { text, section, rank: Rank::of(sentence) });
         }
     }
     found
+}
+
+/// The code block after a passage that ends in a colon, which is nothing without it.
+fn introduced_code(document: &Document, passage: &Passage) -> Option<String> {
+    let next = document.nodes_in(&(passage.range.end..usize::MAX)).first()?;
+    let is_introduced = passage.text.ends_with(':')
+        && matches!(next.kind, NodeKind::CodeBlock(_))
+        && document.is_blank(passage.range.end..next.range.start);
+    is_introduced.then(|| format!("{}\n", document.source[document.lines_around(&next.range)].trim_end()))
 }
 
 /// The file's only top-level heading, if it comes first.

@@ -24,6 +24,12 @@ fn the_form_for_agents_has_no_presentation() {
 }
 
 #[test]
+fn badges_go_from_lines_that_would_be_joined() {
+    let badge = "[![Version](https://img.shields.io/crates/v/lantern.svg)](https://example.com)\n";
+    assert_eq!(for_agent(&format!("*Hi.*\n\n{badge}{badge}\n## A\n")), "Hi.\n## A\n");
+}
+
+#[test]
 fn markup_with_a_meaning_stays_for_agents() {
     for text in [
         "It is ~~on~~ off.\n",
@@ -32,6 +38,7 @@ fn markup_with_a_meaning_stays_for_agents() {
         "Owner: somebody with a name that is rather long\nStatus: open\n",
         "Read these files before you start on any of the work:\n@docs/a.md\n@docs/b.md\n",
         "![The flow of a request](flow.png)\n",
+        "Text.\n\n<!-- squeeze: PROTOCOL_CANON -->\n## A\n\nIt is **here** in order to help.\n",
         "## Current Sprint: 1\n\n**Bold**   <!-- note -->\n",
     ] {
         assert_eq!(for_agent(text), text);

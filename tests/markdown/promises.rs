@@ -50,6 +50,7 @@ fn is_a_safe_change(text: &str, result: &str) -> bool {
 /// The events of a parse that owes nothing to squeeze's own, after any front matter.
 fn events(text: &str) -> Vec<Event<'static>> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    let text = text.replace("#\u{a0}", "#  ");
     let mut lines = text.split_inclusive('\n').skip_while(|line| line.trim().is_empty());
     let fence = lines.next().map(str::trim_end).filter(|line| ["---", "+++"].contains(line));
     let has_front_matter =

@@ -89,6 +89,13 @@ fn records_tasks_tables_quotes_and_the_subject_of_a_rule_stay_in_a_finished_spri
 }
 
 #[test]
+fn a_specific_that_stays_anyway_does_not_hold_its_narration() {
+    let record = "## Completed Sprint: 7\n### Export\nFiles: `a.rs`\n\nIt took us 3 days.";
+    let story = "It took us 3 days. We spent much of Sprint 7 looking at `a.rs` together.";
+    assert_eq!(smaller(&format!("{record} {story}\n")), format!("{record}\n"));
+}
+
+#[test]
 fn each_field_keeps_its_name_and_its_line() {
     let text = format!("## Track 4\n\nStatus: done\nNotes: It went well. {STORY}\nCommit: 4f2a9c1\n");
     assert_eq!(smaller(&text), "## Track 4\n\nStatus: done\nNotes: It went well.\nCommit: 4f2a9c1\n");
@@ -118,6 +125,7 @@ fn the_current_sprint_stays_up_to_the_first_completed_one() {
     let text = format!("{frozen}## completed sprint: 1\n\n\n## Current Sprint: 0\n\n\nOld.\n");
     assert_eq!(smaller(&text), format!("{frozen}## completed sprint: 1\n\n## Current Sprint: 0\n\nOld.\n"));
     assert_eq!(smaller(frozen), frozen);
+    assert_eq!(categories("##\u{a0}Current\u{a0}Sprint: 2\n"), [Category::ProtocolCanon]);
     assert_eq!(categories("```\n## Current Sprint: 2\n```\n"), [Category::ReferenceDocs]);
 }
 
@@ -150,6 +158,8 @@ fn rules_lose_only_their_framing() {
 fn a_repeat_goes_only_where_it_is_about_the_same_thing() {
     let line = "The value is read at start-up.\n";
     assert_eq!(smaller(&format!("{line}\n{line}")), line);
+    let paragraph = "The cache is local. It is not shared.\n";
+    assert_eq!(smaller(&format!("{paragraph}\n{paragraph}")), paragraph);
     assert_eq!(smaller("- apples\n- pears\n- apples\n"), "- apples\n- pears\n");
     for text in [
         format!("# A\n{line}# B\n{line}"),
