@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fs, io};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, bail};
 use serde::Serialize;
 use squeeze::markdown::{self, Finding, Source, Target};
 
@@ -52,10 +52,7 @@ impl Args {
                 Err(error) => errors.push(error),
             }
             if total > MAX_TOTAL_BYTES {
-                return Err(anyhow!(
-                    "the files are over the limit of {} MiB in all; name fewer",
-                    MAX_TOTAL_BYTES >> 20
-                ));
+                bail!("the files are over the limit of {} MiB in all; name fewer", MAX_TOTAL_BYTES >> 20);
             }
         }
         if files.is_empty() && errors.is_empty() {

@@ -97,6 +97,12 @@ pub(super) fn classify(document: &Document, default: Category) -> Vec<Verdict> {
     verdicts
 }
 
+/// For each section, whether its list items are rules even without a word that says so.
+pub(super) fn lists_rules(document: &Document) -> Vec<bool> {
+    let verdicts = classify(document, Category::ReferenceDocs).into_iter();
+    verdicts.map(|verdict| verdict.category == Category::FeedbackRules).collect()
+}
+
 /// From the first `## Current Sprint:` to the next `## Completed Sprint:`, or else to the end.
 pub(super) fn current_sprint(document: &Document) -> Option<Range<usize>> {
     let is_titled =

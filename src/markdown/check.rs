@@ -7,9 +7,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::Serialize;
 
+use super::category::lists_rules;
 use super::document::{Document, NodeKind, fingerprint, on_one_line};
 use super::facts::{Kind, Specific, without_possessive};
-use super::passage::Sentence;
+use super::passage::{Place, Sentence};
 use super::rewording::Meaning;
 
 /// How many changed sentences on each side of the expected place are searched for a rewording.
@@ -210,6 +211,7 @@ fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, 
         .collect();
     let wordings: HashSet<_> = new.sentences.iter().map(|entry| (entry.scope, entry.wording)).collect();
     let mentions = new.mentions();
+    let lists_rules = lists_rules(old.document);
 
     let mut expected = 0;
     for (entry, pair) in old.sentences.iter().zip(pairs) {
@@ -236,7 +238,11 @@ fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, 
         expected = best.filter(|(rank, ..)| rank.0).map_or(expected, |(_, index, _)| index);
 
         let offset = entry.sentence.offset();
-        if let Some(kind) = meaning.force_lost_in(rewording) {
+        let opens_item =
+            matches!(entry.sentence.passage.place, Place::Item(_)) && entry.sentence.range().start == 0;
+        let is_dropped_rule =
+            opens_item && rewording.is_none() && lists_rules[old.document.section_at(offset)];
+        if let Some(kind) = meaning.force_lost_in(rewording).or(is_dropped_rule.then_some(Kind::Rule)) {
             report(offset, kind, entry.sentence.text());
         }
         for Specific { kind, key, .. } in &meaning.specifics {

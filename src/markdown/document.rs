@@ -78,6 +78,14 @@ pub(super) struct Link {
 }
 
 impl Document<'_> {
+    pub fn add_node(&mut self, range: Range<usize>, kind: NodeKind) {
+        self.nodes.push(Node { range, kind });
+    }
+
+    pub fn add_landmark(&mut self, offset: usize, value: impl Hash) {
+        self.landmarks.push((offset, fingerprint(value)));
+    }
+
     /// The number of the line that holds `offset`, from 1.
     pub fn line_of(&self, offset: usize) -> usize {
         self.line_starts.partition_point(|&start| start <= offset)

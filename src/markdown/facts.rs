@@ -228,7 +228,7 @@ fn is_name(word: &Word, is_first: bool, next: Option<&Word>, document: &Document
         next.lower.ends_with("ed") || listed("and said wrote took led ran built found will", next.lower);
     let is_ordinary = Class::of(root).has_any(Class::ENGLISH)
         || document.lower_case_words.contains(&fingerprint(word.lower))
-        || ends_in("tion tions sion sions ment ments ness ity ing")
+        || ends_in("tion tions sion sions ment ments ness ity ing ings ous ful ive able ers ors ies ures")
         || ends_in("ly ed") && !acts
         || listed("a an the this that these those all any your our its it them of we i", next.lower);
     !is_ordinary

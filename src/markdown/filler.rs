@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::document::Document;
 use super::edit::Edits;
+use super::lexicon::Class;
 use super::passage::{Sentence, Word};
 
 /// Openings that can go and leave a whole sentence. One that ends in a comma needs it.
@@ -56,7 +58,7 @@ fn candidates(table: &'static Table, word: Word) -> &'static [&'static str] {
     table.get(word.lower.split(['\'', '’']).next().unwrap_or_default()).map_or(&[], Vec::as_slice)
 }
 
-type Table = std::sync::LazyLock<HashMap<&'static str, Vec<&'static str>>>;
+type Table = LazyLock<HashMap<&'static str, Vec<&'static str>>>;
 
 static LEAD_IN_TABLE: Table = Table::new(|| by_first_word(LEAD_INS));
 static WORDY_TABLE: Table = Table::new(|| by_first_word(WORDY));
@@ -98,12 +100,18 @@ pub(super) fn cut_lead_in(document: &Document, sentence: Sentence, edits: &mut E
     let start = sentence.range().start;
     let end = sentence.passage.text[..next.start].trim_end_matches(|c: char| !c.is_whitespace()).len();
     let Some(source) = plain_source(document, sentence, start..end) else { return };
-    // Anything but an ordinary word may be a name that is spelt in lower case.
-    let is_ordinary = next.class.has_any(super::lexicon::Class::ENGLISH) && next.text == next.lower;
-    if is_ordinary && document.source[source.end..].starts_with(next.text) {
+    if !document.source[source.end..].starts_with(char::is_lowercase) {
+        return edits.delete(source);
+    }
+    // Any other word may be a name that is spelt in lower case, and cannot open a sentence.
+    let is_inflected =
+        ["ing", "ed", "ies", "ers", "tion", "tions", "ts"].iter().any(|end| next.text.ends_with(end));
+    let is_ordinary = next.class.has_any(Class::ENGLISH) || is_inflected;
+    if is_ordinary
+        && document.source[source.end..].starts_with(next.text)
+        && next.text.chars().all(|c| c.is_ascii_lowercase() || c == '\'')
+    {
         edits.replace(source.start..source.end + 1, &next.text[..1].to_ascii_uppercase());
-    } else {
-        edits.delete(source);
     }
 }
 

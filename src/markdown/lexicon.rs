@@ -59,7 +59,7 @@ pub(super) fn listed(list: &str, word: &str) -> bool {
 pub(super) fn stem(word: &str) -> &str {
     let strip =
         |ending| word.strip_suffix(ending).filter(|rest: &&str| rest.len() >= 2 && !word.ends_with("ss"));
-    let base = ["ing", "ed", "s"].into_iter().find_map(strip).unwrap_or(word);
+    let base = ["ment", "ments", "ing", "ed", "s"].into_iter().find_map(strip).unwrap_or(word);
     let base = base.strip_suffix(['e', 'y']).unwrap_or(base);
     let base = base.strip_suffix('i').unwrap_or(base);
     match base.as_bytes() {
@@ -119,14 +119,15 @@ const PROGRAMS: &str = "apt apt-get brew bun bundle cargo chmod cmake curl deno 
 
 const GLUE: &str = "a about absolutely actually all also am an and and/or another any anyone anything are \
     as at basically be because been being both but by can case certainly circumstance circumstances \
-    completely could critical crucial definitely did directly do does doing e.g each either entirely \
-    essential essentially etc even ever every everyone everything extremely for from had has have having \
-    he her here him his how however i i.e if important in indeed into is it its itself just kindly let \
-    make may me might mind my need needs note noted noting obviously of ok okay on one or order our ours \
-    ourselves out own please quite rather really reason remember she simply so some someone something such \
-    sure than that the their them themselves then there therefore these they thing things this those \
-    though thus to too truly under up us very vs was way we were what whatever whatsoever when whenever \
-    where whether which while who whom whose why will with worth would yet you your yourself";
+    completely could critical crucial currently definitely did directly do does doing e.g each either \
+    entirely essential essentially etc even ever every everyone everything extremely for from generally \
+    had happen happens has have having he her here him his how however i i.e if important in indeed into \
+    is it its itself just kindly let make may me might mind my need needs note noted noting obviously of \
+    ok okay on one or order our ours ourselves out own please quite rather really reason remember she \
+    simply so some someone something such sure than that the their them themselves then there therefore \
+    these they thing things this those though through thus to too truly under up us very via vs was way we \
+    were what whatever whatsoever when whenever where whether which while who whom whose why will with \
+    worth would yet you your yourself";
 
 const COMMON: &str = "able above accept accepts according across added additional adds after afternoon \
     afterward afterwards again against ago ahead allow allows almost along alongside already although \

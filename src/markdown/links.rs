@@ -88,8 +88,7 @@ fn anchors(document: &Document) -> HashSet<String> {
     let mut anchors = HashSet::from([String::new(), "top".to_owned()]);
     let mut repeats = HashMap::<String, usize>::new();
     for heading in document.passages.iter().filter(|passage| passage.place == Place::Heading) {
-        let slug = heading.text.trim().to_lowercase().replace(' ', "-");
-        let slug = slug.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "");
+        let slug = slug(&heading.text);
         let count = repeats.entry(slug.clone()).or_default();
         anchors.insert(if *count == 0 { slug } else { format!("{slug}-{count}") });
         *count += 1;
@@ -97,8 +96,11 @@ fn anchors(document: &Document) -> HashSet<String> {
     for node in
         document.nodes.iter().filter(|node| matches!(node.kind, NodeKind::HtmlBlock | NodeKind::InlineHtml))
     {
-        for piece in html::pieces(&document.source[node.range.clone()]) {
+        let mut pieces = html::pieces(&document.source[node.range.clone()]).peekable();
+        while let Some(piece) = pieces.next() {
             if let Piece::Tag(tag) = piece {
+                let title = pieces.peek().filter(|_| tag.is("h1 h2 h3 h4 h5 h6"));
+                anchors.extend(title.map(|title| slug(title.source())));
                 anchors.extend(
                     ["id", "name"].into_iter().filter_map(|name| tag.attribute(name)).map(str::to_lowercase),
                 );
@@ -106,6 +108,11 @@ fn anchors(document: &Document) -> HashSet<String> {
         }
     }
     anchors
+}
+
+fn slug(title: &str) -> String {
+    let dashed = title.trim().to_lowercase().replace(' ', "-");
+    dashed.replace(|c: char| !c.is_alphanumeric() && c != '-' && c != '_', "")
 }
 
 fn percent_decoded(text: &str) -> String {

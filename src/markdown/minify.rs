@@ -64,7 +64,7 @@ pub fn minify(text: &str, role: Role) -> Minified {
     }));
     let result = smaller(&before, role).unwrap_or_else(|| {
         let message = "left as it is, because the smaller text did not pass the check".to_owned();
-        flags.push(Finding::new(&before, text.len(), Problem::ManualReview, message));
+        flags.push(Finding::new(&before, 0, Problem::ManualReview, message));
         text.to_owned()
     });
     let after = Document::parse(&result);

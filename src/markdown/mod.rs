@@ -15,6 +15,7 @@ mod edit;
 mod facts;
 mod filler;
 mod html;
+mod inline;
 mod lexicon;
 mod links;
 mod lint;

@@ -1,15 +1,13 @@
 //! Builds a [`Document`] from the events of the CommonMark parser.
 
-use std::hash::Hash;
 use std::ops::Range;
 
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::document::{Document, Link, Node, NodeKind, Section, fingerprint, on_one_line};
-use super::html::{self, Piece};
+use super::document::{Document, Node, NodeKind, Section, fingerprint, on_one_line};
+use super::html;
+use super::inline::{self, Spanned, push_html};
 use super::passage::{Item, Passage, Place};
-
-type Spanned<'a> = (Event<'a>, Range<usize>);
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -117,9 +115,9 @@ impl<'a, 'e> Builder<'a, 'e> {
             (Event::Text(text) | Event::Html(text), Some(Leaf::Code(all) | Leaf::Html(all))) => {
                 all.push_str(&text)
             }
-            (Event::Start(Tag::TableCell), _) => self.node(range, NodeKind::Cell),
+            (Event::Start(Tag::TableCell), _) => self.document.add_node(range, NodeKind::Cell),
             (Event::End(TagEnd::TableCell), _) => {
-                self.landmark(range.start, "cell");
+                self.document.add_landmark(range.start, "cell");
                 self.inline.push((Event::Text(" | ".into()), range.end..range.end));
             }
             (Event::Start(tag), _) if !is_inline(tag.to_end()) => self.open(tag, range),
@@ -127,11 +125,11 @@ impl<'a, 'e> Builder<'a, 'e> {
             (Event::Rule, _) => {
                 self.end_passage();
                 if self.containers.is_empty() {
-                    self.node(range, NodeKind::Rule);
+                    self.document.add_node(range, NodeKind::Rule);
                 }
             }
             (Event::TaskListMarker(is_done), _) => {
-                self.landmark(range.start, is_done);
+                self.document.add_landmark(range.start, is_done);
                 if let Some(Container::Item(item)) = self.containers.last_mut() {
                     item.is_task = true;
                 }
@@ -145,11 +143,11 @@ impl<'a, 'e> Builder<'a, 'e> {
         match (tag, self.containers.last()) {
             (Tag::Heading { .. }, _) => self.leaf = Some(Leaf::Heading),
             (Tag::TableHead | Tag::TableRow, _) => self.leaf = Some(Leaf::Row),
-            (Tag::Table(_), _) => self.node(range, NodeKind::Table),
+            (Tag::Table(_), _) => self.document.add_node(range, NodeKind::Table),
             (Tag::HtmlBlock, _) => self.leaf = Some(Leaf::Html(String::new())),
             (Tag::CodeBlock(kind), _) => {
                 if let CodeBlockKind::Fenced(info) = kind {
-                    self.landmark(range.start, &*info);
+                    self.document.add_landmark(range.start, &*info);
                 }
                 self.leaf = Some(Leaf::Code(String::new()));
             }
@@ -162,7 +160,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                     depth,
                 });
                 if is_outermost {
-                    self.node(range, NodeKind::List);
+                    self.document.add_node(range, NodeKind::List);
                 }
             }
             (Tag::Item, Some(&Container::List { start, is_numbered, depth })) => {
@@ -175,7 +173,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                 }));
             }
             (Tag::List(_) | Tag::Item | Tag::BlockQuote(_) | Tag::FootnoteDefinition(_), _) => {
-                self.landmark(range.start, "nested");
+                self.document.add_landmark(range.start, "nested");
                 self.containers.push(Container::Fixed);
             }
             _ => {}
@@ -188,7 +186,7 @@ impl<'a, 'e> Builder<'a, 'e> {
         match (tag, self.leaf.take()) {
             (TagEnd::Heading(level), _) => {
                 let (level, title) = (level as usize, title.unwrap_or_default());
-                self.landmark(range.start, (level, &title));
+                self.document.add_landmark(range.start, (level, &title, self.containers.is_empty()));
                 if self.containers.is_empty() {
                     let lines = self.document.lines_around(&range);
                     let sections = &mut self.document.sections;
@@ -200,14 +198,14 @@ impl<'a, 'e> Builder<'a, 'e> {
                 }
             }
             (_, Some(Leaf::Code(code))) => {
-                self.landmark(range.start, &code);
-                self.node(range, NodeKind::CodeBlock(code));
+                self.document.add_landmark(range.start, &code);
+                self.document.add_node(range, NodeKind::CodeBlock(code));
             }
             (_, Some(Leaf::Html(source))) => {
                 let mut passage = Passage::new(range.clone(), Place::Fixed);
                 html::content(&source).into_iter().for_each(|piece| push_html(&mut passage, piece));
                 self.add(passage);
-                self.node(range, NodeKind::HtmlBlock);
+                self.document.add_node(range, NodeKind::HtmlBlock);
             }
             (TagEnd::List(_) | TagEnd::Item | TagEnd::BlockQuote(_) | TagEnd::FootnoteDefinition, _) => {
                 self.containers.pop();
@@ -218,131 +216,26 @@ impl<'a, 'e> Builder<'a, 'e> {
 
     fn end_passage(&mut self) -> Option<&Passage> {
         let events = std::mem::take(&mut self.inline);
-        let range = self.start_of(&events.first()?.1)..events.last()?.1.end;
         let place = match (&self.leaf, self.containers.last()) {
             (Some(Leaf::Heading), _) => Place::Heading,
             (None, None) => Place::Paragraph,
             (None, Some(Container::Item(item))) => Place::Item(item.clone()),
             _ => Place::Fixed,
         };
-        let mut passage = Passage::new(range, place);
-        // The node of each open link, and `None` for each other open span.
-        let mut open = Vec::new();
-        let mut index = 0;
-        while index < events.len() {
-            let badge = badge_length(&events[index..]);
-            if badge > 0 {
-                self.node(
-                    events[index].1.start..end_of(&events[index + badge - 1], self.document.source),
-                    NodeKind::Badge,
-                );
-            } else {
-                self.push_inline(&mut passage, &events, index, &mut open);
-            }
-            index += badge.max(1);
-        }
+        let passage = inline::passage(&mut self.document, &events, place)?;
         self.add(passage);
         self.document.passages.last()
-    }
-
-    fn push_inline(
-        &mut self,
-        passage: &mut Passage,
-        events: &[Spanned],
-        index: usize,
-        open: &mut Vec<Option<usize>>,
-    ) {
-        let source = self.document.source;
-        let (event, range) = events[index].clone();
-        let is_outside = open.is_empty();
-        match event {
-            Event::Text(text) => {
-                let is_literal = is_outside && source.get(range.clone()) == Some(&text);
-                let is_entity = source.as_bytes().get(range.start) == Some(&b'&') && range.len() > text.len();
-                if is_entity && !text.is_ascii() && !text.contains(char::is_whitespace) {
-                    self.node(range.clone(), NodeKind::Entity(text.to_string()));
-                }
-                passage.push(&text, is_literal.then_some(range));
-            }
-            Event::Code(code) | Event::InlineMath(code) | Event::DisplayMath(code) => {
-                passage.push_code(&code);
-                self.node(range, NodeKind::Code);
-            }
-            Event::SoftBreak | Event::HardBreak => {
-                let next = events.get(index + 1).map_or(range.end, |(_, next)| self.start_of(next));
-                let range = range.start..next.max(range.end);
-                passage.push("\n", is_outside.then(|| range.clone()));
-                self.node(
-                    range,
-                    if event == Event::SoftBreak { NodeKind::SoftBreak } else { NodeKind::HardBreak },
-                );
-            }
-            Event::InlineHtml(tag) => {
-                html::pieces(&tag).for_each(|piece| push_html(passage, piece));
-                self.node(range, NodeKind::InlineHtml);
-            }
-            Event::FootnoteReference(label) => {
-                passage.links.push((passage.text.len().saturating_sub(1), format!("^{label}")))
-            }
-            Event::Start(
-                Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
-            ) => {
-                if !title.is_empty() {
-                    self.landmark(range.start, &*title);
-                }
-                passage.links.push((passage.text.len(), dest_url.to_string()));
-                let is_inline = matches!(link_type, LinkType::Inline | LinkType::Autolink | LinkType::Email);
-                let label = (!is_inline).then(|| id.to_lowercase());
-                let link =
-                    Link { target: dest_url.to_string(), title: title.to_string(), label, text_end: 0 };
-                open.push(Some(self.document.nodes.len()));
-                self.node(range.start..end_of(&events[index], source), NodeKind::Link(Box::new(link)));
-            }
-            Event::End(TagEnd::Link | TagEnd::Image) => {
-                let node = open.pop().flatten().and_then(|node| self.document.nodes.get_mut(node));
-                if let Some(Node { kind: NodeKind::Link(link), .. }) = node {
-                    link.text_end = events[index - 1].1.end;
-                }
-            }
-            Event::Start(tag) => {
-                open.push(None);
-                match marker(source, &range, tag.to_end()) {
-                    Marker::Decoration(width) => self.node(range, NodeKind::Emphasis(width)),
-                    Marker::Text(text) => passage.push(text, None),
-                }
-            }
-            Event::End(tag) => {
-                open.pop();
-                if let Marker::Text(text) = marker(source, &range, tag) {
-                    passage.push(text, None);
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// The range of an escaped character leaves out its backslash.
-    fn start_of(&self, range: &Range<usize>) -> usize {
-        range.start - usize::from(self.document.source.as_bytes()[..range.start].ends_with(b"\\"))
     }
 
     fn add(&mut self, mut passage: Passage) {
         passage.links.sort_by_key(|(offset, _)| *offset);
         passage.finish();
         for (_, target) in &passage.links {
-            self.landmark(passage.range.start, target);
+            self.document.add_landmark(passage.range.start, target);
         }
         let words = passage.words().filter(|word| !word.is_code && word.text == word.lower);
         self.document.lower_case_words.extend(words.map(|word| fingerprint(word.text)));
         self.document.passages.push(passage);
-    }
-
-    fn node(&mut self, range: Range<usize>, kind: NodeKind) {
-        self.document.nodes.push(Node { range, kind });
-    }
-
-    fn landmark(&mut self, offset: usize, value: impl Hash) {
-        self.document.landmarks.push((offset, fingerprint(value)));
     }
 
     fn finish(self) -> Document<'a> {
@@ -365,71 +258,4 @@ impl<'a, 'e> Builder<'a, 'e> {
 
 fn is_inline(tag: TagEnd) -> bool {
     matches!(tag, TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image)
-}
-
-/// The range of `[text][]` leaves out its second pair of brackets.
-fn end_of((_, range): &Spanned, source: &str) -> usize {
-    let is_collapsed = source[..range.end].ends_with(']') && source[range.end..].starts_with("[]");
-    range.end + if is_collapsed { 2 } else { 0 }
-}
-
-fn push_html(passage: &mut Passage, piece: Piece) {
-    match piece {
-        Piece::Text(text) => passage.push(&text.replace("&nbsp;", " ").replace(['\n', '\r'], " "), None),
-        Piece::Tag(tag) if !tag.is_badge() => {
-            passage.links.extend(tag.target().map(|target| (passage.text.len(), target.to_owned())));
-            if !tag.is("a b i em strong code kbd span sub sup") {
-                passage.push(" ", None);
-            }
-        }
-        _ => {}
-    }
-}
-
-/// How many of `events` make up a badge, with the link around it. 0 if none starts here.
-fn badge_length(events: &[Spanned]) -> usize {
-    let tag_at = |index: usize| match events.get(index) {
-        Some((Event::InlineHtml(tag), _)) => Some(html::Tag(tag)),
-        _ => None,
-    };
-    let image_at = |index: usize| match events.get(index) {
-        Some((Event::Start(Tag::Image { dest_url, .. }), _)) if html::is_badge(dest_url) => {
-            let inner =
-                events[index + 1..].iter().take_while(|(event, _)| matches!(event, Event::Text(_))).count();
-            let is_closed = matches!(events.get(index + 1 + inner), Some((Event::End(TagEnd::Image), _)));
-            if is_closed { inner + 2 } else { 0 }
-        }
-        _ => usize::from(tag_at(index).is_some_and(html::Tag::is_badge)),
-    };
-    let is_anchor =
-        |index, is_closing| tag_at(index).is_some_and(|tag| tag.is("a") && tag.is_closing() == is_closing);
-    if !matches!(events[0].0, Event::Start(Tag::Link { .. })) && !is_anchor(0, false) {
-        return image_at(0);
-    }
-    let end = 1 + image_at(1);
-    let is_closed = matches!(events.get(end), Some((Event::End(TagEnd::Link), _))) || is_anchor(end, true);
-    if end > 1 && is_closed { end + 1 } else { 0 }
-}
-
-enum Marker<'a> {
-    Decoration(usize),
-    /// A strike, or what only parses as emphasis: `__init__`, `2*3*4`, `src/**/tests/**/x`.
-    Text(&'a str),
-}
-
-fn marker<'a>(source: &'a str, range: &Range<usize>, tag: TagEnd) -> Marker<'a> {
-    let width = if tag == TagEnd::Strong { 2 } else { 1 };
-    let span = &source[range.clone()];
-    let stands_apart = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '/');
-    let is_identifier =
-        span.starts_with("__") && span.bytes().all(|byte| byte == b'_' || byte.is_ascii_lowercase());
-    let is_decoration = tag != TagEnd::Strikethrough
-        && !is_identifier
-        && stands_apart(source[..range.start].chars().next_back())
-        && stands_apart(source[range.end..].chars().next());
-    if is_decoration {
-        Marker::Decoration(width)
-    } else {
-        Marker::Text(span.get(..width).unwrap_or_default())
-    }
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::document::{Document, NodeKind, on_one_line};
 use super::edit::Edits;
-use super::filler;
 use super::passage::{Passage, Place, Sentence};
+use super::{filler, placeholder};
 
 /// A shorter sentence may well be meant twice: "Defaults to false."
 const MIN_REPEAT_WORDS: usize = 5;
@@ -28,7 +28,7 @@ pub(super) fn is_loose(sentence: Sentence) -> bool {
     !sentence.is_binding()
         && sentence.links().is_empty()
         && !sentence.text().ends_with(':')
-        && super::placeholder::first_in(sentence).is_none()
+        && placeholder::first_in(sentence).is_none()
 }
 
 /// Cuts each sentence of `passage` for which `goes` is true, and the whole passage if that is all of them.

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::agent::for_agent;
+use super::category::lists_rules;
 use super::document::{Document, NodeKind, on_one_line, simplified};
-use super::lexicon::Class;
+use super::lexicon::{Class, listed};
 use super::passage::{Passage, Place, Sentence};
 use crate::estimate_tokens;
 
@@ -14,6 +15,8 @@ pub(super) const SUMMARY_TOKENS: usize = 150;
 pub(super) const RULES_TOKENS: usize = 800;
 /// What a marker for the parts left out may take.
 const MARKER_TOKENS: usize = 15;
+
+const STEP_HEADINGS: &str = "steps workflow procedure process instructions checklist";
 
 /// What `text` is, when to use it, and an index of its sections, in about 150 tokens.
 pub fn summary(text: &str) -> String {
@@ -126,10 +129,15 @@ impl Rank {
 
 pub(super) fn instructions(document: &Document) -> Vec<Instruction> {
     let mut found = Vec::new();
+    let lists_rules = lists_rules(document);
     for passage in document.passages.iter().filter(|passage| passage.place != Place::Heading) {
         let section = document.section_at(passage.range.start);
         let code = introduced_code(document, passage).unwrap_or_default();
-        if matches!(&passage.place, Place::Item(item) if item.is_numbered || item.is_task) {
+        let lists_steps = || {
+            simplified(&document.sections[section].title).split(' ').any(|word| listed(STEP_HEADINGS, word))
+        };
+        if matches!(&passage.place, Place::Item(item) if item.is_numbered || item.is_task || lists_rules[section] || lists_steps())
+        {
             let step = on_one_line(&document.source[document.lines_around(&passage.range)]);
             let rank = passage.sentences().map(Rank::of).fold(Rank::Step, Rank::min);
             found.push(Instruction { text: format!("{step}\n{code}"), section, rank });

@@ -59,6 +59,10 @@ fn tier_2_has_the_rules_and_steps() {
         - NEVER publish from a dirty tree.\n## Steps\n1. Bump the version in `Cargo.toml`.\n\
         2. Run the checks:\n   ```sh\n   cargo test   --locked\n   ```\n";
     assert_eq!(printed(&["--tier", "2"]), expected);
+    assert_eq!(
+        rules_and_steps("# A\n## Conventions\n- short names\n## B\n- other words\n"),
+        "# A\n## Conventions\n- short names\n"
+    );
 }
 
 #[test]

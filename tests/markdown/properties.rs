@@ -2,6 +2,8 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use squeeze::estimate_tokens;
+use squeeze::markdown::{Role, for_agent, minify};
 
 use crate::promises::hold_for;
 use crate::{PLAN, SKILL};
@@ -27,4 +29,30 @@ fn the_fixtures_keep_the_promises_with_any_line_ending() {
         hold_for(&PLAN.replace('\n', ending));
         hold_for(&SKILL.replace('\n', ending));
     }
+}
+
+/// `MARKDOWN_DIRS=a:b cargo test --release --test markdown -- --ignored --nocapture`
+#[test]
+#[ignore = "needs folders of markdown files"]
+fn real_files_keep_the_promises() {
+    let mut pending: Vec<_> = std::env::split_paths(&std::env::var_os("MARKDOWN_DIRS").unwrap()).collect();
+    let mut texts = std::collections::BTreeSet::new();
+    while let Some(path) = pending.pop() {
+        if path.is_dir() && !path.is_symlink() {
+            pending.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "md") {
+            texts.extend(std::fs::read_to_string(path).ok().filter(|text| !text.is_empty()));
+        }
+    }
+    texts.iter().for_each(|text| hold_for(text));
+    let median_saving = |form: fn(&str) -> String| {
+        let tokens = |text: &str| estimate_tokens(text.as_bytes()).max(1) as f64;
+        let mut savings: Vec<_> =
+            texts.iter().map(|text| 100.0 * (1.0 - tokens(&form(text)) / tokens(text))).collect();
+        savings.sort_by(f64::total_cmp);
+        savings[savings.len() / 2]
+    };
+    let (plain, agent) =
+        (median_saving(|text| minify(text, Role::Standalone).text), median_saving(for_agent));
+    println!("{} files; median saving in estimated tokens: {plain:.1}%, for agents {agent:.1}%", texts.len());
 }

@@ -155,6 +155,13 @@ fn rules_lose_only_their_framing() {
 }
 
 #[test]
+fn a_lead_in_gives_its_capital_to_an_ordinary_word_but_not_to_a_name() {
+    assert_eq!(smaller("Note that retries are free.\n"), "Retries are free.\n");
+    assert_eq!(smaller("Note that `ls` is free.\n"), "`ls` is free.\n");
+    assert_eq!(smaller("Note that nginx is free.\n"), "Note that nginx is free.\n");
+}
+
+#[test]
 fn a_repeat_goes_only_where_it_is_about_the_same_thing() {
     let line = "The value is read at start-up.\n";
     assert_eq!(smaller(&format!("{line}\n{line}")), line);
