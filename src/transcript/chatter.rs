@@ -1,8 +1,7 @@
 //! The parts of a reply that tell nothing: preambles, echoes and sign-offs.
 
-use std::io;
-
 use std::collections::HashSet;
+use std::io;
 
 use super::statements::fence_opened;
 use super::text::fingerprint;

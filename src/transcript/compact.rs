@@ -1,16 +1,15 @@
 //! A smaller context, in one of three layers.
 
-use std::io;
-
 use std::collections::HashSet;
+use std::io;
 
 use super::Conversation;
 use super::audit::advise;
-use super::cut::{self, Save};
+use super::cut::{self, Cut, Save};
 use super::document::{Document, ESSENTIAL, list_item};
 use super::facts::{Facts, without_notes};
-use super::model::{Body, Kind};
-use super::quotes::{REQUEST, errors_only, quote};
+use super::model::{Body, Call, Kind};
+use super::quotes::{REQUEST, quote};
 use super::statements::Class;
 use super::text::{code, counted, fenced, tokens};
 use super::waste::Item;
@@ -21,6 +20,10 @@ const MAX_ERROR_TOKENS: usize = 2_000;
 const MIN_ERROR_TOKENS: usize = 250;
 /// What the auto layer quotes of a command's last output.
 const OUTCOME_TOKENS: usize = 120;
+/// And of a subagent's report or a fetched page.
+const REPORT_TOKENS: usize = 500;
+/// The aim of a layer never goes below this, so that a short conversation keeps its few findings.
+const FLOOR_TOKENS: usize = 400;
 
 /// How much of the conversation stays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,8 +88,6 @@ impl Conversation {
         let Writer { mut document, facts, .. } = writer;
         if layer != Layer::Micro {
             dropped.push("other tool output".to_owned());
-            // A short conversation still gets its few findings.
-            const FLOOR_TOKENS: usize = 400;
             let aim = before * if layer == Layer::Auto { 40 } else { 15 } / 100;
             document.fit(room(aim.max(FLOOR_TOKENS.min(before))), REQUEST, tokens);
         }
@@ -106,6 +107,23 @@ impl Conversation {
         let own =
             items.iter().filter(|item| !matches!(self.history.entries[item.entry].body, Body::Injected(_)));
         own.map(|item| item.tokens + item.input_tokens).sum()
+    }
+
+    /// A successful call that is worth a mention, as a label and a text. Files are only pointed to.
+    fn finding<'a>(&self, call: &'a Call) -> io::Result<Option<(&'a str, String)>> {
+        let subject = code(&self.label(call));
+        let (label, budget) = match call.kind() {
+            Kind::Read => return Ok(Some(("Read", subject))),
+            Kind::Search => ("Searched", OUTCOME_TOKENS),
+            Kind::Command => ("Ran", OUTCOME_TOKENS),
+            Kind::Other if !call.subject().is_empty() => (&*call.tool, REPORT_TOKENS),
+            _ => return Ok(None),
+        };
+        let output = self.output_after(call, Some(&Cut::within(budget)), &mut |_| None)?;
+        Ok(Some((
+            label,
+            if output.trim().is_empty() { subject } else { format!("{subject}\n{}", fenced(&output)) },
+        )))
     }
 
     /// The way back for all that has no marker of its own.
@@ -209,11 +227,11 @@ impl Writer<'_> {
         let share = self
             .budget
             .map_or(MAX_ERROR_TOKENS, |budget| budget / 2 / self.facts.unresolved().count().max(1));
-        let cut = errors_only(share.clamp(MIN_ERROR_TOKENS, MAX_ERROR_TOKENS));
+        let share = share.clamp(MIN_ERROR_TOKENS, MAX_ERROR_TOKENS);
         for failure in self.facts.unresolved() {
             let text = match is_told(failure.last.entry) {
                 true => format!("Unresolved: {}", self.conversation.failure_line(failure)),
-                false => self.conversation.unresolved_error(failure, &cut, save)?,
+                false => self.conversation.unresolved_error(failure, share, save)?,
             };
             self.document.item(ESSENTIAL, &text);
         }
@@ -232,23 +250,8 @@ impl Writer<'_> {
                 Body::Call(call)
                     if seen.insert(call.key()) && call.succeeded() && item.overtaken.is_none() =>
                 {
-                    let (label, cut) = match call.kind() {
-                        Kind::Read => ("Read", None),
-                        Kind::Search => ("Searched", Some(errors_only(OUTCOME_TOKENS))),
-                        Kind::Command => ("Ran", Some(errors_only(OUTCOME_TOKENS))),
-                        Kind::Other if !call.subject().is_empty() => {
-                            (&*call.tool, Some(errors_only(MAX_ERROR_TOKENS / 4)))
-                        }
-                        _ => continue,
-                    };
-                    // The closing line is the way back for these.
-                    let output = cut
-                        .map(|cut| conversation.output_after(call, Some(&cut), &mut |_| None))
-                        .transpose()?;
-                    let output = output
-                        .filter(|output| !output.trim().is_empty())
-                        .map(|output| format!("\n{}", fenced(&output)));
-                    (label, code(&conversation.label(call)) + &output.unwrap_or_default())
+                    let Some(finding) = conversation.finding(call)? else { continue };
+                    finding
                 }
                 _ => continue,
             };

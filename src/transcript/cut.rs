@@ -25,6 +25,13 @@ pub(super) enum Cut {
     Stub(Option<Overtaken>),
 }
 
+impl Cut {
+    /// What matters most of an output, in at most `budget` tokens.
+    pub fn within(budget: usize) -> Cut {
+        Cut::Filter(Options { budget: Some(budget), ..Options::default() })
+    }
+}
+
 pub(super) fn way_back(id: &str) -> String {
     format!("squeeze show {id}")
 }

@@ -1,8 +1,7 @@
 //! What must outlive any compaction. It is gathered from the whole live branch, in context or not.
 
-use std::io;
-
 use std::collections::{HashMap, HashSet};
+use std::io;
 
 use super::Conversation;
 use super::failures::Failure;

@@ -1,8 +1,7 @@
 //! What failed, whether it was ever put right, and where the model went round in circles.
 
-use std::io;
-
 use std::collections::HashMap;
+use std::io;
 
 use super::Conversation;
 use super::model::{Action, Call, Goal, Kind, Outcome};

@@ -7,7 +7,7 @@ use super::document::{Document, ESSENTIAL, Worth};
 use super::facts::{Facts, questions, without_notes};
 use super::failures::Failure;
 use super::model::{Body, Kind, Outcome};
-use super::quotes::{REQUEST, errors_only, quote};
+use super::quotes::{REQUEST, quote};
 use super::statements::Class;
 use super::text::{code, headline, turns};
 use super::words::{Phrases, Words, sentences};
@@ -92,10 +92,7 @@ impl Conversation {
 
         note.section("Open questions");
         for failure in facts.unresolved() {
-            note.item(
-                ESSENTIAL + 1.0,
-                &self.unresolved_error(failure, &errors_only(ERROR_TOKENS), &mut |_| None)?,
-            );
+            note.item(ESSENTIAL + 1.0, &self.unresolved_error(failure, ERROR_TOKENS, &mut |_| None)?);
         }
         if let Some(reply) = &facts.last_reply {
             questions(&reply.what)

@@ -1,8 +1,7 @@
 //! The micro layer: the conversation itself, less its waste.
 
-use std::io;
-
 use std::collections::HashSet;
+use std::io;
 
 use super::Conversation;
 use super::cut::{self, Cut, Save};

@@ -10,7 +10,6 @@ use super::failures::{Attempt, Failure};
 use super::model::{Body, Kind, Outcome, Task};
 use super::statements::{Class, Statement};
 use super::text::{code, fenced, turns};
-use crate::{Level, Options};
 
 /// Worth of the user's one-off requests, which only a budget drops, and last.
 pub(super) const REQUEST: Worth = 900.0;
@@ -19,8 +18,8 @@ impl Document {
     /// Quotes the user.
     pub(super) fn statement(&mut self, label: &str, said: &Said<Statement>) {
         let worth = match said.what.class {
-            Class::Constraint | Class::BindingDecision => ESSENTIAL + 3.0,
-            Class::Decision => ESSENTIAL + 2.0,
+            Class::Constraint | Class::BindingDecision => ESSENTIAL + 4.0,
+            Class::Decision => ESSENTIAL + 3.0,
             Class::Remark => ESSENTIAL,
             Class::Request | Class::Question => REQUEST,
         };
@@ -30,7 +29,7 @@ impl Document {
     /// The task in the user's words, then its open steps, with the current one last.
     pub(super) fn current_task(&mut self, facts: &Facts<'_>) {
         for said in &facts.task {
-            self.item(ESSENTIAL + 4.0, &quote("Task", said.turn, &said.what));
+            self.item(ESSENTIAL + 2.0, &quote("Task", said.turn, &said.what));
         }
         let (started, waiting): (Vec<&Said<Task>>, _) =
             facts.open_tasks.iter().partition(|said| said.what.is_started());
@@ -49,11 +48,6 @@ pub(super) fn quote(label: &str, turn: usize, text: &str) -> String {
         "" => format!("Turn {turn}:{gap}{text}"),
         _ => format!("{label}, turn {turn}:{gap}{text}"),
     }
-}
-
-/// Errors and summaries only, in at most `budget` tokens.
-pub(super) fn errors_only(budget: usize) -> Cut {
-    Cut::Filter(Options { level: Level::Hard, budget: Some(budget), ..Options::default() })
 }
 
 impl Conversation {
@@ -82,16 +76,16 @@ impl Conversation {
         format!("{attempted}{how}, {}", turns(&failure.turns))
     }
 
-    /// An unresolved failure with its error, word for word.
+    /// An unresolved failure with its error, word for word, in at most `budget` tokens.
     pub(super) fn unresolved_error(
         &self,
         failure: &Failure<'_>,
-        cut: &Cut,
+        budget: usize,
         save: &mut Save<'_>,
     ) -> io::Result<String> {
         let line = format!("Unresolved: {}", self.failure_line(failure));
         let Some(call) = self.history.entries[failure.last.entry].call() else { return Ok(line) };
-        let error = self.output_after(call, Some(cut), save)?;
+        let error = self.output_after(call, Some(&Cut::within(budget)), save)?;
         Ok(if error.trim().is_empty() { line } else { format!("{line}:\n{}", fenced(&error)) })
     }
 

@@ -1,13 +1,14 @@
 //! Sorts the user's sentences. The cue words only choose a heading: a sentence that none of them
 //! matches, in any language, is a remark, and is kept as a constraint is.
 
-use super::text::fenced;
+use super::text::{clip, fenced};
 use super::words::{Phrases, Words, sentences};
 
-/// A code block of more lines than this is pasted material.
+/// A longer code block is pasted material, and so is a longer paragraph that is mostly not prose.
 const MAX_QUOTED_LINES: usize = 20;
-/// So is a run of this many lines, most of which are not prose.
-const MIN_PASTED_LINES: usize = 6;
+/// The same for code that a rule or a choice introduces: "Use this schema:".
+const MAX_PRESCRIBED_LINES: usize = 200;
+const MAX_DATA_BYTES: usize = 2_000;
 
 static FIRM: Phrases = Phrases::new(
     "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on",
@@ -38,11 +39,16 @@ static JOB: Phrases = Phrases::new(
     test|try|rerun|tell|inspect|see|continue|add|implement|create|update|remove|delete|rename|refactor|commit",
 );
 static QUESTION_START: Phrases = Phrases::new("why|what|whats|how|where|which|who|is|are|does|did|should");
-static HOW: Phrases = Phrases::new("with|using|via|but|as|in|instead|rather|after|when|if");
+/// Advice or leave in the form of a question.
+static PROPOSAL: Phrases = Phrases::new("how about|what about|why not|why dont|we|ok|okay");
+static HOW: Phrases = Phrases::new(
+    "with|using|via|but|as|in|instead|rather|after|when|if|against|to|on|from|for|by|into|\
+    under|at|first|last|like|so",
+);
 static LEAD_IN: Phrases = Phrases::new("please|now|then|also|and|ok|okay|next|first|finally|just");
 static FILLER: Phrases = Phrases::new(
     "thanks|thank|you|thx|great|good|nice|cool|perfect|awesome|excellent|job|work|looks|hi|\
-    hello|hey|please|continue|go|on|ahead|proceed|carry|keep|going|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds",
+    hello|hey|please|continue|go|on|ahead|proceed|carry|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds",
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +85,7 @@ pub(super) struct Statement {
 
 /// Whether `text` is only thanks or a go-ahead.
 pub(super) fn is_filler(text: &str) -> bool {
-    text.len() < 80 && Words::of(text).are_all(&FILLER)
+    text.len() < 80 && Words::of(&text.to_ascii_lowercase().replace("keep going", "")).are_all(&FILLER)
 }
 
 /// The user's own sentences in a prompt, in order, without pasted logs and long code.
@@ -87,14 +93,25 @@ pub(super) fn statements(prompt: &str) -> Vec<Statement> {
     let mut found: Vec<Statement> = Vec::new();
     for block in blocks(prompt) {
         match block {
-            Block::Code(lines) if lines.len() <= MAX_QUOTED_LINES => {
-                let code = fenced(&lines.join("\n"));
+            Block::Code(lines) => {
+                let prescribes = |last: &Statement| {
+                    last.class.is(Class::Decision)
+                        || Words::of(last.text.lines().next().unwrap_or_default()).has(&FIRM)
+                };
+                let limit = if found.last().is_some_and(prescribes) {
+                    MAX_PRESCRIBED_LINES
+                } else {
+                    MAX_QUOTED_LINES
+                };
+                let code = match lines.len() {
+                    len if len <= limit => fenced(&lines.join("\n")),
+                    len => format!("[... {len} pasted lines]"),
+                };
                 match found.last_mut() {
                     Some(last) => last.text.extend(["\n", &code]),
                     None => found.push(Statement { class: Class::Remark, text: code, corrects: false }),
                 }
             }
-            Block::Code(_) => {}
             Block::Text(lines) => {
                 for line in unwrapped(&without_paste(lines)) {
                     read_line(&line, &mut found);
@@ -134,6 +151,7 @@ fn classify(sentence: &str) -> Class {
     // A longer request, or one that says how, may set terms that outlast the job.
     let is_job = JOB.contains(verb) && words.iter().count() <= 12 && !words.has(&HOW);
     match (binds, decides) {
+        _ if asks && words.has(&PROPOSAL) => Class::Remark,
         _ if asks => Class::Question,
         (true, true) => Class::BindingDecision,
         (true, false) => Class::Constraint,
@@ -182,17 +200,25 @@ pub(super) fn fence_opened(line: &str) -> Option<&str> {
 
 /// Of a paragraph that is mostly a pasted log, the lines that the user may have written.
 fn without_paste(lines: Vec<&str>) -> Vec<&str> {
-    let written = lines.iter().filter(|line| is_prose(line) || is_list_item(line)).count();
-    if lines.len() < MIN_PASTED_LINES || written * 2 > lines.len() {
+    if lines.len() <= MAX_QUOTED_LINES {
         return lines;
     }
-    let is_own = |at: usize, line: &str| {
-        let is_at_edge = at == 0 || at + 1 == lines.len();
-        let starts_like_a_sentence = line.starts_with(char::is_alphabetic);
-        starts_like_a_sentence
-            && (Words::of(line).has(&FIRM) || is_prose(line) && (is_at_edge || line.ends_with('.')))
+    let first_word = |at: usize| lines.get(at).and_then(|line| line.split_whitespace().next());
+    // A log's lines may be all words, but then they start alike.
+    let is_logged = |at: &usize| {
+        let repeats = [at.wrapping_sub(1), at + 1].map(first_word).contains(&first_word(*at));
+        !is_list_item(lines[*at]) && (!is_prose(lines[*at]) || repeats && !lines[*at].ends_with('.'))
     };
-    lines.iter().enumerate().filter(|(at, line)| is_own(*at, line)).map(|(_, line)| *line).collect()
+    let logged: Vec<usize> = (1..lines.len() - 1).filter(is_logged).collect();
+    let paste = match logged[..] {
+        [first, .., last] if logged.len() * 2 > lines.len() => first..=last,
+        _ => return lines,
+    };
+    let is_own = |line: &str| {
+        line.starts_with(char::is_alphabetic)
+            && (Words::of(line).has(&FIRM) || is_prose(line) && line.ends_with('.'))
+    };
+    (0..lines.len()).filter(|at| !paste.contains(at) || is_own(lines[*at])).map(|at| lines[at]).collect()
 }
 
 fn is_prose(line: &str) -> bool {
@@ -214,15 +240,20 @@ fn is_list_item(line: &str) -> bool {
             && (after_number.starts_with(". ") || after_number.starts_with(") "))
 }
 
-/// Joins the lines of a sentence that was wrapped, keeping its line breaks.
+/// Joins the lines of a sentence that was wrapped, keeping its line breaks. Long lines of data are clipped.
 fn unwrapped(lines: &[&str]) -> Vec<String> {
     let mut joined: Vec<String> = Vec::new();
     for line in lines {
+        let line = &*if line.len() > MAX_DATA_BYTES && !is_prose(line) {
+            clip(line, MAX_DATA_BYTES)
+        } else {
+            (*line).into()
+        };
         match joined.last_mut() {
             Some(last) if !last.ends_with(['.', '!', '?']) && !is_list_item(line) => {
                 last.extend(["\n", line])
             }
-            _ => joined.push((*line).to_owned()),
+            _ => joined.push(line.to_owned()),
         }
     }
     joined
@@ -245,6 +276,8 @@ mod tests {
             "Ändere die Datenbank auf keinen Fall.",
             "データベースは変更しないでください。",
             "Add retries with exponential backoff.",
+            "Build against version 2.",
+            "How about npm?",
             "Could you use tabs in the Makefile?",
         ] {
             assert_eq!(sorted(sentence), [(Class::Remark, sentence.to_owned())]);
@@ -269,12 +302,38 @@ mod tests {
     }
 
     #[test]
+    fn terse_rules_and_prescribed_code_are_not_taken_for_a_paste() {
+        let schema = format!("Use this schema:\n```\n{}```", "column_1 int,\n".repeat(30));
+        for prompt in [
+            "Rules:\nsrc/gen/** = generated\npy>=3.9\nruff==0.5\n80 cols\n/v1/* frozen\nTZ=UTC",
+            "Keep it.",
+            &schema,
+        ] {
+            assert_eq!(statements(prompt).iter().map(|said| &said.text).collect::<Vec<_>>(), [prompt]);
+        }
+    }
+
+    #[test]
+    fn loose_lines_after_a_paste_stay() {
+        let prompt = format!(
+            "{}the cache is shared with billing\npin ruff==0.5",
+            "at Foo.bar(Foo.java:1)\n".repeat(40)
+        );
+        let kept = statements(&prompt);
+        assert_eq!(kept[0].text, "at Foo.bar(Foo.java:1)\nthe cache is shared with billing\npin ruff==0.5");
+    }
+
+    #[test]
     fn a_pasted_log_goes_and_the_words_around_it_stay() {
         let log = "2026-01-02T03:04:05Z GET /cart/17 status=500 took=31ms\n".repeat(40);
-        for paste in [log.clone(), format!("```\n{log}```\n")] {
+        for (paste, marker) in [
+            (log.clone(), ""),
+            ("PASS renders the cart\n".repeat(40), ""),
+            (format!("```\n{log}```\n"), "\n[... 40 pasted lines]"),
+        ] {
             let kept = sorted(&format!("The server logs this.\n{paste}Never restart it."));
             let texts: Vec<&str> = kept.iter().map(|(_, text)| text.as_str()).collect();
-            assert_eq!(texts, ["The server logs this.", "Never restart it."]);
+            assert_eq!(texts, [&format!("The server logs this.{marker}"), "Never restart it."]);
         }
     }
 }

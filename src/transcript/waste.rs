@@ -1,9 +1,9 @@
 //! Gives each entry in context one verdict: protected, waste of one kind, or neither.
 
+use std::collections::HashMap;
 use std::io;
 
 use serde::Serialize;
-use std::collections::HashMap;
 
 use super::Conversation;
 use super::chatter::without_chatter;

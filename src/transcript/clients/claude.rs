@@ -1,8 +1,7 @@
 //! Claude Code: records form a tree through `parentUuid`, and the live branch ends at the last one.
 
-use std::ops::Range;
-
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::{Reader, call_named, non_empty, settle, starts_with_any, tools};
 use crate::transcript::json::{Json, Object};
