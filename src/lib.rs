@@ -1,15 +1,35 @@
 //! Streaming filters that keep the errors and summaries in tool output, and cut the rest.
 
+mod documents;
+mod explain;
 mod filter;
+mod formats;
+mod lines;
+mod log;
+mod marker;
+mod options;
+mod select;
+mod sniff;
+mod stream;
+mod text;
+mod tokens;
+mod write;
+
+// These serve the `squeeze` command alone, and are not part of the API.
 #[doc(hidden)]
 pub mod markdown;
-mod options;
 #[doc(hidden)]
 pub mod shell;
-mod tokens;
 #[doc(hidden)]
 pub mod transcript;
 
 pub use filter::{Filter, Recall, Report};
 pub use options::{ClientLimits, Level, Options, Pattern, PatternError, Type};
 pub use tokens::estimate_tokens;
+
+/// Settings that make a property test repeatable and quick.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}

@@ -5,6 +5,8 @@ use std::fmt;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
+use crate::formats::REGISTRY;
+
 /// How a [`Filter`](crate::Filter) treats its input. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -56,14 +58,12 @@ pub enum Level {
 
 /// A kind of content that squeeze knows, such as `cargo` or `json`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Type(pub(crate) usize);
-
-const TYPES: &[(&str, &str)] = &[("generic", "Any other output")];
+pub struct Type(pub(crate) u8);
 
 impl Type {
     /// Every type, in the order of `squeeze types`.
     pub fn all() -> impl Iterator<Item = Type> {
-        (0..TYPES.len()).map(Type)
+        (0..).map(Type).take(REGISTRY.len())
     }
 
     /// The type with this name.
@@ -73,12 +73,12 @@ impl Type {
 
     /// The name that `-t` takes.
     pub fn name(self) -> &'static str {
-        TYPES[self.0].0
+        self.entry().name
     }
 
     /// One line on the output that this type covers.
     pub fn about(self) -> &'static str {
-        TYPES[self.0].1
+        self.entry().about
     }
 }
 

@@ -1,0 +1,76 @@
+//! Input that is read as a whole, because its lines mean little alone: JSON, search results, and, on
+//! request, source code and prose.
+
+mod digest;
+mod json;
+mod prose;
+mod search;
+mod source;
+
+use digest::Digest;
+
+use crate::marker::Closing;
+use crate::select::Size;
+use crate::sniff::{is_code, is_prose};
+use crate::text::Text;
+use crate::{Options, Type};
+
+pub(crate) trait Document: Send {
+    fn content_type(&self) -> Type;
+
+    fn feed(&mut self, input: &[u8]) -> Fed;
+
+    /// Ends the input. If it was no such document after all, returns the bytes that were not read as one.
+    fn end(&mut self) -> Option<Vec<u8>>;
+
+    /// Whether what has been read is surely the start of such a document, and so no prompt or error.
+    fn is_certain(&self) -> bool;
+
+    /// Whether what has been read can be written while the input is still open.
+    fn can_be_written(&self) -> bool;
+
+    /// Whether nothing that matters would be cut, so that the text is best left as it came.
+    fn is_best_whole(&self) -> bool {
+        false
+    }
+
+    /// Writes what has been read, within `room`, and forgets it.
+    fn write(&mut self, room: Option<Size>, out: &mut Vec<u8>) -> Closing;
+
+    /// Puts the closing marker inside the document at the end of `out`, if it cannot follow it.
+    fn insert_closing(&self, _marker: &[u8], _out: &mut Vec<u8>) -> bool {
+        false
+    }
+}
+
+pub(crate) enum Fed {
+    All,
+    /// After this many bytes the document is full, and must be written.
+    Section(usize),
+    /// The document stopped before these bytes, which reach to the end of the input so far.
+    Foreign(Vec<u8>),
+}
+
+/// The document that input with this first byte may be.
+pub(crate) fn for_start(first: u8, options: &Options) -> Option<Box<dyn Document>> {
+    Some(match options.content_type {
+        None | Some(Type::JSON) if matches!(first, b'{' | b'[') => Box::new(json::Json::new(options)),
+        None | Some(Type::SEARCH) => Box::new(search::Search::new(options)),
+        Some(kind @ (Type::SOURCE | Type::PROSE)) => Box::new(Digest::new(kind, 0, options)),
+        Some(_) => return None,
+    })
+}
+
+/// The document that cuts content as far as the user's budget and rules ask, and no further.
+pub(crate) fn for_content(start: &[u8], lines_before: u64, options: &Options) -> Box<dyn Document> {
+    let lines = || {
+        start.head(32 << 10).split(|&b| b == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+    };
+    let (all, code) = (lines().count(), lines().filter(|line| is_code(line)).count());
+    let kind = match lines().filter(|line| is_prose(line)).count() {
+        prose if 4 * prose > all => Type::PROSE,
+        _ if 3 * code > all => Type::SOURCE,
+        _ => Type::GENERIC,
+    };
+    Box::new(Digest::new(kind, lines_before, options))
+}

@@ -1,0 +1,116 @@
+//! The formats: for each tool, a small state machine that says what a line is.
+//!
+//! A format claims only what is peculiar to its tool. Every line that it leaves goes to the
+//! [`shapes`], which all tools share.
+
+mod apt;
+mod cargo;
+pub(crate) mod ci;
+mod diff;
+mod docker;
+mod gitlog;
+mod go;
+mod jest;
+mod maven;
+mod npm;
+mod pip;
+mod pytest;
+mod role;
+pub(crate) mod shapes;
+mod tap;
+mod unittest;
+
+pub(crate) use role::*;
+
+use crate::Type;
+use crate::lines::Line;
+
+pub(crate) trait Format: Send {
+    /// Whether `line` is so typical of the tool that its output has probably begun.
+    fn opens(line: &Line) -> bool
+    where
+        Self: Sized;
+
+    /// What `line` is, or `None` to leave it to the shapes.
+    fn read(&mut self, line: &Line) -> Option<Role>;
+
+    /// The text for a line that was just read as [`Role::Relaid`].
+    fn relaid(&self) -> &[u8] {
+        &[]
+    }
+}
+
+/// One entry of the registry.
+pub(crate) struct Entry {
+    pub name: &'static str,
+    pub about: &'static str,
+    /// `-t` with any type of a family allows all of that family, as `npm test` runs jest.
+    pub family: &'static str,
+    pub tool: Option<Tool>,
+}
+
+pub(crate) struct Tool {
+    pub opens: fn(&Line) -> bool,
+    pub new: fn() -> Box<dyn Format>,
+}
+
+const fn tool<F: Format + Default + 'static>(
+    name: &'static str,
+    family: &'static str,
+    about: &'static str,
+) -> Entry {
+    Entry { name, about, family, tool: Some(Tool { opens: F::opens, new: || Box::new(F::default()) }) }
+}
+
+/// A type that the shapes, the CI frame or a document reader serve.
+const fn other(name: &'static str, about: &'static str) -> Entry {
+    Entry { name, about, family: name, tool: None }
+}
+
+/// Every type. Where two formats would open on a line, the earlier one does.
+pub(crate) const REGISTRY: &[Entry] = &[
+    other("generic", "Any tool, by shape: diagnostics, stack traces, test results, progress, rare lines"),
+    other("server", "Server logs: text, access logs, logfmt, JSON lines"),
+    other("ci", "GitHub Actions and GitLab job logs"),
+    other("json", "JSON documents"),
+    other("search", "grep and ripgrep results"),
+    other("source", "An outline of source code (only on request)"),
+    other("prose", "The gist of prose (only on request)"),
+    tool::<diff::Diff>("diff", "git", "git diff and diff -u"),
+    tool::<gitlog::GitLog>("gitlog", "git", "git log and git show"),
+    tool::<cargo::Cargo>("cargo", "rust", "cargo build, clippy, test and nextest"),
+    tool::<pytest::Pytest>("pytest", "python", "pytest"),
+    tool::<unittest::Unittest>("unittest", "python", "Python's unittest, and Django's runner"),
+    tool::<pip::Pip>("pip", "python", "pip install"),
+    tool::<npm::Npm>("npm", "node", "npm, pnpm and yarn"),
+    tool::<jest::Jest>("jest", "node", "jest and vitest"),
+    tool::<tap::Tap>("tap", "node", "TAP, from node's runner, prove or bats"),
+    tool::<go::Go>("go", "go", "go test, with or without -v and -json"),
+    tool::<maven::Maven>("maven", "jvm", "Maven and Gradle"),
+    tool::<apt::Apt>("apt", "apt", "apt and dpkg"),
+    tool::<docker::Docker>("docker", "docker", "docker build and pull"),
+];
+
+impl Type {
+    pub(crate) const GENERIC: Type = Type(0);
+    pub(crate) const SERVER: Type = Type(1);
+    pub(crate) const CI: Type = Type(2);
+    pub(crate) const JSON: Type = Type(3);
+    pub(crate) const SEARCH: Type = Type(4);
+    pub(crate) const SOURCE: Type = Type(5);
+    pub(crate) const PROSE: Type = Type(6);
+
+    pub(crate) fn entry(self) -> &'static Entry {
+        &REGISTRY[usize::from(self.0)]
+    }
+
+    /// Whether it is read as a whole, rather than line by line.
+    pub(crate) fn is_document(self) -> bool {
+        matches!(self, Type::JSON | Type::SEARCH | Type::SOURCE | Type::PROSE)
+    }
+
+    /// Whether its lines are what the user asked to see, rather than a tool's report on its work.
+    pub(crate) fn is_git(self) -> bool {
+        self.entry().family == "git"
+    }
+}

@@ -1,0 +1,90 @@
+//! Lines with one template have one shape, so a shape is worked out once for each template.
+
+use super::Shape;
+use super::codes::CodeFields;
+use crate::Type;
+use crate::formats::REGISTRY;
+use crate::lines::Line;
+use crate::text::template::{REACH, Templater};
+use crate::text::{Memory, mix, words};
+
+/// What is known of a line before its neighbours are considered.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub shape: Shape,
+    /// The tool whose output it starts.
+    pub opens: Option<Type>,
+    /// Its template, status codes included.
+    pub template: u64,
+    pub codes: u16,
+}
+
+#[derive(Clone, Copy)]
+enum Known {
+    Line {
+        shape: Shape,
+        opens: Option<Type>,
+    },
+    /// The template has status codes, and each set of values has an entry of its own.
+    Coded(CodeFields),
+}
+
+pub(crate) struct Cache {
+    templater: Templater,
+    known: Memory<Known>,
+}
+
+impl Cache {
+    /// A shorter line has too few letters to be told from others by them.
+    const MIN_LEN: usize = 8;
+
+    pub fn new() -> Cache {
+        Cache { templater: Templater::new(), known: Memory::default() }
+    }
+
+    #[inline]
+    pub fn look(&mut self, line: &Line) -> Look {
+        let mut template = self.templater.template(line.text);
+        let mut codes = 0;
+        let mut known = self.known.get(template).copied();
+        if let Some(Known::Coded(fields)) = known {
+            codes = fields.values(line.text, &self.templater);
+            template = mix(template, codes);
+            known = self.known.get(template).copied();
+        }
+        match known {
+            Some(Known::Line { shape, opens }) if (Self::MIN_LEN..REACH).contains(&line.text.len()) => {
+                Look { shape, opens, template, codes: mix(codes, 0) as u16 }
+            }
+            _ => self.learn(line),
+        }
+    }
+
+    #[inline(never)]
+    fn learn(&mut self, line: &Line) -> Look {
+        let text = line.text;
+        let mut template = self.templater.last();
+        let fields = match self.known.get(template) {
+            Some(Known::Coded(fields)) => *fields,
+            _ => CodeFields::find(text, &self.templater),
+        };
+        let codes = fields.values(text, &self.templater);
+        if !fields.is_empty() {
+            *self.known.entry(template, || Known::Coded(fields)) = Known::Coded(fields);
+            template = mix(template, codes);
+        }
+        let shape = Shape::of(text, fields.http_status(text, &self.templater));
+        let opens =
+            REGISTRY.iter().position(|entry| entry.tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
+        let opens = opens.map(|index| Type(index as u8));
+        if (Self::MIN_LEN..REACH).contains(&text.len()) {
+            self.known.entry(template, || Known::Line { shape, opens });
+        } else if let Some(alarm) =
+            text.get(REACH..).and_then(|rest| Some(&rest[words::first_blunt_alarm(rest)?..]))
+        {
+            // Trouble past the template's reach makes another kind of line.
+            template = mix(template, self.templater.template(&alarm[..alarm.len().min(200)]));
+        }
+        Look { shape, opens, template, codes: mix(codes, 0) as u16 }
+    }
+}

@@ -1,0 +1,100 @@
+//! Numbers that must never merge: levels, status and exit codes, and counts of errors.
+
+use crate::text::template::Templater;
+use crate::text::{Text, mix, number, words};
+
+/// Which of a template's fields hold such numbers.
+#[derive(Clone, Copy, Default)]
+pub(super) struct CodeFields([Option<(u8, Meaning)>; 3]);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Meaning {
+    HttpStatus,
+    Code,
+    /// Only whether it is zero matters.
+    TroubleCount,
+}
+
+impl CodeFields {
+    /// Looks through the line that `templater` read last.
+    pub fn find(text: &[u8], templater: &Templater) -> CodeFields {
+        let mut fields = CodeFields::default();
+        let mut count = 0;
+        for (index, at) in (0..=u8::MAX).zip(templater.fields()) {
+            let has_status = fields.0.iter().flatten().any(|field| field.1 == Meaning::HttpStatus);
+            if let Some(meaning) = meaning(text, at, has_status)
+                && let Some(slot) = fields.0.get_mut(count)
+            {
+                (*slot, count) = (Some((index, meaning)), count + 1);
+            }
+        }
+        fields
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0[0].is_none()
+    }
+
+    /// A hash of their values in the line that `templater` read last.
+    #[inline]
+    pub fn values(self, text: &[u8], templater: &Templater) -> u64 {
+        self.0.iter().map_while(|field| *field).fold(0, |hash, (index, meaning)| {
+            let value = value(text, templater, index);
+            mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value })
+        })
+    }
+
+    pub fn http_status(self, text: &[u8], templater: &Templater) -> Option<u16> {
+        let (index, _) = self.0.into_iter().flatten().find(|field| field.1 == Meaning::HttpStatus)?;
+        u16::try_from(value(text, templater, index)).ok()
+    }
+}
+
+#[inline]
+fn value(text: &[u8], templater: &Templater, index: u8) -> u64 {
+    let field = templater.field(u32::from(index)).map(|at| &text[at..]).unwrap_or_default();
+    number(field.after("-").unwrap_or(field)).map_or(0, |(value, _)| value)
+}
+
+fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
+    let field = &text[at..];
+    let (value, after) = number(field.after("-").unwrap_or(field))?;
+    if matches!(after, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' | b':' | b'/', ..] | [b'.', b'0'..=b'9', ..])
+    {
+        return None;
+    }
+    let gap = text[..at].iter().rev().take(4).take_while(|b| b"\":= (".contains(b)).count();
+    let before = &text[..at - gap];
+    let name = &before[before.len() - before.iter().rev().take_while(|b| b.is_ascii_alphabetic()).count()..];
+    let is_named = |names: &[&str]| {
+        names.iter().any(|known| {
+            name.len() >= known.len()
+                && name[name.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
+        })
+    };
+    let is_trouble = |word| {
+        matches!(words::sense(word), words::Sense::Trouble | words::Sense::Error | words::Sense::Warning)
+    };
+    let may_be_status = !has_status && (100..600).contains(&value) && field.len() - after.len() == 3;
+    if may_be_status
+        && (is_named(&["status", "statuscode", "completed"])
+            || before.ends("status_code")
+            || follows_request(text, at))
+    {
+        Some(Meaning::HttpStatus)
+    } else if value < 100_000
+        && (is_named(&["status", "code", "level", "severity", "errno", "exit", "signal"]) || name.is("rc"))
+    {
+        Some(Meaning::Code)
+    } else {
+        let counted = after.after(" ").unwrap_or_default().split_while(|b| b.is_ascii_alphabetic()).0;
+        (is_trouble(name) || is_trouble(counted)).then_some(Meaning::TroubleCount)
+    }
+}
+
+/// Access logs give the status right after the request, or between bars before it.
+fn follows_request(text: &[u8], at: usize) -> bool {
+    const METHODS: &[&str] = &["GET ", "POST ", "PUT ", "PATCH ", "DELETE ", "HEAD ", "OPTIONS "];
+    let before = &text[..at];
+    before.ends(" ") && (before.has_any(METHODS) || before.ends("| ") && text.has_any(METHODS))
+}

@@ -1,0 +1,162 @@
+//! The first lines of diagnostics.
+
+use super::Shape;
+use crate::text::words::{self, Sense};
+use crate::text::{Text, place};
+
+/// A diagnostic that starts with its place or its code: `a.c:3:5: error: ...`, `3:10  error ...`, `F821 ...`.
+pub(crate) fn located(text: &[u8]) -> Option<Shape> {
+    if let Some(shape) = lint_code(text) {
+        return Some(shape);
+    }
+    // eslint and stylelint give the file on an earlier line.
+    if let Some(rest) = text.after_number().and_then(|rest| rest.after(":")?.after_number()?.after("  ")) {
+        let is_warning = rest.trim_ascii_start().starts_any(&["warning", "⚠", "info"]);
+        return Some(if is_warning { Shape::Warning } else { Shape::Error });
+    }
+    let place = place::leading(text)?;
+    let Some(message) = place
+        .rest
+        .after(": ")
+        .or(place.rest.after(" - "))
+        .or(place.rest.after(":in "))
+        .or(place.rest.after(" "))
+    else {
+        return None;
+    };
+    if message.starts(" ") && !place.has_column || message.is_empty() {
+        return None;
+    }
+    let message = message.trim_ascii_start();
+    let (word, _) = message.split_while(|b| b.is_ascii_alphabetic());
+    Some(match word {
+        b"note" | b"Note" | b"help" | b"info" | b"information" | b"remark" => Shape::Note,
+        b"required" | b"in" | b"recursively" if message.has_any(&["required ", "in "]) => Shape::Title,
+        b"Failure" | b"FAILED" => Shape::Failure,
+        _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,
+        _ if let Some(shape) = lint_code(message) => shape,
+        b"C" | b"W" | b"R" | b"style" => Shape::Warning,
+        _ if place.rest.starts(" ")
+            && !place.rest.starts(" - ")
+            && !words::has_alarm(message)
+            && !place.has_column =>
+        {
+            return None;
+        }
+        _ if place.has_column || words::has_alarm(message) => Shape::Error,
+        _ => Shape::Warning,
+    })
+}
+
+/// Python's linters give a code instead of a level. The code's letter says whether the program is broken.
+fn lint_code(text: &[u8]) -> Option<Shape> {
+    let (letters, rest) = text.split_while(|b| b.is_ascii_uppercase());
+    let (digits, rest) = rest.split_while(|b| b.is_ascii_digit());
+    let message = rest.after(": ").or(rest.after(" "))?;
+    if !(1..=5).contains(&letters.len())
+        || !(3..=4).contains(&digits.len())
+        || !message.has(" ")
+        || message[0].is_ascii_digit()
+    {
+        return None;
+    }
+    let is_broken = letters.is("F") || letters.is("E") && (digits.len() == 4 || digits[0] == b'9');
+    Some(if is_broken { Shape::Error } else { Shape::Warning })
+}
+
+/// A diagnostic with a level or an exception among its first words.
+pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
+    if text.starts("Traceback (most recent") || text.has("Exception Group Traceback") {
+        return Some(Shape::Traceback);
+    }
+    if text.starts("thread '") && text.has(" panicked at ") {
+        return Some(Shape::Failure);
+    }
+    let is_make = text.head(24).has(": *** ");
+    let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', ..]);
+    if is_make
+        || is_tex
+        || text.starts_any(&[
+            "E: ",
+            "e: ",
+            "::error",
+            "Exception in thread",
+            "Uncaught ",
+            "Unhandled exception",
+        ])
+    {
+        return Some(Shape::Error);
+    }
+    if text.starts_any(&["W: ", "w: ", "::warning", "(!) ", "⚠"])
+        || text.starts("^") && text.has_any(&["(style):", "(info):"])
+    {
+        return Some(Shape::Warning);
+    }
+    let head = text.head(160);
+    words::spans(head).take(12).enumerate().find_map(|(index, span)| {
+        let word = &head[span.clone()];
+        let (before, after) = (&head[..span.start], &head[span.end..]);
+        let is_first = !before.contains(&b' ');
+        if words::is_exception(word) || word.len() > 7 && word.ends("Warning") {
+            let is_thrown = after.starts_any(&[":", " [", ") "])
+                && (is_first || before.ends_any(&[": ", "** ("]))
+                || after.is_empty() && is_first;
+            return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
+        }
+        let is_error = match words::sense(word) {
+            Sense::Error => true,
+            Sense::Warning => false,
+            _ => return None,
+        };
+        let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
+        let is_labelled = after_code(after).starts(":") && !after.starts("::")
+            || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
+            || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
+        let is_near = index < 4 || before.ends_any(&[": ", "] "]);
+        if !(is_near
+            && words::stands_alone(head, &span)
+            && words::has_alarm(&head[span.start.saturating_sub(4)..])
+            || word.is("ERR") && is_first)
+        {
+            None
+        } else if is_shouted {
+            Some(Shape::Shouted { is_error })
+        } else if is_labelled {
+            Some(if is_error { Shape::Error } else { Shape::Warning })
+        } else {
+            (span.start == 0 && after.starts(" ")).then_some(if is_error {
+                Shape::Mention
+            } else {
+                Shape::Warning
+            })
+        }
+    })
+}
+
+/// Skips the code in `error[E0308]:` and `error TS2305:`.
+fn after_code(text: &[u8]) -> &[u8] {
+    match text {
+        [b'[', ..] => text.past("]").unwrap_or(text),
+        [b' ', rest @ ..] => match rest.split_while(|b| b.is_ascii_uppercase() || b.is_ascii_digit()) {
+            ([.., b'0'..=b'9'], rest) => rest,
+            _ => text,
+        },
+        _ => text,
+    }
+}
+
+/// What is left of a line that has no level, time or result.
+pub(super) fn unstructured(text: &[u8]) -> Shape {
+    let is_path = !text.contains(&b' ')
+        && text.contains(&b'/')
+        && place::is_path(text.strip_suffix(b":").unwrap_or(text));
+    let names_scope = text.ends_any(&[":", ","])
+        && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
+    if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
+        Shape::Title
+    } else if words::has_alarm(text) {
+        Shape::Alarm
+    } else {
+        super::results::progress(text).unwrap_or(Shape::Plain)
+    }
+}

@@ -1,0 +1,156 @@
+//! The shapes that most tools share: diagnostics, stack traces, test results, log records, progress.
+//!
+//! [`Shape`] is what one line looks like by itself, and [`Shapes`] follows lines into blocks.
+
+mod body;
+mod cache;
+mod codes;
+mod frames;
+mod headline;
+mod record;
+mod results;
+
+use body::Block;
+pub(crate) use cache::{Cache, Look};
+pub(crate) use headline::located;
+
+use super::{Class, Part, Plain, Role, Start, Style, Urgency};
+use crate::lines::{Line, Stamp};
+use crate::text::Text;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Plain,
+    /// Has a word of trouble, and no more structure than that.
+    Alarm,
+    /// A path or a function's name, which diagnostics may follow.
+    Title,
+    /// A count of tests or problems, or a final status.
+    Tally {
+        failed: bool,
+    },
+    Passed,
+    Progress,
+    /// A line of dashes or the like.
+    Rule,
+    /// A log record: it has a time, or a level below warnings.
+    Record(Urgency),
+    /// A log record at the level of an error.
+    LoggedError,
+    Error,
+    /// `ERROR ...` or `WARN ...` with no time: a tool's diagnostic, or a server's record.
+    Shouted {
+        is_error: bool,
+    },
+    /// Starts with the bare word `error`, as a diagnostic may, or the name of a test.
+    Mention,
+    /// Names a test that failed.
+    Failure,
+    Warning,
+    /// A note that belongs to an earlier diagnostic.
+    Note,
+    /// `Traceback (most recent call last):`
+    Traceback,
+}
+
+impl Shape {
+    fn of(text: &[u8], status: Option<u16>) -> Shape {
+        record::structured(text, status)
+            .or_else(|| results::marked(text))
+            .or_else(|| headline::located(text))
+            .or_else(|| record::plain(text, status))
+            .or_else(|| headline::leveled(text))
+            .or_else(|| results::worded(text))
+            .unwrap_or_else(|| headline::unstructured(text))
+    }
+
+    pub fn is_record(self) -> bool {
+        matches!(self, Shape::Record(_) | Shape::LoggedError)
+    }
+}
+
+/// Follows one stream's lines into blocks.
+#[derive(Default)]
+pub(crate) struct Shapes {
+    block: Option<Block>,
+    /// How many more lines count as closely following an error.
+    after_error: u8,
+    /// How many more lines count as standing among passing tests.
+    among_passes: u8,
+}
+
+impl Shapes {
+    /// Takes note of a role, whoever gave it.
+    #[inline]
+    pub fn follow(&mut self, line: &Line, role: Role) {
+        match role {
+            Role::Furniture => self.block.iter_mut().for_each(Block::blank),
+            Role::Body(part) => self.block.iter_mut().for_each(|block| block.follow(part)),
+            Role::Start(start) => {
+                self.block = Some(Block::new(line, start));
+                self.after_error = if matches!(start.class, Class::Error | Class::Failure) { 4 } else { 0 };
+            }
+            Role::Plain(_) | Role::Heading => {
+                self.block = None;
+                self.after_error = self.after_error.saturating_sub(1);
+                self.among_passes = self.among_passes.saturating_sub(1);
+            }
+            _ => {
+                (self.block, self.after_error, self.among_passes) =
+                    (None, 0, if line.indent > 0 { 4 } else { 0 })
+            }
+        }
+    }
+
+    /// What `line` is to the open block, unless it ends the block.
+    #[inline]
+    pub fn continuation(&mut self, line: &Line, cache: &mut Cache) -> Option<Part> {
+        self.block.as_mut()?.part(line, cache)
+    }
+
+    /// What a line outside any block is.
+    #[inline]
+    pub fn role(&self, line: &Line, look: Look, in_server: bool) -> Role {
+        let plain = |style, urgency| {
+            Role::Plain(Plain { template: look.template, codes: look.codes, style, urgency })
+        };
+        let record = if in_server { Style::Served } else { Style::Logged };
+        let calm = if self.after_error > 0 { Urgency::AfterError } else { Urgency::Calm };
+        let unknown = if line.stamp == Stamp::Other { record } else { Style::Text };
+        match look.shape {
+            Shape::Record(urgency) => plain(record, urgency),
+            Shape::LoggedError => Role::start(Class::Logged, look.template),
+            Shape::Shouted { is_error: true } if in_server => Role::start(Class::Logged, look.template),
+            Shape::Shouted { is_error: false } if in_server => plain(record, Urgency::Alarm),
+            Shape::Passed | Shape::Rule => Role::Noise,
+            Shape::Progress => Role::Spare,
+            Shape::Tally { failed } => {
+                plain(Style::Tally, if failed { Urgency::Alarm } else { Urgency::Calm })
+            }
+            Shape::Error | Shape::Traceback | Shape::Shouted { is_error: true } => Role::ERROR,
+            Shape::Mention if line.indent == 0 => Role::ERROR,
+            Shape::Failure => Role::FAILURE,
+            Shape::Warning | Shape::Shouted { is_error: false } => Role::WARNING,
+            Shape::Plain | Shape::Alarm | Shape::Mention if self.names_tests(line) => Role::Heading,
+            // A trace or an arrow under a line that no shape knew: that line was the message.
+            _ if line.indent > 0 && frames::needs_headline(line.text) => Role::ERROR,
+            Shape::Alarm | Shape::Mention => plain(unknown, Urgency::Alarm),
+            Shape::Title => plain(Style::Title, calm),
+            Shape::Plain | Shape::Note => plain(unknown, calm),
+        }
+    }
+
+    /// Spec reporters print the names of groups, indented, between the tests.
+    fn names_tests(&self, line: &Line) -> bool {
+        self.among_passes > 0
+            && line.indent > 0
+            && line.text.len() < 60
+            && !line.text.has_any(&[":", "=", "(", "."])
+    }
+}
+
+impl Start {
+    fn is_warning(self) -> bool {
+        self.class == Class::Warning
+    }
+}

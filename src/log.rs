@@ -1,0 +1,182 @@
+//! The way through for anything that is read line by line: lines, sniff and format, select, write.
+
+use crate::explain::Note;
+use crate::formats::Role;
+use crate::lines::{Line, Lines};
+use crate::marker::{self, Closing};
+use crate::select::{Ceiling, Select, Size};
+use crate::sniff::Sniffer;
+use crate::write::Writer;
+use crate::{Options, Recall, Type};
+
+pub(crate) struct Log {
+    lines: Lines,
+    pub stages: Stages,
+    /// The last line that was there when the input last paused.
+    previewed_through: u64,
+    has_named_recall: bool,
+    has_said_it_holds_back: bool,
+}
+
+/// What each line goes through.
+pub(crate) struct Stages {
+    pub sniffer: Sniffer,
+    pub select: Select,
+    ceiling: Option<Ceiling>,
+    /// For `--explain`: what each line was read as.
+    pub notes: Option<Vec<(u64, Note)>>,
+}
+
+impl Log {
+    /// A log that follows `lines` lines, for which `spent` was written.
+    pub fn new(options: &Options, lines: u64, spent: Size) -> Log {
+        let ceiling = Ceiling::new(options);
+        let mut writer = Writer::new(ceiling.is_some(), options.explain);
+        writer.start_after(lines, 0, Size { bytes: 0, ..spent });
+        let forced = options.content_type.filter(|kind| !kind.is_document());
+        let (sniffer, select) = (Sniffer::new(forced), Select::new(options, writer));
+        let stages = Stages { sniffer, select, ceiling, notes: options.explain.then(Vec::new) };
+        Log {
+            lines: Lines::after(lines),
+            stages,
+            previewed_through: 0,
+            has_named_recall: false,
+            has_said_it_holds_back: false,
+        }
+    }
+
+    pub fn lines_read(&self) -> u64 {
+        self.lines.count()
+    }
+
+    pub fn previewed_through(&self) -> u64 {
+        self.previewed_through
+    }
+
+    pub fn is_in_ci(&self) -> bool {
+        self.main_type() == Type::CI
+    }
+
+    pub fn main_type(&self) -> Type {
+        self.stages.sniffer.main_type()
+    }
+
+    pub fn feed(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
+        let stages = &mut self.stages;
+        if stages.select.writer.is_mid_line() {
+            let first = input.split_inclusive(|&b| b == b'\n').next().unwrap_or_default();
+            self.lines.feed(first, |line| stages.end_unfinished(line, out));
+            input = &input[first.len()..];
+        }
+        self.lines.feed(input, |line| stages.take(line, out));
+    }
+
+    /// Shows the held lines that could still be kept. Returns the unfinished line, if it is to follow them.
+    pub fn preview(&mut self, out: &mut Vec<u8>) -> Option<Vec<u8>> {
+        self.previewed_through = self.lines.count();
+        let select = &mut self.stages.select;
+        let is_prompt = !select.is_recording() && !self.stages.sniffer.current().is_git();
+        let unfinished = self.lines.unfinished().filter(|_| is_prompt);
+        select.preview(unfinished.is_some(), out).then_some(unfinished)?
+    }
+
+    /// Follows a preview with the recall command, once, and with the unfinished line.
+    pub fn end_preview(
+        &mut self,
+        unfinished: Option<Vec<u8>>,
+        recall: impl FnOnce() -> Option<Recall>,
+        out: &mut Vec<u8>,
+    ) {
+        let (more, is_holding_back) =
+            (self.stages.select.unmarked_savings(), self.stages.select.is_holding_back());
+        let is_cutting = more > 0 || self.stages.select.writer.closing.is_needed();
+        let mut note = Vec::new();
+        if is_holding_back && !std::mem::replace(&mut self.has_said_it_holds_back, true) {
+            marker::write(
+                &mut note,
+                format_args!("half of the limit is used, so the rest waits for the end"),
+            );
+            note.push(b'\n');
+        }
+        if is_cutting
+            && !self.has_named_recall
+            && let Some(recall) = recall()
+        {
+            marker::recall_so_far(&mut note, &recall);
+            note.push(b'\n');
+        }
+        if !note.is_empty() {
+            let room = self.stages.room(if is_holding_back {
+                Ceiling::room_at_the_end
+            } else {
+                Ceiling::room_for_now
+            });
+            self.has_named_recall |= self.stages.select.writer.write_note(&note, more, room, out);
+        }
+        if let Some(text) = unfinished {
+            let room = self.stages.room(Ceiling::room_for_now);
+            self.stages.select.writer.show_unfinished(&text, room, out);
+        }
+    }
+
+    /// All the input so far has gone out raw, in `spent`.
+    pub fn skip_to_here(&mut self, is_mid_line: bool, spent: Size) {
+        let select = &mut self.stages.select;
+        let offset = self.lines.offset();
+        select.writer.start_after(self.lines.count(), offset, Size { bytes: offset as usize, ..spent });
+        select.seal();
+        if is_mid_line {
+            select.writer.leave_line_to_gate();
+        }
+    }
+
+    pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) -> Closing {
+        let stages = &mut self.stages;
+        self.lines.finish(|line| {
+            if stages.select.writer.is_mid_line() {
+                stages.end_unfinished(line, out)
+            } else {
+                stages.take(line, out)
+            }
+        });
+        let mut recent = Vec::new();
+        self.lines.replay_recent(|line| {
+            if !line.shown.trim_ascii().is_empty() {
+                recent.push((line.number, line.end, line.shown.to_vec()));
+            }
+        });
+        let recent: Vec<Line> = recent
+            .iter()
+            .map(|&(number, end, ref shown)| Line { number, end, shown, ..Line::default() })
+            .collect();
+        stages.select.finish(&recent, has_failed, out);
+        Closing { lines: self.lines.count(), ..stages.select.writer.closing.clone() }
+    }
+}
+
+impl Stages {
+    #[inline(always)]
+    fn take(&mut self, line: &Line, out: &mut Vec<u8>) {
+        let role = self.sniffer.read(line);
+        if let Some(notes) = &mut self.notes {
+            notes.push((line.number, Note { kind: self.sniffer.current(), role: role.name() }));
+        }
+        if role == Role::Relaid {
+            self.select.writer.closing.trimmed = true;
+            return self.select.push(&Line { shown: self.sniffer.relaid(), ..*line }, role, out);
+        }
+        self.select.push(line, role, out);
+    }
+
+    /// Takes a line whose start has been shown already.
+    fn end_unfinished(&mut self, line: &Line, out: &mut Vec<u8>) {
+        let room = self.room(Ceiling::room_at_the_end);
+        self.select.writer.end_unfinished(line, room, out);
+        self.take(line, out);
+        self.select.seal();
+    }
+
+    fn room(&self, which: fn(Ceiling, Size, bool) -> Size) -> Option<Size> {
+        self.ceiling.map(|ceiling| which(ceiling, self.select.writer.spent(), self.select.is_content()))
+    }
+}

@@ -1,0 +1,94 @@
+//! squeeze's own words. All of them stand inside `[... TEXT]`, with no `]` in TEXT.
+
+use std::fmt::Arguments;
+use std::io::Write;
+
+use crate::Recall;
+
+/// How every marker starts.
+pub(crate) const OPEN: &str = "[... ";
+
+pub(crate) fn write(out: &mut Vec<u8>, text: Arguments) {
+    // Writing to a vector cannot fail.
+    let _ = write!(out, "{OPEN}{text}]");
+}
+
+/// `[... lines 4-9]`, with `note` before the bracket.
+pub(crate) fn gap(out: &mut Vec<u8>, first: u64, last: u64, note: &str) {
+    let mut digits = itoa::Buffer::new();
+    out.extend_from_slice(OPEN.as_bytes());
+    if first == last {
+        out.extend_from_slice(b"line ");
+    } else {
+        out.extend_from_slice(b"lines ");
+        out.extend_from_slice(digits.format(first).as_bytes());
+        out.push(b'-');
+    }
+    out.extend_from_slice(digits.format(last).as_bytes());
+    out.extend_from_slice(note.as_bytes());
+    out.push(b']');
+}
+
+/// `[... 412 bytes]`, where part of a line was cut.
+pub(crate) fn clip(out: &mut Vec<u8>, bytes: u64) {
+    write(out, format_args!("{bytes} bytes"));
+}
+
+/// What the closing line has to tell.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Closing {
+    pub lines: u64,
+    pub lines_cut: u64,
+    pub first_gap: Option<(u64, u64)>,
+    /// Something was cut that is not in a gap: part of a line, or a diff's context.
+    pub trimmed: bool,
+    /// A ceiling forced out an error, or content.
+    pub overflowed: Option<&'static str>,
+}
+
+impl Closing {
+    /// No closing line, with an ID of 8 characters, is longer than this.
+    pub const MAX_BYTES: usize = 160;
+    pub const MAX_TOKENS: usize = 48;
+
+    pub fn is_needed(&self) -> bool {
+        self.lines_cut > 0 || self.trimmed
+    }
+
+    /// What there is to tell of this part of the input and the `next`.
+    pub fn and(self, next: Closing) -> Closing {
+        Closing {
+            lines: next.lines,
+            lines_cut: self.lines_cut + next.lines_cut,
+            first_gap: self.first_gap.or(next.first_gap),
+            trimmed: self.trimmed || next.trimmed,
+            overflowed: self.overflowed.or(next.overflowed),
+        }
+    }
+
+    pub fn write(&self, out: &mut Vec<u8>, recall: Option<&Recall>) {
+        let what = match self.lines_cut {
+            0 => "shortened".to_owned(),
+            cut => format!("{cut} of {} lines cut", self.lines),
+        };
+        let why = self.overflowed.map_or(String::new(), |lost| format!(", {lost} too, to fit the limit"));
+        let how = match (recall, self.first_gap) {
+            (None, _) => String::new(),
+            (Some(recall), Some((first, last))) => {
+                format!("; to see a gap{} {first}-{last}", command(recall))
+            }
+            (Some(recall), None) => format!("; to see all{}", command(recall)),
+        };
+        write(out, format_args!("{what}{why}{how}"));
+    }
+}
+
+/// The line that names the saved copy while the input is still open.
+pub(crate) fn recall_so_far(out: &mut Vec<u8>, recall: &Recall) {
+    write(out, format_args!("to see all so far{}", command(recall)));
+}
+
+fn command(recall: &Recall) -> String {
+    let caveat = if recall.partial { " (the saved copy is partial)" } else { "" };
+    format!("{caveat}: squeeze show {}", recall.id)
+}

@@ -1,0 +1,364 @@
+//! Errors and warnings: which are new, and how much of each stays.
+
+use super::store::{Item, Store, Tie};
+use super::{Rank, sameness};
+use crate::formats::{Class, Part, Start};
+use crate::text::{Memory, hash, mix, place, words};
+use crate::write::clip;
+
+/// This many kinds of error are shown whole, and later ones while the allowance lasts.
+const WHOLE_ERRORS: u32 = 20;
+const WHOLE_TRACES: u32 = 3;
+const WHOLE_WARNINGS: u32 = 5;
+/// Errors of one kind that are shown whole, allowance permitting.
+const WHOLE_OF_A_KIND: u32 = 3;
+/// An error keeps this many places, whatever the allowance.
+const SURE_PLACES: u32 = 4;
+/// Failed tests that are named with nothing else, whatever the allowance.
+const SURE_NAMES: u32 = 8;
+
+/// The block that is being read. Its headline is the store's item at `index`.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub start: Start,
+    pub index: usize,
+    pub source: u32,
+}
+
+/// How much of a block stays.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Plan {
+    /// For the headline and the place.
+    pub headline: Rank,
+    /// For the message and the first values.
+    pub message: Rank,
+    /// For everything else that is not noise.
+    pub rest: Rank,
+}
+
+impl Plan {
+    const CUT: Plan = Plan::places(Rank::Cut);
+
+    pub const fn whole(headline: Rank, rest: Rank) -> Plan {
+        Plan { headline, message: headline, rest }
+    }
+
+    const fn places(headline: Rank) -> Plan {
+        Plan { headline, message: Rank::Cut, rest: Rank::Cut }
+    }
+}
+
+/// Remembers the blocks so far.
+#[derive(Default)]
+pub(super) struct Judge {
+    /// Changes when earlier blocks are to be forgotten.
+    epoch: u64,
+    errors: u32,
+    traces: u32,
+    warnings: u32,
+    names: u32,
+}
+
+impl Judge {
+    /// Lets every block count as new again.
+    pub fn forget(&mut self) {
+        *self = Judge { epoch: self.epoch + 1, ..Judge::default() };
+    }
+
+    /// The plan for a block that has ended, and the key under which its repeats are counted.
+    pub fn plan(&mut self, block: Block, store: &Store, counts: &mut Memory<u32>) -> (Plan, u64) {
+        let lines = Lines { store, block, salt: mix(self.epoch, block.start.class as u64) };
+        if block.start.class == Class::Warning {
+            return self.warning(&lines, counts);
+        }
+        let has_message = lines.of(&[Part::Message, Part::Value, Part::Detail]).next().is_some();
+        let is_name = block.start.class == Class::Failure && !has_message;
+        let identity = lines.identity(is_name);
+        let seen = counts.bump(identity);
+        let plan = if seen > 1 {
+            let is_news =
+                block.start.class != Class::Logged && !is_name && counts.bump(lines.spot(identity)) == 1;
+            match is_news.then(|| counts.bump(!identity)) {
+                Some(places) => {
+                    Plan::places(if places < SURE_PLACES { Rank::Headline } else { Rank::Repeat })
+                }
+                None => Plan::CUT,
+            }
+        } else if is_name && lines.body().next().is_none() {
+            self.names += 1;
+            Plan::places(if self.names <= SURE_NAMES { Rank::Headline } else { Rank::Name })
+        } else {
+            if block.start.class != Class::Logged {
+                counts.bump(lines.spot(identity));
+            }
+            self.new_error(&lines, counts.bump(lines.kind()))
+        };
+        (plan, if seen == 1 && !is_name { identity } else { 0 })
+    }
+
+    fn new_error(&mut self, lines: &Lines, of_its_kind: u32) -> Plan {
+        let frames = [Part::Frame, Part::Caller, Part::LibraryFrame, Part::LibraryCaller];
+        if lines.block.start.class != Class::Failure && lines.of(&frames).next().is_some() {
+            self.traces += 1;
+            return if self.traces <= WHOLE_TRACES {
+                Plan::whole(Rank::First, Rank::Whole)
+            } else {
+                Plan::whole(Rank::Headline, Rank::Cut)
+            };
+        }
+        self.errors += u32::from(of_its_kind == 1);
+        match of_its_kind {
+            1 if self.errors <= WHOLE_ERRORS => Plan::whole(Rank::First, Rank::Whole),
+            ..=WHOLE_OF_A_KIND => Plan::whole(Rank::Headline, Rank::Detail),
+            _ => Plan::whole(Rank::Headline, Rank::Cut),
+        }
+    }
+
+    fn warning(&mut self, lines: &Lines, counts: &mut Memory<u32>) -> (Plan, u64) {
+        let kind = lines.kind();
+        let of_its_kind = counts.bump(kind);
+        if of_its_kind > 1 {
+            let is_new = of_its_kind <= 8 && counts.bump(lines.headline_hash(sameness::identity) ^ kind) == 1;
+            return (if is_new { Plan::places(Rank::Repeat) } else { Plan::CUT }, 0);
+        }
+        counts.bump(lines.headline_hash(sameness::identity) ^ kind);
+        self.warnings += 1;
+        (
+            if self.warnings <= WHOLE_WARNINGS {
+                Plan::whole(Rank::Warning, Rank::Warning)
+            } else {
+                Plan::places(Rank::Warning)
+            },
+            kind,
+        )
+    }
+}
+
+/// A block's lines, to be hashed.
+struct Lines<'a> {
+    store: &'a Store,
+    block: Block,
+    salt: u64,
+}
+
+impl Lines<'_> {
+    fn headline(&self) -> &[u8] {
+        self.store.own_text(&self.store.items[self.block.index])
+    }
+
+    fn body(&self) -> impl Iterator<Item = &Item> {
+        self.store.items[self.block.index + 1..].iter().filter(|item| item.part.is_some())
+    }
+
+    fn of(&self, parts: &[Part]) -> impl Iterator<Item = &[u8]> {
+        let wanted = self.body().filter(|item| item.part.is_some_and(|part| parts.contains(&part)));
+        wanted.map(|item| self.store.own_text(item))
+    }
+
+    /// A failure's headline is only its test's name, so it does not count.
+    fn headline_hash(&self, hash_text: fn(u64, &[u8]) -> u64) -> u64 {
+        match self.block.start {
+            Start { class: Class::Failure, .. } => self.salt,
+            Start { key: 0, .. } => hash_text(self.salt, self.headline()),
+            Start { key, .. } => mix(self.salt, key),
+        }
+    }
+
+    fn identity(&self, is_name: bool) -> u64 {
+        let headline = if is_name {
+            mix(self.salt, hash(self.headline()))
+        } else {
+            self.headline_hash(sameness::identity)
+        };
+        // A record's message holds ids and times, as the record itself does.
+        let hash_text =
+            if self.block.start.class == Class::Logged { sameness::kind } else { sameness::identity };
+        self.of(&[Part::Message, Part::Value, Part::Detail]).fold(headline, hash_text)
+    }
+
+    fn kind(&self) -> u64 {
+        !self.of(&[Part::Message]).take(2).fold(mix(self.headline_hash(sameness::kind), 1), sameness::kind)
+    }
+
+    /// Tells one occurrence of an error from another.
+    fn spot(&self, identity: u64) -> u64 {
+        let places = self.of(&[Part::Place, Part::Frame, Part::Caller]).take(4);
+        places.fold(mix(identity, hash(self.headline())), |so_far, place| mix(so_far, hash(place)))
+    }
+}
+
+/// Ranks the lines of a block. `items` starts with its headline.
+pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store) {
+    let Some((headline, body)) = items.split_first_mut() else { return };
+    headline.rank = plan.headline;
+    if plan.message == Rank::Cut && start.brief > 0 {
+        headline.limit = start.brief;
+    } else if plan.rest == Rank::Cut && headline.limit > 0 {
+        headline.limit = clip::PLAIN;
+    }
+    if plan.headline == Rank::Cut || body.is_empty() {
+        return;
+    }
+    let mut ranker = Ranker::new(plan, start, body);
+    for item in body.iter_mut() {
+        if let Some(part) = item.part {
+            (item.rank, item.group) = (ranker.rank(part, store.own_text(item)), headline.first);
+        }
+    }
+    if let Some(place) = place_of(body, store) {
+        body[place].rank = plan.headline;
+    }
+    if plan.rest > Rank::Cut {
+        tie_neighbours(body, plan.rest);
+    }
+}
+
+/// The line that best says where: the place itself, or else the user's innermost frame.
+fn place_of(body: &[Item], store: &Store) -> Option<usize> {
+    let first = |part| body.iter().position(|item| item.part == Some(part));
+    let last = |part| body.iter().rposition(|item| item.part == Some(part));
+    let placed_message = || {
+        body.iter().position(|item| {
+            matches!(item.part, Some(Part::Message | Part::Value))
+                && place::leading(store.own_text(item)).is_some()
+        })
+    };
+    first(Part::Place)
+        .or(last(Part::Caller))
+        .or(first(Part::Frame))
+        .or_else(placed_message)
+        .or(last(Part::LibraryCaller))
+}
+
+/// Quoted code stays with its caret, and a frame's other lines with the frame.
+fn tie_neighbours(body: &mut [Item], rest: Rank) {
+    for index in (1..body.len()).rev() {
+        let (above, below) = (body[index - 1], body[index]);
+        let holds = match (above.part, below.part) {
+            (Some(Part::Source), Some(Part::Caret | Part::Value)) => true,
+            (Some(Part::Lead), Some(_)) => true,
+            _ => false,
+        };
+        if holds && above.last + 1 == below.first {
+            body[index - 1].rank = below.rank.min(rest);
+        }
+        if below.part == Some(Part::Trail) && matches!(above.part, Some(Part::Caller | Part::Frame)) {
+            body[index].rank = above.rank.min(rest);
+        }
+    }
+}
+
+/// Ranks a block's lines in order. Of a long run of one part, the first and the last stay.
+struct Ranker {
+    plan: Plan,
+    is_warning: bool,
+    has_own_place: bool,
+    /// For each sort of line, how many have come and how many there are.
+    tallies: [(u32, u32); Sort::COUNT],
+    seen: Memory<u32>,
+    odd_lines: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sort {
+    Message,
+    Value,
+    Text,
+    Place,
+    Caret,
+    Frame,
+    Library,
+    Tied,
+}
+
+impl Sort {
+    const COUNT: usize = Sort::Tied as usize + 1;
+
+    fn of(part: Part) -> Sort {
+        match part {
+            Part::Message => Sort::Message,
+            Part::Value => Sort::Value,
+            Part::Detail | Part::Output => Sort::Text,
+            Part::Place => Sort::Place,
+            Part::Caret => Sort::Caret,
+            Part::Frame | Part::Caller => Sort::Frame,
+            Part::LibraryFrame | Part::LibraryCaller => Sort::Library,
+            Part::Source | Part::Lead | Part::Trail | Part::Noise => Sort::Tied,
+        }
+    }
+}
+
+impl Ranker {
+    fn new(plan: Plan, start: Start, body: &[Item]) -> Ranker {
+        let mut tallies = [(0, 0); Sort::COUNT];
+        body.iter().filter_map(|item| item.part).for_each(|part| tallies[Sort::of(part) as usize].1 += 1);
+        let has_own_place = tallies[Sort::Frame as usize].1 + tallies[Sort::Place as usize].1 > 0;
+        Ranker {
+            plan,
+            is_warning: start.class == Class::Warning,
+            has_own_place,
+            tallies,
+            seen: Memory::default(),
+            odd_lines: 0,
+        }
+    }
+
+    fn rank(&mut self, part: Part, text: &[u8]) -> Rank {
+        let Plan { message, rest, .. } = self.plan;
+        let sort = Sort::of(part);
+        let (count, total) = &mut self.tallies[sort as usize];
+        *count += 1;
+        let (count, total) = (*count, *total);
+        let is_at_ends = |first: u32, last: u32| count <= first || count + last > total;
+        let stays = match sort {
+            _ if message == Rank::Cut => false,
+            Sort::Message => {
+                return if total == 1 || self.seen.bump(hash(text)) == 1 { message } else { Rank::Cut };
+            }
+            Sort::Value if count <= 6 => return message,
+            _ if rest == Rank::Cut => false,
+            _ if self.is_warning => count <= 3 && !matches!(sort, Sort::Library | Sort::Tied),
+            Sort::Value => is_at_ends(60, 10),
+            Sort::Text => return self.rank_text(text, is_at_ends(12, 3)),
+            Sort::Place => count <= 4,
+            Sort::Caret => is_at_ends(6, 3),
+            // Recursion repeats frames, and the first round shows them all.
+            Sort::Frame => {
+                self.seen.bump(hash(text)) == 1 && (self.is_among_first_odd(24) || is_at_ends(0, 8))
+            }
+            Sort::Library if part == Part::LibraryCaller => !self.has_own_place && is_at_ends(0, 3),
+            Sort::Library => !self.has_own_place && count <= 3,
+            Sort::Tied => false,
+        };
+        if stays { rest } else { Rank::Cut }
+    }
+
+    /// In the middle of a long text, such as captured output, only lines unlike the others stay.
+    fn rank_text(&mut self, text: &[u8], is_at_ends: bool) -> Rank {
+        let of_its_kind = self.seen.bump(sameness::kind(0, text));
+        if is_at_ends && of_its_kind <= 4 {
+            self.plan.rest
+        } else if of_its_kind == 1 && words::has_alarm(text) {
+            self.plan.rest.min(Rank::Detail)
+        } else if of_its_kind == 1 && self.is_among_first_odd(40) {
+            self.plan.rest.min(Rank::Rare)
+        } else {
+            Rank::Cut
+        }
+    }
+
+    fn is_among_first_odd(&mut self, limit: u32) -> bool {
+        self.odd_lines += 1;
+        self.odd_lines <= limit
+    }
+}
+
+/// Keeps the line just before a block, which often says what was being done.
+pub(super) fn keep_lead_in(items: &mut [Item], index: usize, rank: Rank) {
+    let first = items[index].first;
+    if let Some(before) =
+        items[..index].last_mut().filter(|item| item.tie == Tie::Neighbour && item.last + 2 >= first)
+    {
+        before.floor = before.floor.max(rank);
+    }
+}

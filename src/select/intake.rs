@@ -1,0 +1,309 @@
+//! Gives each line its rank as it arrives.
+
+use super::block::{self, Block};
+use super::store::Tie;
+use super::{CiStep, Rank, Select};
+use crate::formats::{Class, Hunk, HunkLine, Part, Plain, Role, Start, Step, Style, Urgency};
+use crate::lines::Line;
+use crate::text::{mix, words};
+use crate::write::clip;
+
+/// At most this many lines wait for their tests' results. Later ones count as unknown lines.
+const MAX_TEST_OUTPUT: usize = 1000;
+/// Of what a failed test printed, this much ranks with its name.
+const SURE_TEST_OUTPUT: usize = 12;
+
+impl Select {
+    #[inline(always)]
+    pub fn push(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
+        if role == Role::Furniture && self.rules.keep.is_empty() {
+            return;
+        }
+        let is_quiet = self.block.is_none() && self.hunk.is_none();
+        if role == Role::Noise && is_quiet && self.rules.keep.is_empty() && self.rules.drop.is_empty() {
+            self.store.cut(line);
+            return;
+        }
+        self.push_slowly(line, role, out);
+    }
+
+    fn push_slowly(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
+        let ends_block = |block: Block| match role {
+            Role::Furniture => false,
+            Role::Body(_) => block.source != line.source,
+            Role::Noise | Role::Spare | Role::Plain(_) | Role::Heading => block.source == line.source,
+            _ => true,
+        };
+        if self.block.is_some_and(ends_block) {
+            self.close_block(out);
+        }
+        if self.hunk.is_some()
+            && !matches!(role, Role::Hunk(Hunk { line: HunkLine::Context | HunkLine::Change, .. }))
+        {
+            self.close_hunk(false);
+        }
+        if self.rules.keep.iter().any(|pattern| pattern.is_match(line.shown)) {
+            self.take(
+                line,
+                if matches!(role, Role::Start(_) | Role::Step(_)) { role } else { Role::Summary },
+                out,
+            );
+            self.store
+                .items
+                .last_mut()
+                .into_iter()
+                .for_each(|item| (item.floor, item.limit) = (Rank::Wanted, 0));
+        } else if self.rules.drop.iter().any(|pattern| pattern.is_match(line.shown)) {
+            self.close_hunk(false);
+            self.store.cut(line).tie = Tie::Unwanted;
+        } else {
+            self.take(line, role, out);
+        }
+        if self.store.load() > self.store_limit {
+            self.make_room(out);
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
+        match role {
+            Role::Furniture => {}
+            Role::Noise | Role::Body(Part::Noise) => _ = self.store.cut(line),
+            Role::Spare => self.store.cut_for_now(line, Tie::Neighbour),
+            Role::Heading => self.store.cut_for_now(line, Tie::Heading),
+            Role::Summary => {
+                let rank = if words::has_alarm(line.text) { Rank::Summary } else { Rank::Passed };
+                self.store.hold(line, rank, clip::PLAIN);
+            }
+            Role::Plain(plain) => self.take_plain(line, plain),
+            Role::Start(start) => self.open_block(line, start),
+            Role::Body(part) => self.take_body(line, part),
+            Role::TestOutput(test) => self.take_test_output(line, test),
+            Role::TestPassed(test) => {
+                self.resolve_test_output(test, false);
+                self.store.cut(line);
+            }
+            Role::Content | Role::Relaid => {
+                self.has_content = true;
+                self.store.hold_content(line, Rank::Content);
+            }
+            Role::Hunk(hunk) => self.take_hunk_line(line, hunk),
+            Role::Step(step) => self.take_step_line(line, step, out),
+        }
+    }
+
+    #[inline]
+    fn take_plain(&mut self, line: &Line, plain: Plain) {
+        let tie = if plain.style == Style::Title { Tie::Heading } else { Tie::Neighbour };
+        let seen = self.counts.bump(plain.template);
+        let (rank, order) = match plain.style {
+            Style::Tally if plain.urgency == Urgency::Alarm && seen <= 20 => (Rank::Summary, 0),
+            Style::Tally if seen <= 8 => (Rank::Tally, 0),
+            _ if seen == 1 => self.rank_new_template(line, plain),
+            _ => (Rank::Cut, 0),
+        };
+        if rank == Rank::Cut {
+            return self.store.cut_for_now(line, tie);
+        }
+        if plain.urgency == Urgency::Alarm {
+            self.last_trouble = line.number;
+        }
+        self.keep_end_of_run();
+        let item = self.store.hold(
+            line,
+            rank,
+            if plain.urgency == Urgency::Alarm { clip::ERROR } else { clip::PLAIN },
+        );
+        if plain.style != Style::Tally {
+            (item.order, item.tie, item.key) =
+                (order, tie, if plain.style == Style::Title { 0 } else { plain.template });
+        }
+    }
+
+    /// Its rank, and its order within that rank.
+    #[inline(never)]
+    fn rank_new_template(&mut self, line: &Line, plain: Plain) -> (Rank, u8) {
+        let is_alarm = plain.urgency == Urgency::Alarm;
+        let kin = self.rarity.kinship(line.text, mix(plain.codes.into(), is_alarm.into()));
+        let is_record = matches!(plain.style, Style::Logged | Style::Served);
+        let is_variant = match plain.urgency {
+            _ if self.rules.keeps_variants => false,
+            _ if kin.dates_aside > 1 && is_record => true,
+            _ if plain.style == Style::Served => kin.one_word_aside > 6 || kin.paths_aside > 12,
+            Urgency::Alarm | Urgency::AfterError => kin.one_word_aside > 5 || kin.paths_aside > 5,
+            Urgency::Calm => kin.one_word_aside > 2 || kin.paths_aside > 2 || kin.outline > 3 && !is_record,
+        };
+        let order = (kin.outline.min(4) + u32::from(kin.lead > 3) + u32::from(kin.paths_aside > 1)) as u8;
+        match plain.urgency {
+            _ if is_variant => (Rank::Cut, 0),
+            _ if plain.style == Style::Served && self.allowance.has_room(Rank::Record) => {
+                (Rank::Record, u8::from(!is_alarm))
+            }
+            Urgency::Alarm => (Rank::Alarm, order),
+            Urgency::AfterError => (Rank::Rare, 0),
+            Urgency::Calm => (Rank::Rare, order),
+        }
+    }
+
+    /// The last of a long run of like lines says how far the work got.
+    fn keep_end_of_run(&mut self) {
+        if let [.., run, last] = &mut self.store.items[..]
+            && run.is_gap
+            && run.last - run.first >= 20
+            && (last.tie, last.rank, last.first) == (Tie::Neighbour, Rank::Cut, run.last + 1)
+        {
+            (last.rank, last.order) = (Rank::Rare, 2);
+        }
+    }
+
+    fn open_block(&mut self, line: &Line, start: Start) {
+        if start.class == Class::Failure && start.key != 0 {
+            self.resolve_test_output(start.key, true);
+        }
+        self.block = Some(Block { start, index: self.store.items.len(), source: line.source });
+        self.store.hold(
+            line,
+            Rank::Cut,
+            if start.class == Class::Warning { clip::PLAIN } else { clip::ERROR },
+        );
+    }
+
+    /// Whether an error is being read, of which nobody knows yet whether it is new.
+    pub fn open_error(&self) -> Option<u64> {
+        let block = self.block.filter(|block| block.start.class != Class::Warning && self.step.is_none())?;
+        Some(self.store.items[block.index].first)
+    }
+
+    fn take_body(&mut self, line: &Line, part: Part) {
+        match (self.block, part) {
+            (Some(_), _) => {
+                // A line of code is only known to be one when its caret comes.
+                if let (Part::Caret, Some(above)) = (part, self.store.items.last_mut())
+                    && above.part == Some(Part::Detail)
+                    && words::is_drawing(line.text)
+                {
+                    above.part = Some(Part::Source);
+                }
+                let limit =
+                    if matches!(part, Part::Message | Part::Value) { clip::ERROR } else { clip::PLAIN };
+                self.store.hold(line, Rank::Cut, limit).part = Some(part);
+            }
+            // Another stream, or a full store, broke into this block. What is left of it stands alone.
+            (None, Part::LibraryFrame | Part::LibraryCaller | Part::Trail | Part::Lead) => {
+                _ = self.store.cut(line)
+            }
+            (None, _) => self
+                .open_block(line, Start { class: Class::Error, key: line.number, fenced: false, brief: 0 }),
+        }
+    }
+
+    pub(super) fn close_block(&mut self, out: &mut Vec<u8>) {
+        let Some(block) = self.block.take() else { return };
+        let (plan, key) = self.judge.plan(block, &self.store, &mut self.counts);
+        let mut items = std::mem::take(&mut self.store.items);
+        block::apply(plan, block.start, &mut items[block.index..], &self.store);
+        items[block.index].key = key;
+        if plan.rest >= Rank::Warning && block.start.class != Class::Failure && self.step.is_none() {
+            block::keep_lead_in(&mut items, block.index, Rank::Detail);
+        }
+        self.store.items = items;
+        if plan.headline >= Rank::Headline {
+            (self.has_errors, self.last_trouble) = (true, self.store.items[block.index].first);
+            if self.step.is_none() && self.test_output.is_empty() {
+                self.settle(out);
+            }
+        }
+    }
+
+    fn take_test_output(&mut self, line: &Line, test: u64) {
+        if self.test_output.len() >= MAX_TEST_OUTPUT {
+            return self.store.cut_for_now(line, Tie::Neighbour);
+        }
+        let previous = self.test_output.last().map(|&index| self.store.items[index]);
+        self.test_output.push(self.store.items.len());
+        let item = self.store.hold(line, Rank::Detail, clip::ERROR);
+        (item.tie, item.key) = (Tie::TestOutput, test);
+        item.group =
+            previous.filter(|previous| previous.key == test).map_or(line.number, |previous| previous.group);
+    }
+
+    fn resolve_test_output(&mut self, test: u64, has_failed: bool) {
+        let items = &mut self.store.items;
+        let own: Vec<usize> = self.test_output.extract_if(.., |index| items[*index].key == test).collect();
+        for (position, &index) in own.iter().enumerate() {
+            let is_sure = position < SURE_TEST_OUTPUT || position + SURE_TEST_OUTPUT / 2 >= own.len();
+            let item = &mut items[index];
+            (item.tie, item.key) = (Tie::None, 0);
+            // Its rank stays while it is kept, so that it takes the same share of the allowance either way.
+            match has_failed {
+                true if is_sure => item.floor = Rank::Headline,
+                true => {}
+                false => item.rank = if self.rules.keeps_test_output { Rank::Rare } else { Rank::Cut },
+            }
+        }
+    }
+
+    #[inline]
+    fn take_hunk_line(&mut self, line: &Line, hunk: Hunk) {
+        match hunk.line {
+            HunkLine::Header => {
+                self.has_content = true;
+                self.store.hold_content(line, Rank::Content);
+                self.store.end_content();
+                self.hunk = Some(self.store.items.len());
+            }
+            HunkLine::Context if self.hunk.is_some() => self.store.hold_content(line, Rank::Context),
+            HunkLine::Context | HunkLine::Change => self.store.hold_content(line, Rank::Content),
+            HunkLine::Bulk { added, removed } => {
+                let changes = &mut self.store.cut(line).changes;
+                *changes = (changes.0.saturating_add(added.into()), changes.1.saturating_add(removed.into()));
+            }
+        }
+        if hunk.is_last {
+            self.close_hunk(true);
+        }
+    }
+
+    /// A hunk that agreed with its counts loses its context. Any other stays whole.
+    pub(super) fn close_hunk(&mut self, has_agreed: bool) {
+        let Some(index) = self.hunk.take() else { return };
+        let items = &mut self.store.items[index..];
+        let first_change = items.iter().position(|item| item.rank == Rank::Content);
+        let last_change = items.iter().rposition(|item| item.rank == Rank::Content);
+        for (position, item) in items.iter_mut().enumerate().filter(|(_, item)| item.rank == Rank::Context) {
+            item.rank = match first_change {
+                Some(_) if has_agreed && self.rules.keeps_context => Rank::Context,
+                Some(first) if has_agreed && position > first && Some(position) < last_change => Rank::Cut,
+                Some(_) if has_agreed => Rank::Furniture,
+                _ => Rank::Content,
+            };
+        }
+    }
+
+    fn take_step_line(&mut self, line: &Line, step: Step, out: &mut Vec<u8>) {
+        if self.step.is_none() {
+            (self.step, self.full_allowance, self.allowance) =
+                (Some(CiStep::default()), self.rules.ci_allowance, self.rules.ci_allowance);
+        }
+        if matches!(step, Step::Title | Step::Untitled) {
+            self.end_step(out);
+        }
+        if let (Step::Error | Step::Exit, Some(current)) = (step, &mut self.step) {
+            current.has_failed = true;
+        }
+        match step {
+            Step::Job => _ = self.store.hold(line, Rank::End, clip::PLAIN),
+            Step::Title => _ = self.store.hold(line, Rank::Summary, clip::BRIEF),
+            Step::Untitled => _ = self.store.cut(line),
+            Step::Script => self.store.hold(line, Rank::Content, clip::BRIEF).group = 0,
+            Step::Error => {
+                self.open_block(line, Start { class: Class::Error, key: 0, fenced: false, brief: 0 })
+            }
+            Step::Exit => {
+                super::choose::keep_last_neighbours(&mut self.store.items, 5);
+                self.store.hold(line, Rank::Summary, clip::PLAIN);
+                self.end_step(out);
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The fourth stage: the one place that dedupes, ranks, spends the allowance and makes gaps.
+//!
+//! A line gets its rank when it arrives, or when its block ends, and waits in the [`store`]. The store
+//! is settled at points that the content fixes: a new error ends, a CI step ends, the store fills, the
+//! input ends. A pause only *previews* a settlement, and changes nothing that a later one depends on.
+
+mod block;
+mod ceiling;
+mod choose;
+mod ending;
+mod gate;
+mod intake;
+mod rank;
+mod rarity;
+mod sameness;
+mod settle;
+pub(crate) mod store;
+
+use block::{Block, Judge};
+pub(crate) use ceiling::{Ceiling, Size, most_that_fit};
+pub(crate) use gate::Gate;
+use rank::Allowance;
+pub(crate) use rank::Rank;
+use rarity::Rarity;
+use store::Store;
+
+use crate::text::Memory;
+use crate::write::Writer;
+use crate::{Level, Options, Pattern, Type};
+
+/// The store is full at about this many bytes.
+const STORE_BYTES: usize = 512 << 10;
+
+pub(crate) struct Select {
+    rules: Rules,
+    store: Store,
+    pub writer: Writer,
+    /// How often each template and each error has come.
+    counts: Memory<u32>,
+    rarity: Rarity,
+    judge: Judge,
+    block: Option<Block>,
+    /// Where the open hunk's lines start in the store.
+    hunk: Option<usize>,
+    /// The items that wait for a test's result.
+    test_output: Vec<usize>,
+    /// The CI step that is being read, if this is a CI log.
+    step: Option<CiStep>,
+    full_allowance: Allowance,
+    allowance: Allowance,
+    /// Where in the input the allowance last grew back.
+    refilled_at: u64,
+    ceiling: Option<Ceiling>,
+    /// Half of the ceiling is spent, so the rest waits for the end.
+    is_holding_back: bool,
+    store_limit: usize,
+    /// The line of the last new error, or new line with a word of trouble.
+    last_trouble: u64,
+    has_errors: bool,
+    has_content: bool,
+}
+
+/// The options that bear on single lines.
+struct Rules {
+    keep: Vec<Pattern>,
+    drop: Vec<Pattern>,
+    keeps_context: bool,
+    keeps_variants: bool,
+    keeps_test_output: bool,
+    ci_allowance: Allowance,
+}
+
+#[derive(Clone, Copy, Default)]
+struct CiStep {
+    /// Where its lines start in the store.
+    index: usize,
+    has_failed: bool,
+    any_has_failed: bool,
+}
+
+impl Select {
+    pub fn new(options: &Options, writer: Writer) -> Select {
+        let is_ci = options.content_type == Some(Type::CI);
+        let allowance = Allowance::new(options, is_ci);
+        let ceiling = Ceiling::new(options);
+        Select {
+            rules: Rules {
+                keep: options.keep.clone(),
+                drop: options.drop.clone(),
+                keeps_context: options.level == Level::Light || options.client.is_some(),
+                keeps_variants: options.level == Level::Light || options.verbose,
+                keeps_test_output: options.verbose,
+                ci_allowance: Allowance::new(options, true),
+            },
+            store: Store::default(),
+            writer,
+            counts: Memory::default(),
+            rarity: Rarity::default(),
+            judge: Judge::default(),
+            block: None,
+            hunk: None,
+            test_output: Vec::new(),
+            step: is_ci.then(CiStep::default),
+            full_allowance: allowance,
+            allowance,
+            refilled_at: 0,
+            ceiling,
+            is_holding_back: false,
+            store_limit: ceiling
+                .map_or(0, |ceiling| ceiling.most_bytes().saturating_mul(8))
+                .clamp(STORE_BYTES, 256 << 20),
+            last_trouble: 0,
+            has_errors: false,
+            has_content: false,
+        }
+    }
+
+    /// The line of the last new error. In a CI log, errors wait for their step's end.
+    pub fn last_trouble(&self) -> u64 {
+        if self.step.is_some() { 0 } else { self.last_trouble }
+    }
+
+    /// Whether this is a CI log or a diff, where an unfinished line is no prompt.
+    pub fn is_recording(&self) -> bool {
+        self.step.is_some()
+            || self.hunk.is_some()
+            || self.store.items.last().is_some_and(|item| item.rank == Rank::Content)
+    }
+
+    pub fn is_holding_back(&self) -> bool {
+        self.is_holding_back
+    }
+
+    /// Bytes that are sure to be cut, though no marker says so yet.
+    pub fn unmarked_savings(&self) -> u64 {
+        let gaps =
+            self.store.items.iter().filter(|item| item.is_gap && item.first > self.writer.shown_through());
+        gaps.map(|gap| u64::from(gap.bytes).saturating_sub(store::MIN_GAP_BYTES.into())).sum()
+    }
+
+    /// Starts a new run of cut lines, since all so far are dealt with.
+    pub fn seal(&mut self) {
+        self.store.seal();
+    }
+}

@@ -1,0 +1,82 @@
+//! How like the earlier lines a new template is.
+//!
+//! Templates already merge lines that differ in numbers. This catches those that differ in a name: a
+//! path, a user, a month. It runs once for each new template.
+
+use crate::text::{Memory, Text, hash, mix, words};
+
+const MAX_WORDS: usize = 32;
+
+/// How many templates so far, this one included, are alike in each way.
+pub(super) struct Kinship {
+    /// Equal but for the day or month.
+    pub dates_aside: u32,
+    /// Equal but for one word.
+    pub one_word_aside: u32,
+    pub paths_aside: u32,
+    /// Start with the same word and are about as long.
+    pub outline: u32,
+    /// Start with the same word.
+    pub lead: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Rarity {
+    families: Memory<u32>,
+}
+
+impl Rarity {
+    /// Adds a new template. Lines with different `salt` are never kin.
+    pub fn kinship(&mut self, text: &[u8], salt: u64) -> Kinship {
+        let text = text.head(1024);
+        let (mut terms, mut count) = ([0; MAX_WORDS], 0);
+        let (mut all, mut pathless, mut lead, mut length) = (salt, salt, None, 0u64);
+        for run in text.split(|&b| !is_name_byte(b)) {
+            let is_path = run.contains(&b'/') || run.contains(&b'\\');
+            for name in run.split(|&b| b == b'/' || b == b'\\').filter(|name| is_wording(name)) {
+                let word = hash(name);
+                let term = mix(word, count as u64);
+                if count < MAX_WORDS {
+                    terms[count] = term;
+                }
+                (all, count) = (all.wrapping_add(term), count + 1);
+                if !is_path {
+                    (pathless, lead, length) = (mix(pathless, word), lead.or(Some(word)), length + 1);
+                }
+            }
+        }
+        let lead = mix(salt, lead.unwrap_or(0));
+        let mut kinship = Kinship {
+            dates_aside: self.families.bump(mix(all, 0)),
+            one_word_aside: 1,
+            paths_aside: self.families.bump(mix(pathless, 1)),
+            outline: self.families.bump(mix(lead, 2 + length_class(length))),
+            lead: self.families.bump(lead),
+        };
+        if kinship.dates_aside == 1 && count > 1 {
+            let without = terms
+                .iter()
+                .take(count)
+                .map(|term| self.families.bump(mix(all.wrapping_sub(*term), count as u64)));
+            kinship.one_word_aside = without.max().unwrap_or(1);
+        }
+        kinship
+    }
+}
+
+/// Lengths in half-steps of a doubling, so that 4 and 5 words are alike but 4 and 7 are not.
+fn length_class(words: u64) -> u64 {
+    u64::from((words * words).checked_ilog2().unwrap_or(0))
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'\\' | b'@' | 0x80..)
+}
+
+/// Whether a name is part of the line's wording: it has letters, no digits, and is no day or month.
+fn is_wording(name: &[u8]) -> bool {
+    const CALENDAR: &[u8] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
+    !words::is_drawing(name)
+        && !name.iter().any(u8::is_ascii_digit)
+        && !(name.len() == 3 && CALENDAR.chunks(3).any(|known| known == name))
+}

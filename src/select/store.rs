@@ -1,0 +1,311 @@
+//! The lines that are not settled yet, in bounded memory.
+
+use super::Rank;
+use crate::formats::Part;
+use crate::lines::Line;
+use crate::text::Text;
+use crate::write::clip;
+
+/// A run of cut lines keeps its text until it is this long, in case a marker would cost more.
+pub(crate) const MIN_GAP_BYTES: u32 = 120;
+/// A longer line is clipped as it is stored.
+const MAX_HELD_LINE: usize = 4096;
+/// Lines of content are joined into items of about this size.
+const MAX_JOINED_BYTES: u32 = 1024;
+
+/// One or more lines with one fate.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Item {
+    pub first: u64,
+    pub last: u64,
+    /// The offset in the input just past it.
+    pub end: u64,
+    /// Whose count to show with it, or which test printed it.
+    pub key: u64,
+    /// Items of a group are chosen together, in order. Later groups go first.
+    pub group: u64,
+    start: u32,
+    /// Its size in the output, line feeds included.
+    pub bytes: u32,
+    /// Lines added and removed in a gap that is part of a diff.
+    pub changes: (u32, u32),
+    /// Where the tool's own text starts.
+    own: u16,
+    /// Clip it at about this length, or 0 for never.
+    pub limit: u16,
+    pub rank: Rank,
+    /// It is kept for its neighbour's sake, as if it had this rank.
+    pub floor: Rank,
+    /// Within a rank, lower goes first.
+    pub order: u8,
+    pub part: Option<Part>,
+    pub tie: Tie,
+    /// Its text is gone, so it can only be a marker.
+    pub is_gap: bool,
+    /// Its text has markers in it.
+    pub is_clipped: bool,
+    pub keep: bool,
+}
+
+/// How an item's fate depends on the lines after it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Tie {
+    #[default]
+    None,
+    /// Kept if an error or the end comes next.
+    Neighbour,
+    /// Kept if anything under it is.
+    Heading,
+    /// Waits for its test's result.
+    TestOutput,
+    /// Matches `--drop`.
+    Unwanted,
+}
+
+#[derive(Default)]
+pub(crate) struct Store {
+    pub items: Vec<Item>,
+    text: Vec<u8>,
+    /// The items from here on are all cut, and may be folded into one gap.
+    loose: usize,
+    loose_bytes: u32,
+    /// `loose` and its bytes as they were before the last heading, if nothing was held since.
+    before_heading: Option<(usize, u32)>,
+    /// The last item is content that lines may join, if there are this many items.
+    joinable: usize,
+    /// Counts only held lines, so that pauses do not change when the store is full.
+    load: usize,
+}
+
+impl Store {
+    /// The text of an item, with its line feeds.
+    #[inline]
+    pub fn text(&self, item: &Item) -> &[u8] {
+        if item.is_gap { &[] } else { &self.text[item.start as usize..][..item.bytes as usize] }
+    }
+
+    /// The tool's own text in a one-line item.
+    #[inline]
+    pub fn own_text(&self, item: &Item) -> &[u8] {
+        self.text(item).get(usize::from(item.own)..).unwrap_or_default().trim_ascii()
+    }
+
+    /// About how many bytes the held lines take.
+    #[inline]
+    pub fn load(&self) -> usize {
+        self.load
+    }
+
+    /// Holds a line whose fate is open, and returns its item.
+    #[inline]
+    pub fn hold(&mut self, line: &Line, rank: Rank, limit: u16) -> &mut Item {
+        self.load += line.shown.len().min(MAX_HELD_LINE) + size_of::<Item>();
+        (self.loose, self.loose_bytes, self.before_heading) = (self.items.len() + 1, 0, None);
+        self.push(line, rank, limit)
+    }
+
+    /// Holds a line of content word for word, as part of the last item if that is of the same sort.
+    #[inline]
+    pub fn hold_content(&mut self, line: &Line, rank: Rank) {
+        let can_join =
+            |last: &Item| last.rank == rank && last.last + 1 == line.number && last.bytes < MAX_JOINED_BYTES;
+        if self.joinable != self.items.len() || !self.items.last().is_some_and(can_join) {
+            self.joinable = self.items.len() + 1;
+            self.hold(&Line { shown: &[], ..*line }, rank, 0).bytes = 0;
+            self.text.pop();
+        }
+        let before = self.text.len();
+        self.text.extend_from_slice(line.shown);
+        if line.raw.ends("\r") {
+            self.text.push(b'\r');
+        }
+        self.text.push(b'\n');
+        self.load += self.text.len() - before;
+        if let Some(last) = self.items.last_mut() {
+            (last.last, last.end, last.bytes) =
+                (line.number, line.end, last.bytes + (self.text.len() - before) as u32);
+            last.is_clipped |= line.clipped;
+        }
+    }
+
+    /// Lets no further line join the last item.
+    #[inline]
+    pub fn end_content(&mut self) {
+        self.joinable = 0;
+    }
+
+    /// Adds a line that is cut, and returns the item that it is now part of.
+    #[inline]
+    pub fn cut(&mut self, line: &Line) -> &mut Item {
+        let bytes = line.shown.len() as u32 + 1;
+        self.loose_bytes = self.loose_bytes.saturating_add(bytes);
+        if self.loose_bytes < MIN_GAP_BYTES {
+            return self.push(line, Rank::Cut, clip::PLAIN);
+        }
+        let loose_bytes = self.loose_bytes;
+        let gap = self.fold(line.number);
+        (gap.last, gap.end, gap.bytes) = (line.number, line.end, loose_bytes);
+        gap
+    }
+
+    /// Adds a line that is cut unless a neighbour needs it.
+    #[inline]
+    pub fn cut_for_now(&mut self, line: &Line, tie: Tie) {
+        if tie == Tie::Heading
+            && let Some((loose, bytes)) = self.before_heading
+        {
+            (self.loose, self.loose_bytes) = (loose, bytes.saturating_add(self.loose_bytes));
+        }
+        if self.loose_bytes >= MIN_GAP_BYTES {
+            self.fold(line.number);
+        }
+        let item = self.push(line, Rank::Cut, clip::PLAIN);
+        item.tie = tie;
+        let bytes = item.bytes;
+        self.loose_bytes = self.loose_bytes.saturating_add(bytes);
+        if tie == Tie::Heading {
+            self.before_heading = Some((self.loose, self.loose_bytes));
+            (self.loose, self.loose_bytes) = (self.items.len(), 0);
+        }
+    }
+
+    /// Ends the run of cut lines, since the ones so far have been passed by a marker.
+    pub fn seal(&mut self) {
+        (self.loose, self.loose_bytes, self.before_heading) = (self.items.len(), 0, None);
+    }
+
+    #[inline]
+    fn push(&mut self, line: &Line, rank: Rank, limit: u16) -> &mut Item {
+        let start = self.text.len();
+        let mut is_clipped = line.clipped;
+        if line.shown.len() > MAX_HELD_LINE && limit > 0 && !is_clipped {
+            is_clipped = clip::line(line.shown, limit, &mut self.text);
+        } else {
+            self.text.extend_from_slice(line.shown);
+        }
+        self.text.push(b'\n');
+        self.items.push_mut(Item {
+            first: line.number,
+            last: line.number,
+            end: line.end,
+            group: line.number,
+            start: start as u32,
+            bytes: (self.text.len() - start) as u32,
+            own: if line.source == 0 {
+                0
+            } else {
+                line.shown.len().saturating_sub(line.own.len()).min(200) as u16
+            },
+            limit: if is_clipped { 0 } else { limit },
+            rank,
+            is_clipped,
+            ..Item::default()
+        })
+    }
+
+    /// Makes the loose items one gap. If there are none, the gap starts at line `next`.
+    #[inline]
+    fn fold(&mut self, next: u64) -> &mut Item {
+        match self.items[self.loose..] {
+            [Item { is_gap: true, .. }] => {}
+            [] => self.items.push(Item {
+                first: next,
+                start: self.text.len() as u32,
+                is_gap: true,
+                ..Item::default()
+            }),
+            [ref first, ref rest @ ..] => {
+                let gap = rest.iter().fold(as_gap(*first), |gap, item| joined(gap, item));
+                self.text.truncate(gap.start as usize);
+                self.items.truncate(self.loose + 1);
+                self.items[self.loose] = gap;
+            }
+        }
+        &mut self.items[self.loose]
+    }
+
+    /// Forgets the first `count` items.
+    pub fn release(&mut self, count: usize) {
+        let start = self.items.get(count).map_or(self.text.len() as u32, |item| item.start);
+        self.text.drain(..start as usize);
+        self.items.drain(..count);
+        self.items.iter_mut().for_each(|item| item.start -= start);
+        self.load = self
+            .items
+            .iter()
+            .filter(|item| item.rank > Rank::Cut)
+            .map(|item| item.bytes as usize + size_of::<Item>())
+            .sum();
+        self.seal();
+        self.end_content();
+    }
+
+    /// Turns the items that are not marked to keep into gaps, from `from` on. The last heading and the
+    /// last lines stay as they are, since lines to come may need them.
+    pub fn thin(&mut self, from: usize) {
+        let heading = self.items.iter().rposition(|item| item.tie == Tie::Heading);
+        let end = self.items.len().saturating_sub(3);
+        let stays = |index: usize| self.items[index].keep || index >= end || Some(index) == heading;
+        let start = self.items.get(from).map_or(self.text.len(), |item| item.start as usize);
+        let (mut items, mut text) = (Vec::new(), Vec::new());
+        let indices: Vec<usize> = (from..self.items.len()).collect();
+        for run in indices.chunk_by(|&a, &b| !stays(a) && !stays(b)) {
+            let is_cut = !stays(run[0]);
+            let run = self.items[run[0]..][..run.len()]
+                .iter()
+                .filter(|item| item.rank != Rank::Furniture || !is_cut);
+            match run.clone().copied().reduce(|gap, item| joined(gap, &item)) {
+                Some(gap) if is_cut && gap.bytes >= MIN_GAP_BYTES => {
+                    items.push(Item { start: (start + text.len()) as u32, ..as_gap(gap) });
+                }
+                _ => {
+                    for item in run {
+                        let rank = if is_cut { Rank::Cut } else { item.rank };
+                        items.push(Item { start: (start + text.len()) as u32, rank, ..*item });
+                        text.extend_from_slice(self.text(item));
+                    }
+                }
+            }
+        }
+        self.text.truncate(start);
+        self.text.append(&mut text);
+        self.items.truncate(from);
+        self.items.append(&mut items);
+        self.release(0);
+    }
+
+    /// Gives text back to the last lines of the gap at `index`. `lines` are all of its lines from some point on.
+    pub fn restore(&mut self, index: usize, lines: &[Line]) {
+        let Some(first) = lines.first() else { return };
+        let later = self.items.split_off(index + 1);
+        let bytes: usize = lines.iter().map(|line| line.shown.len() + 1).sum();
+        match &mut self.items[index] {
+            gap if gap.first < first.number => {
+                (gap.last, gap.bytes) = (first.number - 1, gap.bytes.saturating_sub(bytes as u32))
+            }
+            _ => self.items.truncate(index),
+        }
+        for line in lines {
+            self.push(line, Rank::Cut, clip::PLAIN);
+        }
+        self.items.extend(later);
+    }
+}
+
+fn as_gap(item: Item) -> Item {
+    let tie = if item.tie == Tie::Unwanted { Tie::Unwanted } else { Tie::None };
+    Item { is_gap: true, rank: Rank::Cut, floor: Rank::Cut, part: None, key: 0, keep: false, tie, ..item }
+}
+
+#[inline]
+pub(crate) fn joined(gap: Item, next: &Item) -> Item {
+    Item {
+        last: next.last,
+        end: next.end,
+        bytes: gap.bytes.saturating_add(next.bytes),
+        changes: (gap.changes.0.saturating_add(next.changes.0), gap.changes.1.saturating_add(next.changes.1)),
+        tie: if next.tie == Tie::Unwanted { Tie::Unwanted } else { gap.tie },
+        is_gap: gap.is_gap || next.is_gap,
+        ..gap
+    }
+}

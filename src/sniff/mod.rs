@@ -1,0 +1,149 @@
+//! The second stage: which format reads each line.
+//!
+//! The current format is asked first, then the open block. A line that neither takes may open another
+//! format, and is left to the shapes if it does not. Each interleaved stream has a state of its own.
+
+mod proof;
+
+pub(crate) use proof::{Proof, is_code, is_prose};
+
+use crate::Type;
+use crate::formats::shapes::{Cache, Shape, Shapes};
+use crate::formats::{Format, REGISTRY, Role, Step, ci};
+use crate::lines::{Line, Stamp};
+
+/// With more streams than this, the one that was silent longest starts afresh when it comes back.
+const MAX_STREAMS: usize = 32;
+/// A format that has claimed none of this many lines has seen its tool end.
+const PATIENCE: u32 = 60;
+/// This many records, with little between them, make a server's log.
+const RECORDS_IN_SERVER: u32 = 4;
+
+pub(crate) struct Sniffer {
+    /// The stream of the last line comes first.
+    streams: Vec<Stream>,
+    cache: Cache,
+    frame: ci::Frame,
+    forced: Option<Type>,
+    lines_by_type: [u64; REGISTRY.len()],
+    pub proof: Proof,
+}
+
+struct Stream {
+    source: u32,
+    kind: Type,
+    format: Option<Box<dyn Format>>,
+    shapes: Shapes,
+    unclaimed: u32,
+    records: u32,
+}
+
+impl Stream {
+    fn new(source: u32, kind: Type) -> Stream {
+        let format = kind.entry().tool.as_ref().map(|tool| (tool.new)());
+        Stream { source, kind, format, shapes: Shapes::default(), unclaimed: 0, records: 0 }
+    }
+}
+
+impl Sniffer {
+    pub fn new(forced: Option<Type>) -> Sniffer {
+        Sniffer {
+            streams: vec![Stream::new(0, forced.unwrap_or(Type::GENERIC))],
+            cache: Cache::new(),
+            frame: ci::Frame::default(),
+            forced,
+            lines_by_type: [0; REGISTRY.len()],
+            proof: Proof::new(forced),
+        }
+    }
+
+    /// The type that read the last line.
+    pub fn current(&self) -> Type {
+        self.streams[0].kind
+    }
+
+    /// The type that most lines had.
+    pub fn main_type(&self) -> Type {
+        let commonest =
+            Type::all().zip(self.lines_by_type).max_by_key(|&(kind, lines)| (lines, kind == Type::GENERIC));
+        if self.frame.is_present() { Type::CI } else { commonest.map_or(Type::GENERIC, |(kind, _)| kind) }
+    }
+
+    /// The text for a line that was just read as [`Role::Relaid`].
+    pub fn relaid(&self) -> &[u8] {
+        self.streams[0].format.as_ref().map_or(&[], |format| format.relaid())
+    }
+
+    #[inline]
+    pub fn read(&mut self, line: &Line) -> Role {
+        if line.source != self.streams[0].source {
+            self.switch_stream(line.source);
+        }
+        let is_framed = self.forced.is_none_or(|kind| kind == Type::CI);
+        let (role, shape) = match is_framed.then(|| self.frame.read(line)).flatten() {
+            Some(role) => (self.follow_frame(role), None),
+            None => self.read_stream(line),
+        };
+        let stream = &mut self.streams[0];
+        stream.shapes.follow(line, if role == Role::Step(Step::Error) { Role::ERROR } else { role });
+        self.lines_by_type[usize::from(stream.kind.0)] += 1;
+        if !self.proof.is_settled() {
+            self.proof.weigh(line, role, shape, if self.frame.is_present() { Type::CI } else { stream.kind });
+        }
+        role
+    }
+
+    /// The line's role, and its shape if no format claimed it.
+    #[inline]
+    fn read_stream(&mut self, line: &Line) -> (Role, Option<Shape>) {
+        let stream = &mut self.streams[0];
+        if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
+            stream.unclaimed = 0;
+            return (role, None);
+        }
+        if line.text.is_empty() {
+            return (Role::Furniture, None);
+        }
+        if let Some(part) = stream.shapes.continuation(line, &mut self.cache) {
+            return (Role::Body(part), Some(Shape::Plain));
+        }
+        let look = self.cache.look(line);
+        let is_allowed = |kind: Type| {
+            self.forced
+                .is_none_or(|forced| forced == Type::CI || forced.entry().family == kind.entry().family)
+        };
+        if let Some(kind) = look.opens.filter(|&kind| kind != stream.kind && is_allowed(kind)) {
+            *stream = Stream::new(line.source, kind);
+            if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
+                return (role, None);
+            }
+        }
+        if stream.kind != Type::SERVER && self.forced.is_none() {
+            stream.unclaimed += 1;
+            let is_record = look.shape.is_record() || line.stamp == Stamp::Other;
+            stream.records = if is_record { stream.records + 1 } else { stream.records.div_ceil(2) };
+            if stream.format.is_none() || stream.unclaimed > PATIENCE {
+                let is_server = stream.records >= RECORDS_IN_SERVER && !self.frame.is_present();
+                (stream.kind, stream.format) = (if is_server { Type::SERVER } else { Type::GENERIC }, None);
+            }
+        }
+        (stream.shapes.role(line, look, stream.kind == Type::SERVER), Some(look.shape))
+    }
+
+    /// Each step of a CI job runs tools of its own.
+    fn follow_frame(&mut self, role: Role) -> Role {
+        if matches!(role, Role::Step(Step::Title | Step::Untitled | Step::Exit)) {
+            self.streams = vec![Stream::new(self.streams[0].source, Type::GENERIC)];
+        }
+        role
+    }
+
+    fn switch_stream(&mut self, source: u32) {
+        let index = self.streams.iter().position(|stream| stream.source == source).unwrap_or_else(|| {
+            self.streams.truncate(MAX_STREAMS - 1);
+            self.streams.push(Stream::new(source, self.forced.unwrap_or(Type::GENERIC)));
+            self.streams.len() - 1
+        });
+        self.streams[..=index].rotate_right(1);
+    }
+}

@@ -1,0 +1,144 @@
+//! Whether the input is a tool's log at all. Until that is shown, it is content, and passes whole.
+//!
+//! Each line adds to a score or takes from it. Once the score is high enough, the matter is settled
+//! for good, so a pause can only make more lines pass.
+
+use crate::Type;
+use crate::formats::shapes::Shape;
+use crate::formats::{Class, Part, Role};
+use crate::lines::{Line, Stamp};
+use crate::text::{Text, hash, words};
+
+const PROVEN: i32 = 80;
+/// When the input has ended, an error or a summary near its end is enough.
+const LIKELY: i32 = 25;
+/// A log that follows content has at most this much to make up for.
+const FLOOR: i32 = -600;
+
+pub(crate) struct Proof {
+    score: i32,
+    /// The type that the input was read as when it proved to be a log.
+    pub first_type: Option<Type>,
+    /// A format has known a line of it, as opposed to the shapes alone.
+    pub is_recognised: bool,
+    /// Inside a markdown code fence, a log is only being quoted.
+    in_fence: bool,
+    recent_leads: [u64; 4],
+}
+
+impl Proof {
+    pub fn new(forced: Option<Type>) -> Proof {
+        Proof {
+            score: 0,
+            first_type: forced,
+            is_recognised: forced.is_some(),
+            in_fence: false,
+            recent_leads: [0; 4],
+        }
+    }
+
+    pub fn is_log(&self) -> bool {
+        self.first_type.is_some()
+    }
+
+    pub fn is_likely_log(&self) -> bool {
+        self.is_log() || self.score >= LIKELY
+    }
+
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        self.is_recognised
+    }
+
+    /// Weighs a line. It has a `shape` unless a format claimed it.
+    #[inline]
+    pub fn weigh(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
+        if !self.is_log() && !line.text.is_empty() {
+            self.score = (self.score + self.weight(line, role, shape)).max(FLOOR);
+            self.first_type = (self.score >= PROVEN).then_some(kind);
+        }
+        self.is_recognised = self.is_log() && kind != Type::GENERIC;
+    }
+
+    fn weight(&mut self, line: &Line, role: Role, shape: Option<Shape>) -> i32 {
+        let text = line.text;
+        self.in_fence ^= text.starts("```");
+        let is_code = is_code(text);
+        match (shape, role) {
+            _ if self.in_fence => -10,
+            (None, _) => 40,
+            (
+                _,
+                Role::Body(
+                    Part::Frame | Part::Caller | Part::LibraryFrame | Part::LibraryCaller | Part::Place,
+                ),
+            ) => 20,
+            (_, Role::Body(Part::Source | Part::Caret | Part::Trail | Part::Lead | Part::Noise)) => 2,
+            (Some(shape), _) if shape.is_record() || line.stamp == Stamp::Other => 15,
+            (_, Role::Start(_)) if is_code => 0,
+            // A numbered list looks like a list of failed tests.
+            (_, Role::Start(start)) if start.class == Class::Failure && text[0].is_ascii_digit() => 5,
+            (_, Role::Start(_)) => 40,
+            (Some(Shape::Passed | Shape::Progress), _) => 15,
+            (Some(Shape::Rule), _) => 0,
+            _ if is_code => -10,
+            (Some(Shape::Tally { .. }), _) if !is_prose(text) => 25,
+            // A bar that was drawn again and again.
+            _ if line.raw.len() > 3 * line.shown.len() + 100 && line.raw.has_any(&["\r", "G"]) => PROVEN,
+            (_, Role::Body(_)) => 0,
+            _ if is_listing(text) => -3,
+            _ if is_prose(text) && !self.repeats_lead(text) => -4,
+            _ if is_activity(text) => 12,
+            _ if self.repeats_lead(text) => 8,
+            (Some(Shape::Alarm), _) => 5,
+            _ => -self.score.signum().max(0),
+        }
+    }
+
+    /// Whether a line with a number in it starts with the same word as one just before it.
+    fn repeats_lead(&mut self, text: &[u8]) -> bool {
+        let (lead, rest) = text.split_while(|b| b != b' ');
+        let word = lead.split_while(|b| !b.is_ascii_alphabetic()).1;
+        let is_word = word.len() >= 2 && word.iter().all(|b| b.is_ascii_alphabetic() || b"]:".contains(b))
+            || lead.is("--");
+        if !is_word || !rest.iter().any(|b| b.is_ascii_digit() || *b == b'/') && !lead.is("--") {
+            return false;
+        }
+        let lead = hash(lead);
+        let is_repeat = self.recent_leads.contains(&lead);
+        self.recent_leads.rotate_right(1);
+        self.recent_leads[0] = lead;
+        is_repeat
+    }
+}
+
+/// Source code, configuration or markup.
+pub(crate) fn is_code(text: &[u8]) -> bool {
+    text.ends_any(&[";", "{", "}", "(", "[", ",", "):", "\\", ">", "*/"])
+        || text.starts_any(&[
+            "//", "/*", "* ", "# ", "## ", "#!", "#include", "#define", "<", "\"", "- ", "import ", "from ",
+            "def ", "class ", "return ", "export ", "if ", "for ", "func ", "package ", "alias ", "@",
+        ])
+        || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-"]))
+}
+
+/// A row of a table, or a line of help text.
+fn is_listing(text: &[u8]) -> bool {
+    let columns = text.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count();
+    columns >= 1 && text.starts("-")
+        || columns >= 2
+        || text.has_any(&["\t", " | "])
+        || text.starts_any(&["-r", "dr", "lr", "|"])
+}
+
+pub(crate) fn is_prose(text: &[u8]) -> bool {
+    let is_word = |token: &&[u8]| token[..token.len() - 1].iter().all(u8::is_ascii_alphabetic);
+    text.tokens().filter(is_word).count() >= 9
+}
+
+/// `Building ...`, `checking for x... yes`, `Copied a to b`.
+fn is_activity(text: &[u8]) -> bool {
+    let verb = words::spans(text.head(24)).next().map(|span| &text[span]).unwrap_or_default();
+    verb.len() >= 6 && verb.ends_any(&["ing", "ed"]) && text.contains(&b' ') && !text.has(": ")
+        || text.ends("...")
+}

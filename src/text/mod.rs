@@ -1,0 +1,199 @@
+//! Small questions about the bytes of one line, shared by the stages.
+
+pub(crate) mod place;
+pub(crate) mod template;
+pub(crate) mod words;
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// String-like tests on bytes, with needles written as ordinary literals.
+pub(crate) trait Text {
+    fn starts(&self, prefix: &str) -> bool;
+    fn starts_any(&self, prefixes: &[&str]) -> bool;
+    fn ends(&self, suffix: &str) -> bool;
+    fn ends_any(&self, suffixes: &[&str]) -> bool;
+    fn is(&self, other: &str) -> bool;
+    fn is_any(&self, others: &[&str]) -> bool;
+    fn after(&self, prefix: &str) -> Option<&[u8]>;
+    fn index_of(&self, needle: &str) -> Option<usize>;
+    fn has(&self, needle: &str) -> bool;
+    fn has_any(&self, needles: &[&str]) -> bool;
+    /// What follows the first `needle`.
+    fn past(&self, needle: &str) -> Option<&[u8]>;
+    /// The leading bytes that pass `test`, and the rest.
+    fn split_while(&self, test: impl Fn(u8) -> bool) -> (&[u8], &[u8]);
+    /// What follows one or more leading digits.
+    fn after_number(&self) -> Option<&[u8]>;
+    /// The first `len` bytes at most.
+    fn head(&self, len: usize) -> &[u8];
+    /// The parts between runs of whitespace.
+    fn tokens(&self) -> impl Iterator<Item = &[u8]>;
+}
+
+impl Text for [u8] {
+    #[inline(always)]
+    fn starts(&self, prefix: &str) -> bool {
+        self.starts_with(prefix.as_bytes())
+    }
+
+    #[inline(always)]
+    fn starts_any(&self, prefixes: &[&str]) -> bool {
+        prefixes.iter().any(|prefix| self.first() == prefix.as_bytes().first() && self.starts(prefix))
+    }
+
+    #[inline(always)]
+    fn ends(&self, suffix: &str) -> bool {
+        self.ends_with(suffix.as_bytes())
+    }
+
+    #[inline(always)]
+    fn ends_any(&self, suffixes: &[&str]) -> bool {
+        suffixes.iter().any(|suffix| self.last() == suffix.as_bytes().last() && self.ends(suffix))
+    }
+
+    #[inline(always)]
+    fn is(&self, other: &str) -> bool {
+        self == other.as_bytes()
+    }
+
+    #[inline(always)]
+    fn is_any(&self, others: &[&str]) -> bool {
+        others.iter().any(|other| self.is(other))
+    }
+
+    #[inline(always)]
+    fn after(&self, prefix: &str) -> Option<&[u8]> {
+        self.strip_prefix(prefix.as_bytes())
+    }
+
+    /// Lines are short, so looking for the first byte beats building a searcher.
+    #[inline]
+    fn index_of(&self, needle: &str) -> Option<usize> {
+        let needle = needle.as_bytes();
+        let anchor = needle.iter().position(|&b| b != b' ').unwrap_or(0);
+        let hits = memchr::memchr_iter(needle[anchor], self.get(anchor..)?);
+        hits.into_iter().find(|&at| self[at..].starts_with(needle))
+    }
+
+    #[inline]
+    fn has(&self, needle: &str) -> bool {
+        self.index_of(needle).is_some()
+    }
+
+    #[inline]
+    fn has_any(&self, needles: &[&str]) -> bool {
+        needles.iter().any(|needle| self.has(needle))
+    }
+
+    #[inline]
+    fn past(&self, needle: &str) -> Option<&[u8]> {
+        self.index_of(needle).map(|at| &self[at + needle.len()..])
+    }
+
+    #[inline(always)]
+    fn split_while(&self, test: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
+        self.split_at(self.iter().position(|&b| !test(b)).unwrap_or(self.len()))
+    }
+
+    #[inline]
+    fn after_number(&self) -> Option<&[u8]> {
+        let (digits, rest) = self.split_while(|b| b.is_ascii_digit());
+        (!digits.is_empty()).then_some(rest)
+    }
+
+    #[inline(always)]
+    fn head(&self, len: usize) -> &[u8] {
+        &self[..len.min(self.len())]
+    }
+
+    #[inline]
+    fn tokens(&self) -> impl Iterator<Item = &[u8]> {
+        self.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+    }
+}
+
+/// The value of the leading digits, and the rest.
+pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (digits, rest) = text.split_while(|b| b.is_ascii_digit());
+    let value = digits.iter().fold(0u64, |n, d| n.saturating_mul(10).saturating_add(u64::from(d - b'0')));
+    (!digits.is_empty()).then_some((value, rest))
+}
+
+/// The nearest index at or before `at` that does not split a UTF-8 character.
+pub(crate) fn char_start(text: &[u8], at: usize) -> usize {
+    let at = at.min(text.len());
+    let is_start = |&i: &usize| text.get(i).is_none_or(|b| b & 0xc0 != 0x80);
+    (at.saturating_sub(3)..=at).rev().find(is_start).unwrap_or(at)
+}
+
+/// A hash with fixed seeds, so that every run groups lines alike.
+#[inline]
+pub(crate) fn hash(bytes: &[u8]) -> u64 {
+    const SEEDS: ahash::RandomState = ahash::RandomState::with_seeds(1, 2, 3, 4);
+    let mut hasher = std::hash::BuildHasher::build_hasher(&SEEDS);
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+/// Combines two hashes. The order matters.
+#[inline]
+pub(crate) fn mix(a: u64, b: u64) -> u64 {
+    let product = u128::from(a.rotate_left(23) ^ b ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
+    (product >> 64) as u64 ^ product as u64
+}
+
+/// A table keyed by hashes, which forgets everything when it is full.
+///
+/// Forgetting makes a repeat look new, so the bound errs toward keeping lines.
+pub(crate) struct Memory<V>(HashMap<u64, V, BuildHasherDefault<AlreadyHashed>>);
+
+impl<V> Default for Memory<V> {
+    fn default() -> Self {
+        Memory(HashMap::default())
+    }
+}
+
+impl<V> Memory<V> {
+    const CAPACITY: usize = 28_000;
+
+    #[inline]
+    pub fn get(&self, key: u64) -> Option<&V> {
+        self.0.get(&key)
+    }
+
+    #[inline]
+    pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
+        if self.0.len() >= Self::CAPACITY {
+            self.0.clear();
+        }
+        self.0.entry(key).or_insert_with(new)
+    }
+}
+
+impl Memory<u32> {
+    /// Counts `key` once more, and returns its count.
+    #[inline]
+    pub fn bump(&mut self, key: u64) -> u32 {
+        let count = self.entry(key, || 0);
+        *count = count.saturating_add(1);
+        *count
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct AlreadyHashed(u64);
+
+impl Hasher for AlreadyHashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = hash(bytes);
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

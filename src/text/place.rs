@@ -1,0 +1,109 @@
+//! Places in source files: `src/a.rs:3:5`, `a.ts(3,5)`, `Makefile:12`.
+
+use super::Text;
+
+/// A place at the start of some text.
+pub(crate) struct Place<'a> {
+    pub has_column: bool,
+    pub rest: &'a [u8],
+}
+
+/// Reads a place from the start of `text`.
+pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
+    let drive = if matches!(text, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
+    let (path, rest) = text[drive..].split_while(|b| !matches!(b, b':' | b'(' | b' ' | b'\t' | b'"'));
+    let (&open, rest) = rest.split_first()?;
+    let rest = rest.after_number().filter(|_| is_path(path))?;
+    match open {
+        b':' => {
+            let column = rest.after(":").or(rest.after(".")).and_then(Text::after_number);
+            Some(Place { has_column: column.is_some(), rest: column.unwrap_or(rest) })
+        }
+        b'(' => {
+            let (numbers, rest) = rest.split_while(|b| b.is_ascii_digit() || b == b',');
+            Some(Place { has_column: !numbers.is_empty(), rest: rest.after(")")? })
+        }
+        _ => None,
+    }
+}
+
+/// Whether a token holds a place, perhaps in brackets or quotes.
+pub(crate) fn is_in(token: &[u8]) -> bool {
+    let mut from = 0;
+    while let Some(at) = token[from..].iter().position(|&b| matches!(b, b':' | b'(')) {
+        let (path, rest) = (&token[from..from + at], &token[from + at + 1..]);
+        let is_call = token[from + at] == b'(' && !token.ends_any(&["):"]);
+        if !is_call && rest.first().is_some_and(u8::is_ascii_digit) && is_path(path) {
+            return true;
+        }
+        from += at + 1;
+    }
+    false
+}
+
+/// Whether this names a file: it has a folder or an extension, or is a well-known bare name.
+pub(crate) fn is_path(path: &[u8]) -> bool {
+    let name = path.rsplit(|&b| b == b'/' || b == b'\\').next().unwrap_or(path);
+    let extension = name.iter().rposition(|&b| b == b'.').map(|dot| &name[dot + 1..]);
+    match extension {
+        Some(extension) => {
+            extension.len() <= 10
+                && extension.first().is_some_and(u8::is_ascii_alphabetic)
+                && extension.iter().all(|b| b.is_ascii_alphanumeric() || *b == b'+')
+                && !extension.is_any(&["com", "org", "net", "io", "local", "internal"])
+        }
+        None if name.len() < path.len() => {
+            name.first().is_some_and(u8::is_ascii_alphabetic) && !path.starts("//")
+        }
+        None => name.ends("file") && name[0].is_ascii_uppercase() || name.is("<stdin>"),
+    }
+}
+
+/// Whether a place or frame lies in installed or system code, which the user did not write.
+pub(crate) fn is_library(text: &[u8]) -> bool {
+    let mut folders = text.split(|b| matches!(b, b'/' | b'\\' | b' ' | b'(' | b'"'));
+    let mut parent: &[u8] = b"";
+    folders.any(|folder| {
+        let pair = (std::mem::replace(&mut parent, folder), folder);
+        matches!(
+            pair,
+            (_, b"node_modules" | b"site-packages" | b"dist-packages" | b"gems" | b"vendor" | b"rustc")
+                | (_, b"libsanitizer" | b"sysdeps" | b"csu" | b".rustup" | b"<frozen" | b"compiler-rt")
+                | (b".cargo", b"registry" | b"git")
+                | (b"usr", b"lib" | b"lib64" | b"include" | b"share" | b"libexec")
+                | (b"lib" | b"Lib", b"ruby" | b"go" | b"x86_64-linux-gnu" | b"aarch64-linux-gnu")
+                | (b"pkg", b"mod")
+                | (b"src", b"runtime" | b"testing")
+                | (b"library", b"std" | b"core" | b"alloc" | b"test")
+        ) && !(pair.0.is("src") && !text.has(".go:") && !text.has(".s:"))
+            || parent.starts("python3") && pair.0.is("lib")
+            || folder.starts_any(&["node:", "<internal:", "ext:", "native)"])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_usual_spellings() {
+        for text in ["src/a.rs:3:5: x", "a.ts(3,5): x", "Makefile:12: x", r"C:\a\b.c:3: x", "bin/run:4: x"] {
+            assert_eq!(leading(text.as_bytes()).map(|place| place.rest), Some(&b": x"[..]), "{text}");
+        }
+    }
+
+    #[test]
+    fn times_hosts_and_calls_are_no_places() {
+        for text in ["12:30:01 x", "example.com:443 x", "10.0.0.1:80", "note: 3", "cart.total(3)"] {
+            assert!(!is_in(text.as_bytes()), "{text}");
+        }
+    }
+
+    #[test]
+    fn tells_installed_code_from_the_users() {
+        assert!(is_library(b"at x (/app/node_modules/a/b.js:1:2)"));
+        assert!(is_library(b"/sdk/go/src/testing/testing.go:1974 +0x232"));
+        assert!(!is_library(b"at x (/app/src/runtime/b.js:1:2)"));
+        assert!(!is_library(b"File \"/usr/src/app/main.py\", line 3"));
+    }
+}
