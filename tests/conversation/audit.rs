@@ -40,7 +40,6 @@ fn each_client_reads_into_the_same_facts() {
 }
 
 #[test]
-#[ignore = "needs a filter that cuts"]
 fn waste_is_counted_once_and_ranked() {
     let audit = audit_of(&Sandbox::new(), &fixture("claude"));
     let expected = [
@@ -198,7 +197,6 @@ fn the_window_warns_at_three_levels() {
 }
 
 #[test]
-#[ignore = "needs a filter that cuts"]
 fn a_report_is_as_long_as_it_is_worth() {
     let sandbox = Sandbox::new();
     let lean =

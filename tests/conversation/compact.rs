@@ -81,7 +81,6 @@ fn words_that_the_user_gave_in_other_ways_are_kept() {
 }
 
 #[test]
-#[ignore = "needs a filter that cuts"]
 fn micro_keeps_protected_results_whole_and_each_cut_can_be_undone() {
     let (old, new, log) = (source("old", 100), source("new", 100), passing("a", 200));
     let chat = Chat::new("Go.")
@@ -105,7 +104,6 @@ fn micro_keeps_protected_results_whole_and_each_cut_can_be_undone() {
 }
 
 #[test]
-#[ignore = "needs a filter that cuts"]
 fn micro_keeps_less_tool_output_as_the_conversation_grows() {
     let sandbox = Sandbox::new();
     for (turns, percent) in [(12, 70), (30, 30), (60, 15)] {
@@ -139,7 +137,6 @@ fn a_budget_holds_and_spares_an_old_finding_before_newer_repeats() {
 }
 
 #[test]
-#[ignore = "needs a filter that cuts"]
 fn a_copy_differs_only_in_the_text_of_results() {
     let sandbox = Sandbox::new();
     let captured = fs::read_to_string(fixture("claude")).unwrap();
