@@ -1,7 +1,5 @@
 //! The `squeeze` command.
 
-#![allow(dead_code)]
-
 mod agent;
 mod atomic;
 mod cli;

@@ -1,0 +1,261 @@
+//! The store, `squeeze show` and `squeeze purge`.
+
+mod common;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use common::{Sandbox, failing_test_log, files_under, outcome, read_until, recall_id};
+
+const MIB: u64 = 1 << 20;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+fn store(sandbox: &Sandbox) -> PathBuf {
+    sandbox.home.join(".local/state/squeeze/store/v1")
+}
+
+fn save(sandbox: &Sandbox, input: impl AsRef<[u8]>) -> String {
+    recall_id(&sandbox.pipe(&[], input).stdout).expect("a recall command").into()
+}
+
+/// Makes a run's file take `bytes`, and look as if it was written `age` ago.
+fn inflate(sandbox: &Sandbox, id: &str, bytes: u64, age: Duration) -> std::io::Result<()> {
+    let file = File::options().write(true).open(store(sandbox).join("runs").join(id))?;
+    file.set_len(bytes)?;
+    file.set_modified(SystemTime::now() - age)
+}
+
+#[test]
+fn five_megabytes_come_back_exactly() {
+    let sandbox = Sandbox::new();
+    let input = [failing_test_log(135_000, "cause").as_bytes(), b"\x1b[31m\xff\0\r\nno newline"].concat();
+    let shown = sandbox.run(&["show", &save(&sandbox, &input)]);
+    assert!(input.len() > 5_000_000 && shown.bytes == input);
+    assert_eq!((shown.status, &*shown.stderr), (0, ""));
+}
+
+#[test]
+fn the_closing_lines_command_runs_as_printed() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(500, "cause"));
+    let output = sandbox.pipe(&[], &log).stdout;
+    let shown = sandbox.shell(output[output.rfind("squeeze show").unwrap()..].trim_end_matches([']', '\n']));
+    assert!(shown.status == 0 && shown.stdout.contains("case_250 ") && log.contains(&shown.stdout));
+}
+
+#[test]
+fn ranges_and_patterns_pick_lines() {
+    let sandbox = Sandbox::new();
+    let id = &save(&sandbox, failing_test_log(500, "\x1b[1mleft\x1b[0m: 1\r"));
+    let case = |n: usize| format!("test parser::tests::case_{n} ... ok\n");
+    assert_eq!(sandbox.run(&["show", id, "2-3"]).stdout, case(0) + &case(1));
+    assert_eq!(sandbox.run(&["show", "12"]).stdout, case(10));
+    assert!(sandbox.run(&["show", id, "513-"]).stdout.starts_with("test result"));
+    assert_eq!(
+        sandbox.run(&["show", id, "1-50", "-n", "--grep", r"_\d*42 "]).stdout,
+        format!("44:{}", case(42))
+    );
+    assert_eq!(sandbox.run(&["show", "--grep", "^left: 1$"]).stdout, "\x1b[1mleft\x1b[0m: 1\r\n");
+    assert_eq!(sandbox.run(&["show", "--grep", "absent"]).status, 1);
+    for (wrong, cause) in
+        [("9-2", "not a range"), ("0-4", "not a range"), ("600-700", "line 513"), ("../usage", "8 digits")]
+    {
+        let done = sandbox.run(&["show", wrong]);
+        assert!(done.status == 2 && done.stderr.contains(cause), "{done:?}");
+    }
+}
+
+#[test]
+fn utf16_is_numbered_by_its_decoded_lines() {
+    let sandbox = Sandbox::new();
+    // U+010A has a line feed for one of its bytes.
+    let text = format!("\u{feff}\u{10a}\n{}", failing_test_log(500, "cause"));
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let input: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
+        let id = &save(&sandbox, &input);
+        assert_eq!(sandbox.run(&["show", id, "1-2"]).stdout, "\u{10a}\nrunning 501 tests\n");
+        assert!(sandbox.run(&["show", id]).bytes == input);
+    }
+}
+
+#[test]
+fn without_an_id_this_directorys_newest_run_is_shown() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run(&["show"]).stderr.contains("no run was saved in this directory"));
+    save(&sandbox, failing_test_log(300, "older"));
+    save(&sandbox, failing_test_log(300, "newer"));
+    outcome(sandbox.command(&[]).current_dir(&sandbox.tmp), failing_test_log(300, "elsewhere"));
+    assert_eq!(sandbox.run(&["show"]).stdout, failing_test_log(300, "newer"));
+}
+
+#[test]
+fn fifty_runs_at_once_each_recall_their_own_bytes() {
+    let sandbox = &Sandbox::new();
+    thread::scope(|scope| {
+        for run in 0..50 {
+            scope.spawn(move || {
+                let log = failing_test_log(300 + 100 * run, &format!("run {run}"));
+                assert_eq!(sandbox.run(&["show", &save(sandbox, &log)]).stdout, log);
+            });
+        }
+    });
+    let stats: serde_json::Value = serde_json::from_str(&sandbox.run(&["stats", "--json"]).stdout).unwrap();
+    assert_eq!([&stats["total"]["runs"], &stats["total"]["recalls"]], [50, 50]);
+}
+
+#[test]
+fn a_run_can_be_recalled_while_it_is_going_and_after_a_kill() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(500, "cause"));
+    let mut child = sandbox.command(&[]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdin.as_mut().unwrap().write_all(log.as_bytes()).unwrap();
+    let output = child.stdout.as_mut().unwrap();
+    let seen = read_until(output, "squeeze show ") + &read_until(output, "]");
+    let going = sandbox.run(&["show", recall_id(&seen).unwrap()]);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    for shown in [going, sandbox.run(&["show"])] {
+        assert!(
+            shown.stdout == log && shown.stderr.contains("still going, or was stopped"),
+            "{}",
+            shown.stderr
+        );
+    }
+}
+
+#[test]
+fn no_copy_stays_when_nothing_was_cut() {
+    let (sandbox, binary) = (Sandbox::new(), b"\0\x01\x02".repeat(100_000));
+    assert!(sandbox.pipe(&[], &binary).bytes == binary);
+    assert!(files_under(&store(&sandbox).join("runs")).is_empty());
+}
+
+#[test]
+fn a_copy_stops_at_the_cap_and_says_so() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(870_000, "cause"));
+    let output = sandbox.pipe(&[], &log).stdout;
+    let id = recall_id(&output).unwrap();
+    let shown = sandbox.run(&["show", id]);
+    assert_eq!(fs::metadata(store(&sandbox).join("runs").join(id)).unwrap().len(), 32 * MIB);
+    assert!(log.starts_with(&shown.stdout) && shown.stderr.contains("partial"));
+}
+
+#[test]
+fn a_full_store_loses_its_oldest_runs() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    let ids: Vec<_> = (0..7).map(|_| save(&sandbox, &log)).collect();
+    for (hours, id) in (1..=7).rev().zip(&ids) {
+        inflate(&sandbox, id, 32 * MIB, DAY / 24 * hours).unwrap();
+    }
+    fs::remove_file(store(&sandbox).join("usage")).unwrap();
+    let large = failing_test_log(500_000, "cause");
+    let newest = [save(&sandbox, &large), save(&sandbox, &large)];
+    let runs = files_under(&store(&sandbox).join("runs"));
+    assert!(runs.iter().map(|path| fs::metadata(path).unwrap().len()).sum::<u64>() <= 256 * MIB);
+    let is_kept = |id: &String| runs.iter().any(|path| path.ends_with(id));
+    assert!(!is_kept(&ids[0]) && is_kept(&ids[6]) && newest.iter().all(is_kept));
+}
+
+#[test]
+fn a_copy_expires_after_seven_days_and_show_says_so() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    let ids = [8, 8, 6].map(|days| (save(&sandbox, &log), days));
+    for (id, days) in &ids {
+        inflate(&sandbox, id, 4096, DAY * *days).unwrap();
+    }
+    let shown = sandbox.run(&["show", &ids[0].0]);
+    assert!(shown.status == 2 && shown.stderr.contains("expired"));
+    // This says that the last sweep was in 1970.
+    fs::write(store(&sandbox).join("usage"), [0; 16]).unwrap();
+    save(&sandbox, &log);
+    assert_eq!(ids.map(|(id, _)| store(&sandbox).join("runs").join(id).exists()), [false, false, true]);
+}
+
+#[test]
+fn files_torn_by_a_kill_do_not_break_the_next_run() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    for (name, torn) in [
+        ("usage", "\x01\x02"),
+        ("stats", "\n{\"run\":{\"ti"),
+        ("runs/11111111", ""),
+        ("runs/22222222", "o017"),
+    ] {
+        sandbox.write(store(&sandbox).join(name), torn);
+    }
+    assert_eq!(sandbox.run(&["show"]).status, 2);
+    save(&sandbox, &log);
+    assert_eq!(sandbox.run(&["show"]).stdout, log);
+    assert!(sandbox.run(&["stats", "--json"]).stdout.contains("\"runs\": 1,"));
+}
+
+#[test]
+fn when_writes_fail_the_filter_goes_on() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(30_000, "the cause"));
+    sandbox.write("log", &log);
+    let unsaved = sandbox.shell("ulimit -f 0; squeeze log");
+    assert!(
+        unsaved.status == 0 && unsaved.stdout.contains("the cause") && recall_id(&unsaved.stdout).is_none()
+    );
+    assert!(files_under(&store(&sandbox).join("runs")).is_empty());
+
+    let partly = sandbox.shell("ulimit -f 400; squeeze log");
+    assert!(partly.status == 0 && partly.stdout.contains("the cause"));
+    let shown = sandbox.run(&["show", recall_id(&partly.stdout).unwrap()]);
+    assert!(!shown.stdout.is_empty() && log.starts_with(&shown.stdout) && shown.stderr.contains("partial"));
+}
+
+#[test]
+fn without_a_home_to_write_in_the_temporary_folder_serves() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    // Unlike a mode, a file in the way stops root too.
+    sandbox.write(sandbox.home.join(".local"), "");
+    let homeless = outcome(sandbox.command(&[]).env_remove("HOME"), &log).stdout;
+    for id in [&save(&sandbox, &log), recall_id(&homeless).unwrap()] {
+        assert_eq!(sandbox.run(&["show", id]).stdout, log);
+    }
+    assert_eq!(sandbox.run(&["purge"]).status, 0);
+    assert!(files_under(&sandbox.tmp).is_empty() && files_under(&sandbox.work).is_empty());
+}
+
+#[test]
+fn with_no_private_place_the_filter_works_and_shows_no_id() {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.home.join(".local"), "");
+    symlink(&sandbox.work, sandbox.tmp.join(format!("squeeze-{}", rustix::process::geteuid().as_raw())))
+        .unwrap();
+    let done = sandbox.pipe(&[], failing_test_log(500, "the cause"));
+    assert_eq!((done.status, &*done.stderr, recall_id(&done.stdout)), (0, "", None));
+    assert!(done.stdout.contains("the cause") && !done.stdout.contains("case_250"));
+    assert!(files_under(&sandbox.work).is_empty());
+}
+
+#[test]
+fn secrets_stay_private_and_can_be_purged() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", failing_test_log(500, "CANARY"));
+    let holding = || {
+        let files = files_under(&sandbox.home).into_iter();
+        files
+            .filter(|path| String::from_utf8_lossy(&fs::read(path).unwrap()).contains("CANARY"))
+            .collect::<Vec<_>>()
+    };
+    sandbox.shell("squeeze run --no-save sh -c 'cat log' --token=CANARY");
+    assert!(files_under(&sandbox.home).is_empty());
+
+    sandbox.shell(
+        "umask 000; squeeze run sh -c 'cat log' --token=CANARY; squeeze run -c 'KEY=CANARY true; cat log'",
+    );
+    assert!(
+        holding().len() == 2 && holding().iter().all(|path| path.starts_with(store(&sandbox).join("runs")))
+    );
+    let mode = |path: &std::path::Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    for file in files_under(&sandbox.home) {
+        assert_eq!((mode(&file), mode(file.parent().unwrap())), (0o600, 0o700));
+    }
+    assert_eq!(sandbox.run(&["purge"]).status, 0);
+    assert!(files_under(&sandbox.home).is_empty());
+    assert_eq!(sandbox.run(&["purge"]).stdout, "Nothing is stored.\n");
+}
