@@ -47,8 +47,7 @@ fn plan(document: &Document) -> Vec<Edits> {
             strip_node(document, node, &uses, &mut edits);
         }
         shorten_heading(document, section, &mut edits);
-        if section.range.end < document.source.len() && document.source[section.range.end..].starts_with('#')
-        {
+        if document.source[section.range.end..].starts_with('#') {
             close_up(document, section.range.end, &mut edits);
         }
         spacing::tidy(document, &section.range, &mut edits);
@@ -122,8 +121,9 @@ fn delete_inline(document: &Document, span: Range<usize>, edits: &mut Edits) {
 
 /// Joins wrapped lines, and takes the padding from around a bullet.
 fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
-    let mut starts =
-        passage.sentences().filter(|one| one.field().is_some()).map(|field| field.offset()).peekable();
+    let pairs = passage.sentences().zip(passage.sentences().skip(1));
+    let apart = pairs.filter(|(previous, next)| next.field().is_some() || !previous.has_full_stop());
+    let mut starts = apart.map(|(_, next)| next.offset()).peekable();
     let nodes = document.nodes_in(&passage.range);
     // A badge or a comment may take its whole line with it, so lines are joined once they have gone.
     let is_settled =
@@ -231,9 +231,9 @@ fn close_up(document: &Document, block_start: usize, edits: &mut Edits) {
         return;
     };
     // HTML lasts until a blank line.
-    let mut earlier = document.nodes_in(&(0..blank.start)).iter().rev().take(1);
-    let follows_html =
-        earlier.any(|node| matches!(node.kind, NodeKind::HtmlBlock) && node.range.end >= blank.start);
+    let previous = document.nodes_in(&(0..blank.start)).last();
+    let follows_html = previous
+        .is_some_and(|node| matches!(node.kind, NodeKind::HtmlBlock) && node.range.end >= blank.start);
     if document.is_blank(blank.clone()) && !follows_html {
         edits.delete(blank);
     }

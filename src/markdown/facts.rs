@@ -74,7 +74,19 @@ impl<'a> Sentence<'a> {
             | ("we" | "i", "will") => Some(Class::DECISION),
             _ => None,
         });
-        self.claim().map(|word| word.class).chain(phrases).fold(Class::default(), Class::or)
+        let classes = self.claim().filter(|word| !self.is_forecast(word)).map(|word| word.class);
+        classes.chain(phrases).fold(Class::default(), Class::or)
+    }
+
+    /// The "should" in "..., which should make it easier" orders nothing.
+    fn is_forecast(self, word: &Word) -> bool {
+        let (before, after) = self.passage.text.split_at(word.start);
+        word.text == "should"
+            && [", which ", "and that "].iter().any(|subject| before.ends_with(subject))
+            && after
+                .split_whitespace()
+                .nth(1)
+                .is_some_and(|verb| listed("make help pay save serve mean", verb))
     }
 
     /// Whether it opens with an order, at once or after a condition: "Before a release, run the tests."

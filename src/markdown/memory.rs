@@ -58,9 +58,9 @@ fn entries<'a>(document: &'a Document, scope: &Range<usize>) -> impl Iterator<It
     editable(document, scope).filter(|passage| matches!(passage.place, Place::Item(_)))
 }
 
-/// The characters in an entry's lines up to `end`, were they one line.
-fn width(document: &Document, entry: &Passage, end: usize) -> usize {
-    document.source[document.line_at(entry.range.start).start..end].chars().count()
+/// The characters in an entry, with its bullet.
+fn width(document: &Document, entry: &Passage) -> usize {
+    document.source[document.line_at(entry.range.start).start..entry.range.end].chars().count()
 }
 
 pub(super) fn shorten_entries(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
@@ -70,7 +70,7 @@ pub(super) fn shorten_entries(document: &Document, scope: &Range<usize>, edits: 
             nodes.filter(|node| matches!(node.kind, NodeKind::SoftBreak | NodeKind::HardBreak)).peekable();
         if breaks.peek().is_some() {
             breaks.for_each(|node| edits.replace(node.range.clone(), " "));
-        } else if width(document, entry, entry.range.end) > ENTRY_CHARS {
+        } else if width(document, entry) > ENTRY_CHARS {
             shorten(document, entry, edits);
         }
     }
@@ -111,8 +111,7 @@ fn shorten(document: &Document, entry: &Passage, edits: &mut Edits) {
 pub(super) fn long_entries(document: &Document) -> Vec<Finding> {
     let scope = 0..document.source.len();
     let long = entries(document, &scope).filter_map(|entry| {
-        let width = Some(width(document, entry, entry.range.end))
-            .filter(|&width| width > ENTRY_CHARS + SLACK_CHARS)?;
+        let width = Some(width(document, entry)).filter(|&width| width > ENTRY_CHARS + SLACK_CHARS)?;
         let message =
             format!("entry stays at {width} characters, since a cut would lose a rule or a specific");
         Some(Finding::new(document, entry.range.start, Problem::ManualReview, message))

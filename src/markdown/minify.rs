@@ -170,7 +170,7 @@ fn move_narrative(
     })?;
     if !document.source[scope.clone()].contains(&format!("]({link})")) {
         // In brackets and with its own full stop, the link is a sentence that nothing else runs into.
-        let stop = if lead.text().ends_with(['.', '!', '?']) { "" } else { "." };
+        let stop = if lead.has_full_stop() { "" } else { "." };
         edits.replace(end..end, &format!("{stop} [Full text]({link})."));
         edits.added_link = Some(link.to_owned());
     }

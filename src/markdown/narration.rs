@@ -82,43 +82,46 @@ impl<'a> Plan<'a> {
 
 /// Marks the sentences that go unless they hold a specific.
 fn plan<'a>(document: &'a Document, scope: &Range<usize>, keep: Keep, lead: Option<usize>) -> Vec<Plan<'a>> {
-    // The depth of the passage that ended in a label such as "Decisions:", while its list lasts.
+    // The depth of the passage that ended in a record such as "Decisions:", while the list under it lasts.
     let mut record_depth = None;
     let mut follows_label = false;
     let plans = editable(document, scope).map(|passage| {
-        let (depth, is_entry) = match &passage.place {
-            Place::Item(item) => {
-                let is_short = keep == Keep::Entries && passage.words().len() <= MAX_ENTRY_WORDS;
-                (item.depth + 1, item.is_task || is_short)
-            }
-            _ => (0, !passage.text.ends_with(['.', '!', '?'])),
-        };
+        let depth = if let Place::Item(item) = &passage.place { item.depth + 1 } else { 0 };
         record_depth = record_depth.filter(|&label| depth > label || follows_label && depth == 0);
-        let mut in_record = record_depth.is_some();
-        let mut has_record = in_record;
-        let mut goes = Vec::new();
-        for (index, sentence) in passage.sentences().enumerate() {
-            in_record =
-                sentence.field().map_or(in_record, |label| is_record(label) || record_depth.is_some());
-            has_record |= in_record;
-            let stays = in_record || index == 0 && is_entry || Some(sentence.offset()) == lead;
-            let is_told = is_narration(sentence);
-            if let Some(previous) =
-                goes.last_mut().filter(|_| !is_told && leans_on_previous(sentence) && is_order(sentence))
-            {
+        let is_under_record = record_depth.is_some();
+        let mut plan = Plan { passage, goes: Vec::new(), is_record: is_under_record };
+        let mut in_record = false;
+        for sentence in passage.sentences() {
+            in_record = sentence.field().map_or(in_record, is_record);
+            plan.is_record |= in_record;
+            if let Some(previous) = plan.goes.last_mut().filter(|_| needs_previous(sentence)) {
                 *previous = false;
             }
-            goes.push(!stays && is_told && sentence.field().is_none());
+            let stays =
+                is_under_record || in_record || sentence.field().is_some() || Some(sentence.offset()) == lead;
+            plan.goes
+                .push(!stays && is_narration(sentence) && !(plan.goes.is_empty() && is_entry(passage, keep)));
+            in_record &= sentence.has_full_stop() || sentence.range().end == passage.text.len();
         }
-        let is_label = passage.words().len() <= 3 && is_record(&passage.text);
-        follows_label =
-            is_label && !passage.sentences().any(|one| one.field().is_some() && one.body().count() > 0);
-        if record_depth.is_none() && (in_record || is_label) {
+        let is_caption =
+            passage.words().len() <= 3 && !passage.text.contains(':') && is_record(&passage.text);
+        follows_label = is_caption || in_record && passage.text.ends_with(':');
+        if !is_under_record && (follows_label || in_record && depth > 0) {
             record_depth = Some(depth);
         }
-        Plan { passage, goes, is_record: has_record }
+        plan
     });
     plans.collect()
+}
+
+/// A task, a short list item, or a caption.
+fn is_entry(passage: &Passage, keep: Keep) -> bool {
+    match &passage.place {
+        Place::Item(item) => {
+            item.is_task || keep == Keep::Entries && passage.words().len() <= MAX_ENTRY_WORDS
+        }
+        _ => passage.sentences().all(|sentence| !sentence.has_full_stop()),
+    }
 }
 
 fn is_record(label: &str) -> bool {
@@ -130,8 +133,8 @@ fn is_narration(sentence: Sentence) -> bool {
 }
 
 /// A rule is of no use without the sentence that says what "it" is.
-fn is_order(sentence: Sentence) -> bool {
-    sentence.force().has_any(Class::NEVER.or(Class::MUST).or(Class::SHOULD))
+fn needs_previous(sentence: Sentence) -> bool {
+    leans_on_previous(sentence) && sentence.force().has_any(Class::NEVER.or(Class::MUST).or(Class::SHOULD))
 }
 
 /// Cuts a closing clause that has no specific: "Ana moved it to `db.rs`, which took a good while."

@@ -105,6 +105,10 @@ impl<'a> Sentence<'a> {
         self.passage.words[self.span.words.clone()].iter().map(move |span| self.passage.word(span))
     }
 
+    pub fn has_full_stop(self) -> bool {
+        self.text().ends_with(['.', '!', '?'])
+    }
+
     /// The label in `Status: done`, in lower case.
     pub fn field(self) -> Option<&'a str> {
         self.span.field_bytes.map(|bytes| &self.lower()[..bytes])
@@ -192,13 +196,17 @@ impl Passage {
         let mut first_word = 0;
         for (index, chunk) in chunks.iter().enumerate() {
             self.push_words(chunk.clone());
-            let next = chunks.get(index + 1);
             let mut next_field = None;
-            let mut ends =
-                next.is_none_or(|next| ends_sentence(&self.text[chunk.clone()], &self.text[next.clone()]));
-            if let Some(next) = next {
+            let mut ends = true;
+            if let Some(next) = chunks.get(index + 1) {
+                let (word, next_word) = (&self.text[chunk.clone()], &self.text[next.clone()]);
                 let is_new_line = self.text[chunk.end..next.start].contains('\n');
-                if ends || (is_new_line && (is_field_line || first == 0 && chunk.end < MAX_FIELD_BYTES)) {
+                let is_short = chunk.end - chunks[first].start < MAX_FIELD_BYTES;
+                // `Commit: 4f2a9c1` needs no full stop before the sentence on the next line.
+                let ends_value = field_bytes.is_some() && is_short && !word.ends_with([':', ',']);
+                ends = ends_sentence(word, next_word)
+                    || is_new_line && ends_value && next_word.starts_with(char::is_uppercase);
+                if ends || is_new_line && (is_field_line || first == 0 && is_short) {
                     next_field = self.field_at(next.start);
                     ends |= next_field.is_some();
                 }

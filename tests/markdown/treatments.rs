@@ -58,6 +58,7 @@ fn narration_goes_but_nothing_that_is_always_kept() {
         "We wrote about it in [the wiki](wiki.md).",
         "The cache isn't shared with the others.",
         "Keep the lock file in the repository.",
+        "We added a flag, which should be removed later.",
         "Before a release, rebuild the index.",
         "We decided to stay with the old parser.",
         "The button now says \"go on\" to the user.",
@@ -99,6 +100,13 @@ fn a_specific_that_stays_anyway_does_not_hold_its_narration() {
 fn each_field_keeps_its_name_and_its_line() {
     let text = format!("## Track 4\n\nStatus: done\nNotes: It went well. {STORY}\nCommit: 4f2a9c1\n");
     assert_eq!(smaller(&text), "## Track 4\n\nStatus: done\nNotes: It went well.\nCommit: 4f2a9c1\n");
+}
+
+#[test]
+fn narration_right_after_a_field_is_no_part_of_it() {
+    let record = "## Track 4\n\n**Status:** done\n**Commit:** 4f2a9c1\n";
+    assert_eq!(smaller(&format!("{record}{STORY}\n{STORY}\n")), record);
+    assert_eq!(smaller(&format!("{record}\n- {STORY}\n")), record);
 }
 
 #[test]
