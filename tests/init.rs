@@ -248,3 +248,25 @@ fn a_project_refuses_tracked_settings_and_a_binary_inside_it() {
     assert!(inside.stderr.contains("inside the project"), "{inside:?}");
     assert_eq!((tracked.status, inside.status, tree(&sandbox.home)), (2, 2, BTreeMap::new()));
 }
+
+#[test]
+fn doctor_tries_each_set_up_and_names_the_fix() {
+    let sandbox = Sandbox::new();
+    assert_eq!(doctor(&sandbox, "claude").1["status"], "off");
+    init(&sandbox, &["claude", "--context"]);
+    init(&sandbox, &["gemini", "--project"]);
+    init(&sandbox, &["codex"]);
+    for (name, status) in [("claude", "ok"), ("gemini --project", "ok"), ("codex", "warning")] {
+        let (exit, check) = doctor(&sandbox, name);
+        assert_eq!((exit, &check["status"]), (0, &json!(status)), "{check}");
+    }
+
+    fs::remove_file(sandbox.home.join(".local/share/squeeze/claude/squeeze-shell")).unwrap();
+    let (exit, check) = doctor(&sandbox, "claude");
+    assert_eq!((exit, &check["fix"]), (1, &json!("squeeze init claude --context")));
+    sandbox.shell(check["fix"].as_str().unwrap());
+    assert_eq!(doctor(&sandbox, "claude").0, 0);
+
+    sandbox.write(".claude/settings.json", r#"{"env": {"CLAUDE_CODE_SHELL_PREFIX": "theirs"}}"#);
+    assert_eq!(doctor(&sandbox, "claude").1["fix"], "squeeze init claude --project");
+}

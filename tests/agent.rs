@@ -1,0 +1,274 @@
+//! The entry points that `squeeze init` installs, called as each client calls them.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod common;
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use common::{Outcome, SQUEEZE, Sandbox, failing_test_log, outcome, recall_id};
+use serde_json::{Value, json};
+
+const FAILURE: &str = "panicked at src/parser.rs:81:5:\nthe total is wrong\n";
+
+/// A sandbox with all clients set up, and a `cargo` whose tests fail.
+struct Machine {
+    sandbox: Sandbox,
+    /// A copy, in a folder whose name needs quoting.
+    binary: PathBuf,
+    log: String,
+}
+
+impl Machine {
+    fn new() -> Machine {
+        Machine::with_settings("{}")
+    }
+
+    fn with_settings(claude_settings: &str) -> Machine {
+        let sandbox = Sandbox::new();
+        let log = failing_test_log(600, "the total is wrong");
+        sandbox.write("log", &log);
+        sandbox.write(sandbox.home.join(".claude/settings.json"), claude_settings);
+        let machine = Machine { binary: sandbox.home.join("it's $(here)/squeeze"), sandbox, log };
+        machine.tool("cargo", &format!("cat '{}/log'; exit 101", machine.sandbox.work.display()));
+        let script = r#"cp "$0" "$1" && for c in claude codex gemini; do "$1" init $c || exit; done"#;
+        assert_eq!(
+            outcome(machine.program("sh").args(["-c", script, SQUEEZE]).arg(&machine.binary), "").status,
+            0
+        );
+        machine
+    }
+
+    fn tool(&self, name: &str, body: &str) {
+        let path = self.sandbox.write(self.binary.with_file_name(name), format!("#!/bin/sh\n{body}\n"));
+        fs::set_permissions(path, Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn program(&self, program: &str) -> Command {
+        let mut command = self.sandbox.program(program);
+        let path = format!("{}:{}", self.binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        command.env("PATH", path).env("SHELL", "bash");
+        command
+    }
+
+    fn setting(&self, file: &str, pointer: &str) -> String {
+        let settings: Value =
+            serde_json::from_slice(&fs::read(self.sandbox.home.join(file)).unwrap()).unwrap();
+        settings.pointer(pointer).unwrap().as_str().unwrap().into()
+    }
+
+    fn launcher(&self) -> Command {
+        self.program(&self.setting(".claude/settings.json", "/env/CLAUDE_CODE_SHELL_PREFIX"))
+    }
+
+    fn bash_call(&self, command: &str) -> Command {
+        let quoted = command.replace('\'', r#"'"'"'"#);
+        let mut launcher = self.launcher();
+        launcher.env("AI_AGENT", "claude-code_2_agent");
+        launcher
+            .arg(format!("source none 2>/dev/null || true && eval '{quoted}' && pwd -P >| \"$TMPDIR/cwd\""));
+        launcher
+    }
+
+    fn claude(&self, command: &str) -> Outcome {
+        outcome(&mut self.bash_call(command), "")
+    }
+
+    /// The reply of the hook in `file`, or null.
+    fn hook(&self, file: &str, event: &str, payload: &str) -> Value {
+        let command = self.setting(file, &format!("/hooks/{event}/0/hooks/0/command"));
+        let done = outcome(self.program("sh").args(["-c", &command]), payload);
+        assert_eq!((done.status, done.stderr.as_str()), (0, ""));
+        if done.stdout.is_empty() { Value::Null } else { serde_json::from_str(&done.stdout).unwrap() }
+    }
+
+    fn codex_input(&self, input: Value) -> Value {
+        let event = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input});
+        self.hook(".codex/hooks.json", "PreToolUse", &event.to_string())["hookSpecificOutput"]["updatedInput"]
+            .clone()
+    }
+
+    fn codex_rewrite(&self, command: &str) -> Option<String> {
+        self.codex_input(json!({"command": command}))["command"].as_str().map(String::from)
+    }
+
+    /// What Gemini is told to read in place of the result of a command that printed the log.
+    fn gemini(&self, command: &str) -> Option<String> {
+        let result = format!("<untrusted_context>\nOutput: {}Exit Code: 101\n</untrusted_context>", self.log);
+        let event = json!({
+            "hook_event_name": "AfterTool",
+            "tool_name": "run_shell_command",
+            "transcript_path": self.sandbox.tmp.join("chats/session.jsonl"),
+            "tool_input": {"command": command},
+            "tool_response": {"llmContent": result},
+        });
+        let reply = self.hook(".gemini/settings.json", "AfterTool", &event.to_string());
+        let file = reply["hookSpecificOutput"]["tailToolCallRequest"]["args"]["file_path"].as_str()?;
+        assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o600);
+        Some(fs::read_to_string(file).unwrap())
+    }
+
+    #[track_caller]
+    fn assert_filtered(&self, done: &Outcome) {
+        assert!(done.stdout.contains(FAILURE) && done.stdout.len() < self.log.len() / 10, "{done:?}");
+        assert_eq!(done.status, 101);
+    }
+}
+
+fn recall_command(output: &str) -> &str {
+    output[output.rfind("squeeze show").unwrap()..].split(']').next().unwrap()
+}
+
+#[test]
+fn a_failure_shows_its_place_and_message_the_same_way_each_time() {
+    let machine = Machine::new();
+    let [first, second] = [(); 2].map(|()| {
+        let done = machine.claude("cargo test");
+        machine.assert_filtered(&done);
+        done.stdout.replace(recall_id(&done.stdout).unwrap(), "ID")
+    });
+    assert_eq!(first, second);
+    let result = machine.gemini("cargo test").unwrap();
+    assert!(result.starts_with("<untrusted_context>\nOutput: ") && result.contains(FAILURE), "{result}");
+    assert!(result.ends_with("]\nExit Code: 101\n</untrusted_context>") && result.len() < 1000, "{result}");
+}
+
+#[test]
+fn pipes_files_and_substitutions_get_the_raw_output() {
+    let machine = Machine::new();
+    let script = "cargo test > a; cargo test | tee b; n=$(cargo test); echo \"$n\" > c
+        cat <(cargo test) > d; cargo test | wc -l > count";
+    machine.claude(script);
+    let read = |file| fs::read_to_string(machine.sandbox.work.join(file)).unwrap();
+    assert_eq!(["a", "b", "c", "d"].map(read), [&machine.log; 4].map(String::clone));
+    assert_eq!(read("count").trim(), machine.log.lines().count().to_string());
+    for command in ["cargo test > a", "cargo test | wc -l", "n=$(cargo test)", "diff <(cargo test) a"] {
+        assert_eq!(machine.codex_rewrite(command), None, "{command}");
+    }
+}
+
+#[test]
+fn the_command_runs_once_as_written_with_its_environment_and_input() {
+    let machine = Machine::new();
+    machine.tool("npm", r#"echo "$#: $*" >> "$TMPDIR/calls""#);
+    let heredoc = "it's $x\n\n\"done\"\n";
+    let script =
+        format!("mkdir sub && cd sub && npm run lint && cat <<'E' && printenv a.b && cat\n{heredoc}E");
+    let done = outcome(machine.bash_call(&script).env("a.b", "kept"), "input");
+    assert_eq!(done.stdout, format!("{heredoc}kept\ninput"));
+    let read = |file| fs::read_to_string(machine.sandbox.tmp.join(file)).unwrap();
+    assert_eq!(read("cwd").trim_end(), machine.sandbox.work.join("sub").to_str().unwrap());
+
+    outcome(machine.program("bash").arg("-c").args(machine.codex_rewrite("npm run lint 'a b'")), "");
+    assert_eq!(read("calls"), "2: run lint\n3: run lint a b\n");
+}
+
+#[test]
+fn a_log_that_was_asked_for_by_name_passes_whole_while_it_fits() {
+    let machine = Machine::new();
+    assert_eq!(machine.claude("cat log").stdout, machine.log);
+    assert_eq!(machine.gemini("cat log"), None);
+    assert!(machine.claude("cat log log log").stdout.len() < 10_000);
+}
+
+#[test]
+fn hooks_and_servers_keep_their_streams_apart_and_unfiltered() {
+    let machine = Machine::new();
+    let mut hook = machine.launcher();
+    hook.env("AI_AGENT", "claude-code_2_harness").env("SHELL", "false").arg("echo note >&2; cargo test");
+    let done = outcome(&mut hook, "");
+    assert_eq!((done.status, done.stdout, done.stderr.as_str()), (101, machine.log, "note\n"));
+}
+
+#[test]
+fn the_switch_the_exempt_list_and_recall_give_raw_output() {
+    let machine = Machine::new();
+    assert_eq!(machine.claude("SQUEEZE=off cargo test").stdout, machine.log);
+    assert_eq!(outcome(machine.bash_call("cargo test").env("SQUEEZE", "off"), "").stdout, machine.log);
+    assert_eq!(machine.gemini("SQUEEZE=off cargo test"), None);
+
+    let filtered = machine.claude("cargo test").stdout;
+    let recall = recall_command(&filtered);
+    let recalled = machine.claude(recall).stdout;
+    assert!(recalled.contains("case_20 ... ok\n"));
+    assert_eq!(recalled, machine.sandbox.shell(recall).stdout);
+    assert_eq!((machine.gemini(recall), machine.codex_rewrite(recall)), (None, None));
+
+    machine
+        .sandbox
+        .write(machine.sandbox.home.join(".config/squeeze/config.toml"), "exempt = ['cargo test']");
+    assert_eq!(machine.claude("cd . && A=1 nice cargo test").stdout, machine.log);
+    assert_eq!((machine.gemini("cargo test"), machine.codex_rewrite("cargo test")), (None, None));
+    machine.assert_filtered(&machine.claude("cargo build"));
+}
+
+#[test]
+fn codex_keeps_every_field_and_every_word_for_its_rules_to_judge() {
+    let machine = Machine::new();
+    let command = "cd . && cargo test";
+    let mut input = json!({"command": command, "timeout": 9, "run_in_background": true, "new": [null]});
+    let updated = machine.codex_input(input.clone());
+    let rewritten = updated["command"].as_str().unwrap();
+    assert!(rewritten.starts_with("source /") && rewritten.ends_with(&format!(" cargo; {command}")));
+    input["command"] = rewritten.into();
+    assert_eq!(updated, input);
+    machine.assert_filtered(&outcome(machine.program("bash").args(["-c", rewritten]), ""));
+
+    assert_eq!(machine.codex_rewrite(rewritten), None);
+    assert_eq!(machine.codex_rewrite("cargo test && git push --force"), None);
+}
+
+#[test]
+fn under_codex_a_users_function_is_still_called_and_squeezes_own_is_no_obstacle() {
+    let machine = Machine::new();
+    machine.sandbox.write(machine.sandbox.home.join(".bash_profile"), "cargo() { echo mine; }");
+    let done = outcome(machine.program("bash").arg("-lc").args(machine.codex_rewrite("cargo test")), "");
+    assert!(done.stdout.ends_with("mine\n"), "{done:?}");
+
+    let with_aliases =
+        format!("eval \"$(squeeze init bash)\"; {}", machine.codex_rewrite("cargo test").unwrap());
+    machine.assert_filtered(&outcome(machine.program("bash").args(["-c", &with_aliases]), ""));
+}
+
+#[test]
+fn a_payload_that_is_not_understood_gets_no_reply() {
+    let machine = Machine::new();
+    let wrong_types = r#"{"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": "cargo test"}"#;
+    for payload in ["", "{", "[]", "null", "{}", wrong_types, &"[".repeat(100_000)] {
+        assert_eq!(machine.hook(".codex/hooks.json", "PreToolUse", payload), Value::Null);
+        assert_eq!(machine.hook(".gemini/settings.json", "AfterTool", payload), Value::Null);
+    }
+}
+
+#[test]
+fn an_earlier_prefix_still_gets_every_string() {
+    let machine = Machine::with_settings(r#"{"env": {"CLAUDE_CODE_SHELL_PREFIX": "my audit --all"}}"#);
+    machine.tool("my audit", r#"echo "$1" >> seen; exec bash -c "$2""#);
+    machine.assert_filtered(&machine.claude("cargo test"));
+    outcome(machine.launcher().arg("true"), "");
+    machine.sandbox.run(&["init", "claude", "--project"]);
+    let local = machine.sandbox.work.join(".claude/settings.local.json");
+    let launcher = machine.setting(local.to_str().unwrap(), "/env/CLAUDE_CODE_SHELL_PREFIX");
+    outcome(machine.program(&launcher).arg("true"), "");
+    assert_eq!(fs::read_to_string(machine.sandbox.work.join("seen")).unwrap(), "--all\n".repeat(3));
+}
+
+#[test]
+fn an_upgrade_takes_effect_and_a_removal_only_stops_the_filtering() {
+    let machine = Machine::new();
+    let rewritten = machine.codex_rewrite("cargo test").unwrap();
+    fs::File::open(&machine.binary).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    machine.assert_filtered(&machine.claude("cargo test"));
+    machine.tool("squeeze", "echo the new version");
+    assert_eq!(machine.claude("cargo test").stdout, "the new version\n");
+
+    fs::remove_file(&machine.binary).unwrap();
+    for done in [machine.claude("cargo test"), outcome(machine.program("bash").args(["-c", &rewritten]), "")]
+    {
+        assert_eq!((done.status, &done.stdout, done.stderr.as_str()), (101, &machine.log, ""));
+    }
+    assert_eq!((machine.codex_rewrite("cargo test"), machine.gemini("cargo test")), (None, None));
+}
