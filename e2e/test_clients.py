@@ -143,8 +143,9 @@ class Shared:
             with self.client.session() as model:
                 self.init("--undo")
                 run = model.shell("cargo test")
-            self.assertEqual(own_files(self.home), before)
-            self.assertEqual(run.status, 101)
+            self.assertEqual((run.status, own_files(self.home)), (101, before))
+            with self.client.session() as model:
+                run = model.shell("cargo test")
             self.assertIn("test cart::case_20 ... ok\n", run.text)
 
         def test_a_project_is_set_up_without_anything_to_commit(self) -> None:

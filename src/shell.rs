@@ -49,13 +49,27 @@ pub fn parse(text: &str) -> Option<Script> {
     Some(Script { commands, plain: parser.plain })
 }
 
-/// The command in the string that Claude Code makes of a Bash call:
-/// `PREAMBLE && eval 'COMMAND' < /dev/null && pwd -P >| FILE`.
-pub fn claude_command(text: &str) -> Option<String> {
+/// What Claude Code put in the string for a Bash call.
+#[derive(Debug, PartialEq, Eq)]
+pub struct ClaudeCall {
+    pub command: String,
+    /// The `TMPDIR` that the preamble exports, as it does in the sandbox.
+    pub temporary_folder: Option<String>,
+}
+
+/// Reads `PREAMBLE && eval 'COMMAND' < /dev/null && pwd -P >| FILE`.
+pub fn claude_call(text: &str) -> Option<ClaudeCall> {
     let script = parse(text)?;
-    let [.., eval, pwd] = script.commands.as_slice() else { return None };
+    let [preamble @ .., eval, pwd] = script.commands.as_slice() else { return None };
     let (program, command) = eval.words.split_first()?;
-    (program == "eval" && pwd.words == ["pwd", "-P"] && pwd.output == Output::File).then(|| command.join(" "))
+    if program != "eval" || pwd.words != ["pwd", "-P"] || pwd.output != Output::File {
+        return None;
+    }
+    let exported = preamble.iter().filter(|step| step.words[0] == "export").flat_map(|step| &step.words);
+    let folder = exported.filter_map(|word| word.strip_prefix("TMPDIR=")).next_back();
+    let temporary_folder =
+        folder.filter(|path| path.starts_with('/') && !path.contains('$')).map(String::from);
+    Some(ClaudeCall { command: command.join(" "), temporary_folder })
 }
 
 struct Parser<'a> {

@@ -206,6 +206,19 @@ fn the_switch_the_exempt_list_and_recall_give_raw_output() {
 }
 
 #[test]
+fn in_claudes_sandbox_a_run_is_saved_in_the_folder_that_the_string_exports() {
+    let machine = Machine::new();
+    let call = |command: &str| {
+        let folder = machine.sandbox.tmp.display();
+        let mut launcher = machine.launcher();
+        launcher.envs([("HOME", "/dev/null"), ("TMPDIR", "/dev/null")]);
+        outcome(launcher.arg(format!("export TMPDIR={folder} && eval '{command}' && pwd -P >| cwd")), "")
+            .stdout
+    };
+    assert!(call(recall_command(&call("cargo test"))).contains("case_20 ... ok\n"));
+}
+
+#[test]
 fn codex_keeps_every_field_and_every_word_for_its_rules_to_judge() {
     let machine = Machine::new();
     let command = "cd . && cargo test";

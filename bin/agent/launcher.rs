@@ -69,9 +69,11 @@ fn run(launcher: &Path, string: OsString) -> ExitCode {
     let target = Target::of(launcher);
     // The name ends in `_harness` for hooks, MCP servers and the status line.
     let caller = env::var("AI_AGENT").unwrap_or_default();
-    let command = shell::claude_command(&string.to_string_lossy()).filter(|_| !caller.ends_with("_harness"));
-    let is_bash_call = command.is_some() || caller.ends_with("_agent");
-    let installed = target.as_ref().is_none_or(|target| hand_over(&target.binary, launcher, &string));
+    let call = shell::claude_call(&string.to_string_lossy()).filter(|_| !caller.ends_with("_harness"));
+    let is_bash_call = call.is_some() || caller.ends_with("_agent");
+    let temporary_folder = call.as_ref().and_then(|call| call.temporary_folder.as_deref());
+    let installed =
+        target.as_ref().is_none_or(|target| hand_over(&target.binary, launcher, &string, temporary_folder));
 
     let mut words: Vec<OsString> =
         target.into_iter().flat_map(|target| target.prefix).map(Into::into).collect();
@@ -80,15 +82,22 @@ fn run(launcher: &Path, string: OsString) -> ExitCode {
         words = vec![shell.unwrap_or_else(|| "/bin/sh".into()), "-c".into()];
     }
     words.push(string);
-    let command = command.filter(|_| installed && !io::stdout().is_terminal());
-    start(&words, command.and_then(|command| policy::job(&command, LIMITS, &Config::load_or_warn())))
+    let call = call.filter(|_| installed && !io::stdout().is_terminal());
+    start(&words, call.and_then(|call| policy::job(&call.command, LIMITS, &Config::load_or_warn())))
 }
 
-/// After an upgrade, becomes the new binary. Otherwise says whether squeeze is still installed.
-fn hand_over(binary: &Path, launcher: &Path, string: &OsStr) -> bool {
+/// Starts over as the installed binary if that is another build, or if the sandbox has a temporary
+/// folder, which is then the only place for saved runs. Otherwise says whether squeeze is still installed.
+fn hand_over(binary: &Path, launcher: &Path, string: &OsStr, temporary_folder: Option<&str>) -> bool {
     let own = env::current_exe().unwrap_or_else(|_| binary.to_owned());
-    same_build(&own, binary) || {
-        let _ = Command::new(binary).arg0(launcher).arg(string).exec();
-        false
+    let new_folder = temporary_folder.filter(|&folder| env::var_os("TMPDIR").is_none_or(|set| set != folder));
+    if new_folder.is_none() && same_build(&own, binary) {
+        return true;
     }
+    let _ = Command::new(binary)
+        .arg0(launcher)
+        .arg(string)
+        .envs(new_folder.map(|folder| ("TMPDIR", folder)))
+        .exec();
+    false
 }

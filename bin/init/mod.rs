@@ -116,6 +116,9 @@ impl Args {
             lines.extend(steps_left(site).iter().map(|step| format!("Next: {step}")));
             lines.push(format!("To check: squeeze doctor. To take it back: {} --undo", site.init_command()));
         }
+        if self.undo && !self.dry_run && !plan.changes.0.is_empty() {
+            lines.push(format!("Next: restart {client}."));
+        }
         lines.join("\n") + "\n"
     }
 }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::{Output, claude_command, parse};
+use super::{Output, claude_call, parse};
 
 /// Each command as its words between commas, then `|`, `>` or `;` for where its output goes.
 fn outline(text: &str) -> String {
@@ -76,12 +76,21 @@ fn open_ends_and_excess_are_not_read() {
 
 #[test]
 fn claudes_command_is_the_last_eval() {
+    let claude_command = |text: &str| claude_call(text).map(|call| call.command);
     let call =
         |eval| format!("source s || true && {{ 'eval' 'x' || :; }} && eval {eval} && pwd -P >| /tmp/cwd");
     assert_eq!(claude_command(&call("pwd < /dev/null")).unwrap(), "pwd");
     assert_eq!(claude_command(&call(r#"'echo '"'"'a b'"'"' | cat'"#)).unwrap(), "echo 'a b' | cat");
     assert_eq!(claude_command("hook \"a b\" | cat"), None);
     assert_eq!(claude_command("echo 'eval x && pwd -P >| f'"), None);
+}
+
+#[test]
+fn only_a_literal_folder_in_claudes_preamble_is_its_temporary_one() {
+    let folder = |start| claude_call(&format!("{start} && pwd -P >| f")).unwrap().temporary_folder;
+    assert_eq!(folder("source s && export TMPDIR='/tmp/a b' && eval x").unwrap(), "/tmp/a b");
+    assert_eq!(folder("export TMPDIR=/tmp/$X && eval x"), None);
+    assert_eq!(folder("eval 'export TMPDIR=/tmp/a'"), None);
 }
 
 proptest! {
