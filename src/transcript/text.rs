@@ -14,6 +14,16 @@ pub(super) fn tokens(text: &str) -> usize {
     estimate_tokens(text.as_bytes())
 }
 
+/// As [`tokens`], from a quarter of each kilobyte. A short text is counted in full.
+pub(super) fn sampled_tokens(text: &str) -> usize {
+    const STRIDE: usize = 1024;
+    if text.len() < STRIDE {
+        return tokens(text);
+    }
+    let samples = || text.as_bytes().chunks(STRIDE).map(|chunk| &chunk[..chunk.len().min(STRIDE / 4)]);
+    samples().map(estimate_tokens).sum::<usize>() * text.len() / samples().map(<[u8]>::len).sum::<usize>()
+}
+
 /// At most `bytes` of `text`, with a marker if that is not all.
 pub(super) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes {
@@ -95,6 +105,13 @@ mod tests {
             assert_eq!(resolve("/app", path), "/app/src/a.rs");
         }
         assert_eq!(relative("/app", "/apple/a.rs"), "/apple/a.rs");
+    }
+
+    #[test]
+    fn a_sample_is_close_to_the_full_count() {
+        for text in [include_str!("waste.rs"), include_str!("../../testdata/transcripts/gemini.jsonl")] {
+            assert!(sampled_tokens(text).abs_diff(tokens(text)) * 10 < tokens(text));
+        }
     }
 
     #[test]

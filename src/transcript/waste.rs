@@ -10,11 +10,13 @@ use super::chatter::without_chatter;
 use super::cut::{self, Cut};
 use super::facts::{Facts, users_answer};
 use super::model::{Body, Call, Excerpt, Kind, Lines};
-use super::text::tokens;
+use super::text::{sampled_tokens, tokens};
 use crate::Options;
 
 const RECENT_MESSAGES: usize = 4;
 const SMALL_RESULT_TOKENS: usize = 250;
+/// Counting is the slowest step of an audit, so with more results than any window holds, it samples.
+const MAX_COUNTED_BYTES: usize = 8 << 20;
 /// About what a provider counts for an image.
 const MEDIA_TOKENS: usize = 1_500;
 /// How many earlier results and prompts a reply may echo.
@@ -105,13 +107,17 @@ pub(super) struct Item {
 impl Conversation {
     /// The verdicts, in order. `options` are the user's for the filter.
     pub(super) fn assess(&self, facts: &Facts<'_>, options: &Options) -> io::Result<Vec<Item>> {
+        let in_context = || self.history.entries.iter().enumerate().filter(|(_, found)| found.in_context);
+        let bytes: usize =
+            in_context().filter_map(|(_, found)| found.call()?.result).map(|result| result.len).sum();
+        let count = if bytes > MAX_COUNTED_BYTES { sampled_tokens } else { tokens };
         let mut items = Vec::new();
-        for (entry, found) in self.history.entries.iter().enumerate().filter(|(_, found)| found.in_context) {
+        for (entry, found) in in_context() {
             let (content, input_tokens) = match &found.body {
                 Body::Response(_) => continue,
                 Body::Call(call) => (
                     self.source.content(call.result.unwrap_or_default())?,
-                    self.source.with_json(call.input, |input| tokens(input.0))?,
+                    self.source.with_json(call.input, |input| count(input.0))?,
                 ),
                 Body::Prompt(span) | Body::Reply(span) | Body::Summary(span) | Body::Injected(span) => {
                     (self.source.content(*span)?, 0)
@@ -119,7 +125,7 @@ impl Conversation {
             };
             items.push(Item {
                 entry,
-                tokens: tokens(&content.text) + content.media * MEDIA_TOKENS,
+                tokens: count(&content.text) + content.media * MEDIA_TOKENS,
                 input_tokens,
                 result_bytes: content.text.len(),
                 protection: (content.media > 0).then_some(Protection::Media),
@@ -183,7 +189,10 @@ impl Conversation {
 
     fn waste(&self, item: &Item, options: &Options) -> io::Result<Option<(Waste, usize)>> {
         let (kind, left) = match (&self.history.entries[item.entry].body, item.overtaken) {
-            (Body::Reply(_), _) => (Waste::Chatter, tokens(&self.reply_without_chatter(item.entry)?)),
+            (Body::Reply(_), _) => match self.reply_without_chatter(item.entry)? {
+                rest if rest.len() == self.text(item.entry)?.trim().len() => return Ok(None),
+                rest => (Waste::Chatter, tokens(&rest)),
+            },
             (Body::Call(_), Some(overtaken)) => {
                 (overtaken.how, tokens(&cut::stub(Some(overtaken), cut::way_back(cut::SAMPLE_ID))))
             }
