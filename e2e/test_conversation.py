@@ -92,7 +92,8 @@ class ClaudeConversation(unittest.TestCase):
                 fix_module(model, self.home, name)
             model.shell("python3 publish.py")
             inside = json.loads(model.shell("squeeze audit --json").text)
-        self.assertEqual(inside["tool_calls"], 112)
+        # The client may not have written the running call yet.
+        self.assertIn(inside["tool_calls"], (111, 112))
         self.assertEqual(inside["reads"], {"stale": 10, "superseded": 0, "fresh": 20})
         original = model.requests[-1]
 
