@@ -166,6 +166,11 @@ mod tests {
     }
 
     #[test]
+    fn a_panic_is_caught() {
+        assert_eq!(guarded(|| panic!("a fault in the filter")), None::<()>);
+    }
+
+    #[test]
     fn after_a_panic_all_input_comes_out_raw() {
         assert!(after_a_panic("held\n").ends_with("all input follows unfiltered]\nheld\nlatest\nrest\n"));
     }
