@@ -36,13 +36,13 @@ impl Format for Jest {
             (self.console, self.in_console_stack) = (Some(line.indent), false);
             return Some(Role::Noise);
         }
-        if self.console.is_some_and(|indent| line.indent > indent) {
-            let is_code = text
-                .trim_ascii_start()
-                .after("> ")
-                .unwrap_or(text)
-                .after_number()
-                .is_some_and(|rest| rest.starts(" |"));
+        let is_code = text
+            .after("> ")
+            .unwrap_or(text)
+            .trim_ascii_start()
+            .after_number()
+            .is_some_and(|rest| rest.starts(" |"));
+        if self.console.is_some_and(|indent| line.indent > indent || is_code) {
             self.in_console_stack |= is_code || text.starts("at ");
             return self.in_console_stack.then_some(Role::Noise);
         }

@@ -108,6 +108,8 @@ pub(crate) enum Part {
     Detail,
     /// Like a detail, but two blocks that differ in it are still the same: captured output, a suggested fix.
     Output,
+    /// An error that was logged in captured output. It is often the cause.
+    Complaint,
     Place,
     /// A quoted line of code. It stays with the caret line under it.
     Source,
@@ -181,7 +183,7 @@ impl Role {
             Role::Body(Part::Message) => "message",
             Role::Body(Part::Value) => "value",
             Role::Body(Part::Detail) => "detail",
-            Role::Body(Part::Output) | Role::TestOutput(_) => "output",
+            Role::Body(Part::Output | Part::Complaint) | Role::TestOutput(_) => "output",
             Role::Body(Part::Place) => "place",
             Role::Body(Part::Source | Part::Caret) => "code",
             Role::Body(Part::LibraryFrame | Part::LibraryCaller) => "library",

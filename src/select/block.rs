@@ -3,7 +3,7 @@
 use super::store::{Item, Store, Tie};
 use super::{Rank, sameness};
 use crate::formats::{Class, Part, Start};
-use crate::text::{Memory, hash, mix, place, words};
+use crate::text::{Memory, Text, hash, mix, place, words};
 use crate::write::clip;
 
 /// This many kinds of error are shown whole, and later ones while the allowance lasts.
@@ -13,7 +13,9 @@ const WHOLE_WARNINGS: u32 = 5;
 /// Errors of one kind that are shown whole, allowance permitting.
 const WHOLE_OF_A_KIND: u32 = 3;
 /// An error keeps this many places, whatever the allowance.
-const SURE_PLACES: u32 = 4;
+const SURE_PLACES: u32 = 3;
+/// No allowance would pay for more places than this.
+const MAX_PLACES: u32 = 200;
 /// Failed tests that are named with nothing else, whatever the allowance.
 const SURE_NAMES: u32 = 8;
 
@@ -28,8 +30,8 @@ pub(super) struct Block {
 /// How much of a block stays.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Plan {
-    /// For the headline and the place.
     pub headline: Rank,
+    pub place: Rank,
     /// For the message and the first values.
     pub message: Rank,
     /// For everything else that is not noise.
@@ -40,11 +42,11 @@ impl Plan {
     const CUT: Plan = Plan::places(Rank::Cut);
 
     pub const fn whole(headline: Rank, rest: Rank) -> Plan {
-        Plan { headline, message: headline, rest }
+        Plan { headline, place: headline, message: headline, rest }
     }
 
     const fn places(headline: Rank) -> Plan {
-        Plan { headline, message: Rank::Cut, rest: Rank::Cut }
+        Plan { headline, place: headline, message: Rank::Cut, rest: Rank::Cut }
     }
 }
 
@@ -71,29 +73,39 @@ impl Judge {
         if block.start.class == Class::Warning {
             return self.warning(&lines, counts);
         }
-        let has_message = lines.of(&[Part::Message, Part::Value, Part::Detail]).next().is_some();
+        let has_message = lines.of(&[Part::Message, Part::Value]).next().is_some();
         let is_name = block.start.class == Class::Failure && !has_message;
         let identity = lines.identity(is_name);
         let seen = counts.bump(identity);
-        let plan = if seen > 1 {
-            let is_news =
-                block.start.class != Class::Logged && !is_name && counts.bump(lines.spot(identity)) == 1;
-            match is_news.then(|| counts.bump(!identity)) {
-                Some(places) => {
-                    Plan::places(if places < SURE_PLACES { Rank::Headline } else { Rank::Repeat })
-                }
-                None => Plan::CUT,
-            }
-        } else if is_name && lines.body().next().is_none() {
+        // Errors with one message may still differ in what explains them.
+        let is_variant = seen <= SURE_PLACES && counts.bump(lines.explained(identity)) == 1;
+        let plan = if is_name && seen == 1 && lines.body().next().is_none() {
             self.names += 1;
-            Plan::places(if self.names <= SURE_NAMES { Rank::Headline } else { Rank::Name })
-        } else {
-            if block.start.class != Class::Logged {
-                counts.bump(lines.spot(identity));
-            }
+            Plan::places(if self.names <= SURE_NAMES && self.errors == 0 {
+                Rank::Headline
+            } else {
+                Rank::Name
+            })
+        } else if is_variant {
+            lines.note_place(identity, counts);
             self.new_error(&lines, counts.bump(lines.kind()))
+        } else if is_name {
+            Plan::CUT
+        } else {
+            self.repeat(&lines, identity, seen, counts)
         };
         (plan, if seen == 1 && !is_name { identity } else { 0 })
+    }
+
+    fn repeat(&self, lines: &Lines, identity: u64, seen: u32, counts: &mut Memory<u32>) -> Plan {
+        let is_logged = lines.block.start.class == Class::Logged;
+        let (is_new_headline, is_new_place) =
+            if is_logged || seen > MAX_PLACES { (false, false) } else { lines.note_place(identity, counts) };
+        if !is_new_headline && !is_new_place {
+            return Plan::CUT;
+        }
+        let rank = if counts.bump(!identity) < SURE_PLACES { Rank::Headline } else { Rank::Repeat };
+        Plan { place: if is_new_place { rank } else { Rank::Cut }, ..Plan::places(rank) }
     }
 
     fn new_error(&mut self, lines: &Lines, of_its_kind: u32) -> Plan {
@@ -170,20 +182,27 @@ impl Lines<'_> {
         } else {
             self.headline_hash(sameness::identity)
         };
-        // A record's message holds ids and times, as the record itself does.
-        let hash_text =
-            if self.block.start.class == Class::Logged { sameness::kind } else { sameness::identity };
-        self.of(&[Part::Message, Part::Value, Part::Detail]).fold(headline, hash_text)
+        self.of(&[Part::Message, Part::Value]).fold(headline, self.message_hash())
+    }
+
+    fn explained(&self, identity: u64) -> u64 {
+        self.of(&[Part::Detail]).fold(mix(identity, 0), self.message_hash())
+    }
+
+    /// A record's message holds ids and times, as the record itself does.
+    fn message_hash(&self) -> fn(u64, &[u8]) -> u64 {
+        if self.block.start.class == Class::Logged { sameness::kind } else { sameness::identity }
     }
 
     fn kind(&self) -> u64 {
         !self.of(&[Part::Message]).take(2).fold(mix(self.headline_hash(sameness::kind), 1), sameness::kind)
     }
 
-    /// Tells one occurrence of an error from another.
-    fn spot(&self, identity: u64) -> u64 {
-        let places = self.of(&[Part::Place, Part::Frame, Part::Caller]).take(4);
-        places.fold(mix(identity, hash(self.headline())), |so_far, place| mix(so_far, hash(place)))
+    /// Remembers where this occurrence of an error is. Says whether its headline is new, and its place.
+    fn note_place(&self, identity: u64, counts: &mut Memory<u32>) -> (bool, bool) {
+        let body = &self.store.items[self.block.index + 1..];
+        let place = place_of(body, self.store).map_or(0, |index| hash(self.store.own_text(&body[index])));
+        (counts.bump(mix(identity, hash(self.headline()))) == 1, counts.bump(mix(!identity, place)) == 1)
     }
 }
 
@@ -203,10 +222,12 @@ pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store)
     for item in body.iter_mut() {
         if let Some(part) = item.part {
             (item.rank, item.group) = (ranker.rank(part, store.own_text(item)), headline.first);
+            item.order = u8::from(part == Part::Output);
+            item.limit = item.limit.min(if plan.rest == Rank::Cut { clip::PLAIN } else { u16::MAX });
         }
     }
     if let Some(place) = place_of(body, store) {
-        body[place].rank = plan.headline;
+        body[place].rank = plan.place;
     }
     if plan.rest > Rank::Cut {
         tie_neighbours(body, plan.rest);
@@ -264,6 +285,7 @@ enum Sort {
     Message,
     Value,
     Text,
+    Complaint,
     Place,
     Caret,
     Frame,
@@ -279,6 +301,7 @@ impl Sort {
             Part::Message => Sort::Message,
             Part::Value => Sort::Value,
             Part::Detail | Part::Output => Sort::Text,
+            Part::Complaint => Sort::Complaint,
             Part::Place => Sort::Place,
             Part::Caret => Sort::Caret,
             Part::Frame | Part::Caller => Sort::Frame,
@@ -316,8 +339,9 @@ impl Ranker {
                 return if total == 1 || self.seen.bump(hash(text)) == 1 { message } else { Rank::Cut };
             }
             Sort::Value if count <= 6 => return message,
+            Sort::Complaint => return if message == Rank::First { Rank::Headline } else { rest },
             _ if rest == Rank::Cut => false,
-            _ if self.is_warning => count <= 3 && !matches!(sort, Sort::Library | Sort::Tied),
+            _ if self.is_warning => count <= 6 && !matches!(sort, Sort::Library | Sort::Tied),
             Sort::Value => is_at_ends(60, 10),
             Sort::Text => return self.rank_text(text, is_at_ends(12, 3)),
             Sort::Place => count <= 4,
@@ -340,7 +364,7 @@ impl Ranker {
             self.plan.rest
         } else if of_its_kind == 1 && words::has_alarm(text) {
             self.plan.rest.min(Rank::Detail)
-        } else if of_its_kind == 1 && self.is_among_first_odd(40) {
+        } else if of_its_kind == 1 && self.seen.bump(hash(text.head(5))) <= 2 && self.is_among_first_odd(16) {
             self.plan.rest.min(Rank::Rare)
         } else {
             Rank::Cut

@@ -49,6 +49,14 @@ pub(super) fn keep_last_neighbours(items: &mut [Item], count: usize) {
     }
 }
 
+/// Keeps the unknown lines just before the end of a CI step, whatever stands between them.
+pub(super) fn keep_end_of_step(items: &mut [Item], end: u64) {
+    let near = items.iter_mut().rev().take_while(|item| item.first + 20 > end);
+    near.filter(|item| item.tie == Tie::Neighbour || item.rank == Rank::Rare)
+        .take(8)
+        .for_each(|item| item.floor = item.floor.max(Rank::Detail));
+}
+
 /// How many items reach up to the last kept one.
 pub(super) fn through_last_kept(items: &[Item]) -> usize {
     items.iter().rposition(|item| item.keep).map_or(0, |index| index + 1)

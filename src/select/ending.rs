@@ -10,6 +10,7 @@ use crate::marker::Closing;
 pub(super) const LAST_LINES: usize = 3;
 /// This many stay when the command failed and no error says why.
 const GENEROUS_LINES: usize = 40;
+const SIGN_OFF_LINES: usize = 6;
 
 impl Select {
     /// Ends the input. `recent` are its last lines that are not blank.
@@ -21,16 +22,8 @@ impl Select {
             _ if has_failed && !self.has_errors => self.keep_last_lines(recent, GENEROUS_LINES),
             _ => {
                 keep_last_neighbours(&mut self.store.items, LAST_LINES);
-                let has_verdict = self
-                    .store
-                    .items
-                    .iter()
-                    .rev()
-                    .take(3)
-                    .any(|item| item.rank >= Rank::Content || item.rank == Rank::Tally);
-                let is_after_error = self.store.items.len() <= 1
-                    && self.store.items.iter().all(|item| item.last - item.first < 20);
-                if !has_verdict && !is_after_error || !self.has_errors && !has_verdict {
+                // Known noise after a verdict is only a sign-off. Otherwise it shows how far the work got.
+                if recent.iter().rev().take(SIGN_OFF_LINES).all(|line| line.number > self.last_verdict) {
                     self.keep_last_lines(recent, 1);
                 }
             }

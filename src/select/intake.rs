@@ -1,6 +1,7 @@
 //! Gives each line its rank as it arrives.
 
 use super::block::{self, Block};
+use super::choose::keep_end_of_step;
 use super::store::Tie;
 use super::{CiStep, Rank, Select};
 use crate::formats::{Class, Hunk, HunkLine, Part, Plain, Role, Start, Step, Style, Urgency};
@@ -12,6 +13,8 @@ use crate::write::clip;
 const MAX_TEST_OUTPUT: usize = 1000;
 /// Of what a failed test printed, this much ranks with its name.
 const SURE_TEST_OUTPUT: usize = 12;
+/// Of a list of paths, this many count as rare.
+const MAX_LISTED: u32 = 10;
 
 impl Select {
     #[inline(always)]
@@ -73,7 +76,8 @@ impl Select {
             Role::Heading => self.store.cut_for_now(line, Tie::Heading),
             Role::Summary => {
                 let rank = if words::has_alarm(line.text) { Rank::Summary } else { Rank::Passed };
-                self.store.hold(line, rank, clip::PLAIN);
+                self.store.hold(line, rank, clip::SUMMARY);
+                self.last_verdict = line.number;
             }
             Role::Plain(plain) => self.take_plain(line, plain),
             Role::Start(start) => self.open_block(line, start),
@@ -84,7 +88,7 @@ impl Select {
                 self.store.cut(line);
             }
             Role::Content | Role::Relaid => {
-                self.has_content = true;
+                (self.has_content, self.last_verdict) = (true, line.number);
                 self.store.hold_content(line, Rank::Content);
             }
             Role::Hunk(hunk) => self.take_hunk_line(line, hunk),
@@ -99,6 +103,7 @@ impl Select {
         let (rank, order) = match plain.style {
             Style::Tally if plain.urgency == Urgency::Alarm && seen <= 20 => (Rank::Summary, 0),
             Style::Tally if seen <= 8 => (Rank::Tally, 0),
+            Style::Title if self.continues_list(line) => (Rank::Rare, 1),
             _ if seen == 1 => self.rank_new_template(line, plain),
             _ => (Rank::Cut, 0),
         };
@@ -107,6 +112,9 @@ impl Select {
         }
         if plain.urgency == Urgency::Alarm {
             self.last_trouble = line.number;
+        }
+        if plain.style == Style::Tally {
+            self.last_verdict = line.number;
         }
         self.keep_end_of_run();
         let item = self.store.hold(
@@ -120,6 +128,18 @@ impl Select {
         }
     }
 
+    /// Whether this is one of a few paths in a row, which are a list of files rather than headings.
+    fn continues_list(&mut self, line: &Line) -> bool {
+        let (last, count) = self.titles;
+        self.titles = (line.number, if last + 1 == line.number { count + 1 } else { 1 });
+        let is_list = (2..=MAX_LISTED).contains(&self.titles.1);
+        if let Some(above) = self.store.items.last_mut().filter(|above| is_list && above.tie == Tie::Heading)
+        {
+            (above.rank, above.order) = (Rank::Rare, 1);
+        }
+        is_list
+    }
+
     /// Its rank, and its order within that rank.
     #[inline(never)]
     fn rank_new_template(&mut self, line: &Line, plain: Plain) -> (Rank, u8) {
@@ -129,7 +149,9 @@ impl Select {
         let is_variant = match plain.urgency {
             _ if self.rules.keeps_variants => false,
             _ if kin.dates_aside > 1 && is_record => true,
-            _ if plain.style == Style::Served => kin.one_word_aside > 6 || kin.paths_aside > 12,
+            _ if plain.style == Style::Served => {
+                kin.one_word_aside > if kin.words < 4 { 24 } else { 6 } || kin.paths_aside > 12
+            }
             Urgency::Alarm | Urgency::AfterError => kin.one_word_aside > 5 || kin.paths_aside > 5,
             Urgency::Calm => kin.one_word_aside > 2 || kin.paths_aside > 2 || kin.outline > 3 && !is_record,
         };
@@ -203,6 +225,9 @@ impl Select {
         let mut items = std::mem::take(&mut self.store.items);
         block::apply(plan, block.start, &mut items[block.index..], &self.store);
         items[block.index].key = key;
+        if block.start.class != Class::Warning && plan.headline > Rank::Cut {
+            self.last_verdict = items[items.len() - 1].last;
+        }
         if plan.rest >= Rank::Warning && block.start.class != Class::Failure && self.step.is_none() {
             block::keep_lead_in(&mut items, block.index, Rank::Detail);
         }
@@ -260,6 +285,7 @@ impl Select {
             }
         }
         if hunk.is_last {
+            self.last_verdict = line.number;
             self.close_hunk(true);
         }
     }
@@ -300,7 +326,7 @@ impl Select {
                 self.open_block(line, Start { class: Class::Error, key: 0, fenced: false, brief: 0 })
             }
             Step::Exit => {
-                super::choose::keep_last_neighbours(&mut self.store.items, 5);
+                keep_end_of_step(&mut self.store.items, line.number);
                 self.store.hold(line, Rank::Summary, clip::PLAIN);
                 self.end_step(out);
             }

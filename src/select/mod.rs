@@ -56,6 +56,10 @@ pub(crate) struct Select {
     store_limit: usize,
     /// The line of the last new error, or new line with a word of trouble.
     last_trouble: u64,
+    /// The last line of a summary, an error or content.
+    last_verdict: u64,
+    /// The last line that was a path alone, and how many such came in a row.
+    titles: (u64, u32),
     has_errors: bool,
     has_content: bool,
 }
@@ -110,6 +114,8 @@ impl Select {
                 .map_or(0, |ceiling| ceiling.most_bytes().saturating_mul(8))
                 .clamp(STORE_BYTES, 256 << 20),
             last_trouble: 0,
+            last_verdict: 0,
+            titles: (0, 0),
             has_errors: false,
             has_content: false,
         }

@@ -91,7 +91,7 @@ impl Allowance {
                 (Detail, 1500),
             ],
             (Level::Normal, true) => &[
-                (Aside, 60),
+                (Aside, 40),
                 (Rare, 150),
                 (Repeat, 0),
                 (Name, 100),

@@ -18,6 +18,8 @@ pub(super) struct Kinship {
     pub outline: u32,
     /// Start with the same word.
     pub lead: u32,
+    /// Not a count of kin: how many words it has.
+    pub words: usize,
 }
 
 #[derive(Default)]
@@ -52,6 +54,7 @@ impl Rarity {
             paths_aside: self.families.bump(mix(pathless, 1)),
             outline: self.families.bump(mix(lead, 2 + length_class(length))),
             lead: self.families.bump(lead),
+            words: count,
         };
         if kinship.dates_aside == 1 && count > 1 {
             let without = terms
@@ -59,6 +62,9 @@ impl Rarity {
                 .take(count)
                 .map(|term| self.families.bump(mix(all.wrapping_sub(*term), count as u64)));
             kinship.one_word_aside = without.max().unwrap_or(1);
+        } else if count == 1 && text.tokens().count() > 2 {
+            // A row of a table: one name, and numbers.
+            kinship.one_word_aside = self.families.bump(mix(salt, text.tokens().count() as u64));
         }
         kinship
     }

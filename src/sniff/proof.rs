@@ -7,7 +7,7 @@ use crate::Type;
 use crate::formats::shapes::Shape;
 use crate::formats::{Class, Part, Role};
 use crate::lines::{Line, Stamp};
-use crate::text::{Text, hash, words};
+use crate::text::{Text, hash, place, words};
 
 const PROVEN: i32 = 80;
 /// When the input has ended, an error or a summary near its end is enough.
@@ -67,28 +67,35 @@ impl Proof {
         match (shape, role) {
             _ if self.in_fence => -10,
             (None, _) => 40,
+            // A bar that was drawn again and again.
+            _ if line.raw.len() > 3 * line.shown.len() + 200 && line.raw.has_any(&["\r", "1G"]) => PROVEN,
             (
                 _,
                 Role::Body(
                     Part::Frame | Part::Caller | Part::LibraryFrame | Part::LibraryCaller | Part::Place,
                 ),
             ) => 20,
-            (_, Role::Body(Part::Source | Part::Caret | Part::Trail | Part::Lead | Part::Noise)) => 2,
+            (_, Role::Body(Part::Caret)) => 10,
+            (_, Role::Body(Part::Detail | Part::Output)) if is_code => -2,
+            (_, Role::Body(_)) => 1,
             (Some(shape), _) if shape.is_record() || line.stamp == Stamp::Other => 15,
-            (_, Role::Start(_)) if is_code => 0,
+            (_, Role::Start(_)) if is_code && place::leading(text).is_none() => 0,
             // A numbered list looks like a list of failed tests.
             (_, Role::Start(start)) if start.class == Class::Failure && text[0].is_ascii_digit() => 5,
             (_, Role::Start(_)) => 40,
-            (Some(Shape::Passed | Shape::Progress), _) => 15,
+            (Some(Shape::Passed | Shape::Progress | Shape::Note), _) => 20,
             (Some(Shape::Rule), _) => 0,
             _ if is_code => -10,
             (Some(Shape::Tally { .. }), _) if !is_prose(text) => 25,
-            // A bar that was drawn again and again.
-            _ if line.raw.len() > 3 * line.shown.len() + 100 && line.raw.has_any(&["\r", "G"]) => PROVEN,
-            (_, Role::Body(_)) => 0,
             _ if is_listing(text) => -3,
             _ if is_prose(text) && !self.repeats_lead(text) => -4,
-            _ if is_activity(text) => 12,
+            _ if is_activity(text) => {
+                if text.ends("...") {
+                    20
+                } else {
+                    10
+                }
+            }
             _ if self.repeats_lead(text) => 8,
             (Some(Shape::Alarm), _) => 5,
             _ => -self.score.signum().max(0),

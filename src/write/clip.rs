@@ -7,6 +7,8 @@ use crate::text::{Text, char_start, words};
 
 /// About how many bytes stay of an error's line.
 pub(crate) const ERROR: u16 = 600;
+/// Of a summary.
+pub(crate) const SUMMARY: u16 = 2000;
 /// Of any other line.
 pub(crate) const PLAIN: u16 = 320;
 /// Of a line that only needs to be recognised.

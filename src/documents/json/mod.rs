@@ -95,7 +95,7 @@ impl Document for Json {
         let [.., before, closer @ (b'}' | b']'), b'\n'] = out[..] else { return false };
         out.truncate(out.len() - 2);
         out.extend((!matches!(before, b'{' | b'[')).then_some(b','));
-        let end: &[u8] = if closer == b'}' { b"\":null}\n" } else { b"\"]\n" };
+        let end: &[u8] = if closer == b'}' { b"\":\"\"}\n" } else { b"\"]\n" };
         out.extend([b"\"", marker, end].concat());
         true
     }

@@ -91,7 +91,7 @@ impl Tree {
             if count > 0 {
                 out.push(b'"');
                 marker::write(out, format_args!("{count} {}", if is_object { "keys" } else { "items" }));
-                out.extend_from_slice(if is_object { b"\":null," } else { b"\"," });
+                out.extend_from_slice(if is_object { b"\":\"\"," } else { b"\"," });
             }
         };
         out.push(if is_object { b'{' } else { b'[' });

@@ -1,6 +1,6 @@
 //! Where a block ends, and what each of its lines is.
 
-use super::{Cache, Shape, frames};
+use super::{Cache, Look, Shape, frames};
 use crate::formats::{Class, Part, Start, Urgency};
 use crate::lines::Line;
 use crate::text::{Text, hash, place, words};
@@ -14,6 +14,7 @@ pub(super) struct Block {
     after_blank: bool,
     lines: u32,
     messages: u32,
+    logged_errors: u32,
     /// Lines that belong only by their indentation, or by following closely.
     unknown: u32,
     /// The headline promises more: it ends in a colon, or only names a test.
@@ -67,6 +68,7 @@ impl Block {
             after_blank: false,
             lines: 0,
             messages: 0,
+            logged_errors: 0,
             unknown: 0,
             is_open_ended: start.class == Class::Failure || text.ends(":") || text.ends("DATA RACE"),
             in_traceback: text.starts_any(&["Traceback (", "File \""]),
@@ -97,7 +99,10 @@ impl Block {
         let text = line.text;
         let is_close = !self.after_blank || self.lines == 0 && self.is_open_ended;
         let is_failure = self.start.class == Class::Failure;
-        let shape = cache.look(line).shape;
+        let Look { shape, opens, .. } = cache.look(line);
+        if opens.is_some_and(|kind| !kind.is_git()) && !is_failure {
+            return None;
+        }
         if let Some(part) = self.labelled_part(text, shape, is_inside || is_close) {
             return Some(part);
         }
@@ -113,6 +118,12 @@ impl Block {
                 (shape == Shape::Error && self.lines == 0).then_some(Part::Message)
             }
             Shape::Error | Shape::Mention if takes_errors => Some(Part::Message),
+            Shape::Shouted { is_error: true } | Shape::LoggedError
+                if takes_errors && self.logged_errors < 2 =>
+            {
+                self.logged_errors += 1;
+                Some(Part::Complaint)
+            }
             Shape::Failure if text.starts("thread '") && takes_errors => Some(Part::Place),
             Shape::Rule => (is_inside || self.lines == 0).then_some(Part::Noise),
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {

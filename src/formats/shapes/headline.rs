@@ -73,7 +73,7 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
         return Some(Shape::Failure);
     }
     let is_make = text.head(24).has(": *** ");
-    let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', ..]);
+    let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', .., b'.']);
     if is_make
         || is_tex
         || text.starts_any(&[

@@ -1,6 +1,7 @@
 //! The results of single tests, summaries, and progress.
 
 use super::Shape;
+use crate::formats::Part;
 use crate::text::Text;
 use crate::text::words::{self, Sense};
 
@@ -96,7 +97,8 @@ pub(super) fn worded(text: &[u8]) -> Option<Shape> {
 fn ends_in_pass(text: &[u8]) -> bool {
     let mut last = text.rsplit(|&b| b == b' ' || b == b'\t').filter(|token| !token.is_empty());
     let is_time = |token: &&[u8]| {
-        token.iter().any(u8::is_ascii_digit) || token.is_any(&["sec", "ms", "ms)", "s", "s)", "("])
+        matches!(token, [b'0'..=b'9', ..] | [b'(' | b'[', b'0'..=b'9', ..])
+            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "("])
     };
     let word = last.by_ref().take(4).find(|token| !is_time(token)).unwrap_or_default();
     let word = &word[word.iter().rposition(|&b| b == b'.').map_or(0, |dot| dot + 1)..];
@@ -169,5 +171,6 @@ pub(super) fn progress(text: &[u8]) -> Option<Shape> {
     let is_bar =
         text.has_any(&["━━", "██", "==>", "####"]) && text.has_any(&["%", "/"]) && !text.starts("==>");
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
-    (is_counter || is_bar || is_dots).then_some(Shape::Progress)
+    let is_native_frame = super::frames::frame(text) == Some(Part::Noise);
+    (is_counter || is_bar || is_dots || is_native_frame).then_some(Shape::Progress)
 }
