@@ -55,6 +55,7 @@ fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
     let (old, new) = (old.trim_ascii(), new.trim_ascii());
     let is_counting = old.iter().any(u8::is_ascii_digit) && letters(old).next() == letters(new).next();
     old.len() <= 4
+ || old.starts_any(&["section_start:", "section_end:"])
         || new.starts_with(old)
         || letters(old).eq(letters(new)) && !old.ends(";")
         || (erased || is_counting || old.contains(&b'%')) && !words::has_alarm(old)

@@ -210,10 +210,14 @@ impl Lines<'_> {
 pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store) {
     let Some((headline, body)) = items.split_first_mut() else { return };
     headline.rank = plan.headline;
+    if matches!(plan.headline, Rank::Name | Rank::Repeat) {
+        // The first names are as good as the last, and easier to find again.
+        headline.group = 0;
+    }
     if plan.message == Rank::Cut && start.brief > 0 {
         headline.limit = start.brief;
     } else if plan.rest == Rank::Cut && headline.limit > 0 {
-        headline.limit = clip::PLAIN;
+        headline.limit = if plan.headline == Rank::Name { clip::BRIEF + 40 } else { clip::PLAIN };
     }
     if plan.headline == Rank::Cut || body.is_empty() {
         return;
@@ -221,7 +225,7 @@ pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store)
     let mut ranker = Ranker::new(plan, start, body);
     for item in body.iter_mut() {
         if let Some(part) = item.part {
-            (item.rank, item.group) = (ranker.rank(part, store.own_text(item)), headline.first);
+            (item.rank, item.group) = (ranker.rank(part, store.own_text(item)), headline.group);
             item.order = u8::from(part == Part::Output);
             item.limit = item.limit.min(if plan.rest == Rank::Cut { clip::PLAIN } else { u16::MAX });
         }

@@ -174,7 +174,7 @@ impl Select {
             && run.last - run.first >= 20
             && (last.tie, last.rank, last.first) == (Tie::Neighbour, Rank::Cut, run.last + 1)
         {
-            (last.rank, last.order) = (Rank::Rare, 2);
+            (last.rank, last.order) = (Rank::Rare, 0);
         }
     }
 
@@ -228,7 +228,7 @@ impl Select {
         if block.start.class != Class::Warning && plan.headline > Rank::Cut {
             self.last_verdict = items[items.len() - 1].last;
         }
-        if plan.rest >= Rank::Warning && block.start.class != Class::Failure && self.step.is_none() {
+        if plan.rest >= Rank::Warning && !block.start.fenced && self.step.is_none() {
             block::keep_lead_in(&mut items, block.index, Rank::Detail);
         }
         self.store.items = items;

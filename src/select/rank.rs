@@ -92,16 +92,12 @@ impl Allowance {
             ],
             (Level::Normal, true) => &[
                 (Aside, 40),
-                (Rare, 150),
-                (Repeat, 0),
-                (Name, 100),
-                (Tally, 60),
-                (Alarm, 250),
+                (Rare, 180), (Repeat, 0), (Name, 150), (Tally, 60), (Alarm, 320),
                 (Warning, 80),
                 (Detail, 200),
                 (Content, 200),
                 (Passed, 80),
-                (Whole, 500),
+                (Whole, 600),
             ],
             (Level::Hard, _) => &[
                 (Aside, 0),

@@ -65,7 +65,7 @@ impl Pruner<'_> {
     fn copy_node(&mut self, index: usize, cut_before: u64, depth: usize) {
         let node = &self.tree.nodes[index];
         let mut value = self.tree.value(node);
-        let limit = self.detail.string_bytes * if node.is_alarm { 4 } else { 1 };
+        let limit = self.detail.string_bytes * if node.is_alarm { 8 } else { 1 };
         if node.kind == Kind::String && value.len() > limit + 40 {
             value = &value[..whole_characters(value, limit)];
         }

@@ -19,6 +19,10 @@ pub(super) struct Block {
     unknown: u32,
     /// The headline promises more: it ends in a colon, or only names a test.
     is_open_ended: bool,
+    /// It is one of a numbered list of failures, whose parts may be set apart by blank lines.
+    is_numbered: bool,
+    /// The last line was a Rust panic's place, so the next is its message.
+    after_panic: bool,
     /// A Python traceback is under way, whose message is still to come.
     in_traceback: bool,
     in_go_trace: bool,
@@ -60,11 +64,9 @@ impl Block {
         Block {
             start,
             indent: line.indent,
-            previous: if start.class == Class::Failure && text.starts("thread '") {
-                Part::Place
-            } else {
-                Part::Noise
-            },
+            previous: Part::Noise,
+            after_panic: text.starts("thread '"),
+            is_numbered: text.after_number().is_some_and(|rest| rest.starts(") ")),
             after_blank: false,
             lines: 0,
             messages: 0,
@@ -97,8 +99,12 @@ impl Block {
             return Some(part);
         }
         let text = line.text;
-        let is_close = !self.after_blank || self.lines == 0 && self.is_open_ended;
+        let is_level = line.indent >= self.indent;
+        let is_close = !self.after_blank || self.lines == 0 && self.is_open_ended && is_level || self.is_numbered && is_level && self.lines > 0;
         let is_failure = self.start.class == Class::Failure;
+        if std::mem::take(&mut self.after_panic) && !self.after_blank {
+            return Some(Part::Message);
+        }
         let Look { shape, opens, .. } = cache.look(line);
         if opens.is_some_and(|kind| !kind.is_git()) && !is_failure {
             return None;
@@ -124,8 +130,11 @@ impl Block {
                 self.logged_errors += 1;
                 Some(Part::Complaint)
             }
-            Shape::Failure if text.starts("thread '") && takes_errors => Some(Part::Place),
-            Shape::Rule => (is_inside || self.lines == 0).then_some(Part::Noise),
+            Shape::Failure if text.starts("thread '") && takes_errors => {
+                self.after_panic = true;
+                Some(Part::Place)
+            }
+            Shape::Rule => (is_inside || self.lines == 0 || text.starts("@@") || text.len() < 8 && is_close).then_some(Part::Noise),
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }
@@ -136,7 +145,7 @@ impl Block {
                 Some(Part::Detail)
             }
             Shape::Tally { .. } if is_failure && is_inside && self.messages == 0 => Some(Part::Message),
-            Shape::Record(Urgency::Calm) | Shape::Passed | Shape::Failure | Shape::Tally { .. } => {
+            Shape::Record(Urgency::Calm) | Shape::Chatter | Shape::Passed | Shape::Failure | Shape::Tally { .. } => {
                 self.start.fenced.then_some(Part::Output)
             }
             _ => takes_errors.then_some(Part::Output),
@@ -286,17 +295,15 @@ impl Block {
         let limit = match self.start.class {
             _ if self.start.fenced => u32::MAX,
             Class::Failure if is_inside => 200,
-            _ if is_inside => 40,
+            _ if is_inside || self.is_numbered && is_close => 40,
             _ if is_promised && !self.start.is_warning() || leads_frames => 8,
             _ => 0,
         };
         if self.unknown > limit {
             None
-        } else if self.previous == Part::Place && !self.after_blank && self.start.class == Class::Failure
-            || is_first && self.is_open_ended
-        {
+        } else if is_first && self.is_open_ended && (line.text.len() < 300 || words::has_alarm(line.text)) {
             Some(Part::Message)
-        } else if self.start.fenced && !follows_message || self.in_library_note {
+        } else if self.start.fenced && !follows_message || self.in_library_note || line.text.len() >= 300 {
             Some(Part::Output)
         } else {
             Some(Part::Detail)

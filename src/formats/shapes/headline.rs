@@ -14,7 +14,8 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
         let is_warning = rest.trim_ascii_start().starts_any(&["warning", "⚠", "info"]);
         return Some(if is_warning { Shape::Warning } else { Shape::Error });
     }
-    let place = place::leading(text)?;
+    // A tool may put its own name first, as in `psql:schema.sql:3:`.
+    let place = place::leading(text).or_else(|| place::leading(text.split_while(|b| b.is_ascii_lowercase()).1.after(":")?))?;
     let Some(message) = place
         .rest
         .after(": ")
@@ -30,7 +31,7 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
     let message = message.trim_ascii_start();
     let (word, _) = message.split_while(|b| b.is_ascii_alphabetic());
     Some(match word {
-        b"note" | b"Note" | b"help" | b"info" | b"information" | b"remark" => Shape::Note,
+        b"note" | b"Note" | b"NOTICE" | b"help" | b"info" | b"information" | b"remark" => Shape::Note,
         b"required" | b"in" | b"recursively" if message.has_any(&["required ", "in "]) => Shape::Title,
         b"Failure" | b"FAILED" => Shape::Failure,
         _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,

@@ -16,7 +16,7 @@ pub(crate) use headline::located;
 
 use super::{Class, Part, Plain, Role, Start, Style, Urgency};
 use crate::lines::{Line, Stamp};
-use crate::text::Text;
+
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shape {
@@ -35,6 +35,8 @@ pub(crate) enum Shape {
     Rule,
     /// A log record: it has a time, or a level below warnings.
     Record(Urgency),
+    /// `INFO ...` or `DEBUG ...` with no time and no trouble.
+    Chatter,
     /// A log record at the level of an error.
     LoggedError,
     Error,
@@ -65,7 +67,7 @@ impl Shape {
     }
 
     pub fn is_record(self) -> bool {
-        matches!(self, Shape::Record(_) | Shape::LoggedError)
+        matches!(self, Shape::Record(_) | Shape::Chatter | Shape::LoggedError)
     }
 }
 
@@ -77,6 +79,8 @@ pub(crate) struct Shapes {
     after_error: u8,
     /// How many more lines count as standing among passing tests.
     among_passes: u8,
+ /// How many indented names came in a row.
+ names: u8,
 }
 
 impl Shapes {
@@ -88,12 +92,13 @@ impl Shapes {
             Role::Body(part) => self.block.iter_mut().for_each(|block| block.follow(part)),
             Role::Start(start) => {
                 self.block = Some(Block::new(line, start));
-                self.after_error = if matches!(start.class, Class::Error | Class::Failure) { 4 } else { 0 };
-            }
+                self.after_error = if matches!(start.class, Class::Error | Class::Failure) { 4 } else { 2 };
+ }
             Role::Plain(_) | Role::Heading => {
                 self.block = None;
                 self.after_error = self.after_error.saturating_sub(1);
                 self.among_passes = self.among_passes.saturating_sub(1);
+                self.names = if is_name(line.text) { self.names.saturating_add(u8::from(line.indent > 0)) } else { 0 };
             }
             _ => {
                 (self.block, self.after_error, self.among_passes) =
@@ -119,6 +124,7 @@ impl Shapes {
         let unknown = if line.stamp == Stamp::Other { record } else { Style::Text };
         match look.shape {
             Shape::Record(urgency) => plain(record, urgency),
+ Shape::Chatter => plain(Style::Logged, Urgency::Calm),
             Shape::LoggedError => Role::start(Class::Logged, look.template),
             Shape::Shouted { is_error: true } if in_server => Role::start(Class::Logged, look.template),
             Shape::Shouted { is_error: false } if in_server => plain(record, Urgency::Alarm),
@@ -131,7 +137,7 @@ impl Shapes {
             Shape::Mention if line.indent == 0 => Role::ERROR,
             Shape::Failure => Role::FAILURE,
             Shape::Warning | Shape::Shouted { is_error: false } => Role::WARNING,
-            Shape::Plain | Shape::Alarm | Shape::Mention if self.names_tests(line) => Role::Heading,
+            Shape::Plain | Shape::Alarm | Shape::Mention if self.names_tests(line) && (line.indent > 0 || look.shape == Shape::Plain && !line.text.contains(&b' ')) => Role::Heading,
             // A trace or an arrow under a line that no shape knew: that line was the message.
             _ if line.indent > 0 && frames::needs_headline(line.text) => Role::ERROR,
             Shape::Alarm | Shape::Mention => plain(unknown, Urgency::Alarm),
@@ -140,13 +146,15 @@ impl Shapes {
         }
     }
 
-    /// Spec reporters print the names of groups, indented, between the tests.
+    /// Spec reporters print the names of groups between the tests, and some give a test nothing but its name.
     fn names_tests(&self, line: &Line) -> bool {
-        self.among_passes > 0
-            && line.indent > 0
-            && line.text.len() < 60
-            && !line.text.has_any(&[":", "=", "(", "."])
+        (self.among_passes > 0 && line.indent > 0 || self.names > 3) && is_name(line.text)
     }
+}
+
+#[inline]
+fn is_name(text: &[u8]) -> bool {
+    text.len() < 60 && !text.iter().any(|b| matches!(b, b':' | b'=' | b'(' | b'.' | b'/'))
 }
 
 impl Start {

@@ -40,7 +40,10 @@ pub(super) fn plain(text: &[u8], status: Option<u16>) -> Option<Shape> {
         Sense::Info => true,
         _ => is_timed,
     };
-    is_record.then(|| by_level(text, level, status))
+    match is_record.then(|| by_level(text, level, status))? {
+        Shape::Record(Urgency::Calm) if !is_timed && status.is_none() => Some(Shape::Chatter),
+        shape => Some(shape),
+    }
 }
 
 fn by_level(text: &[u8], level: Sense, status: Option<u16>) -> Shape {

@@ -90,7 +90,12 @@ pub(super) fn worded(text: &[u8]) -> Option<Shape> {
             || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
                 && text[..span.start].ends_any(&["***", "...", "... "])
     });
-    if says_failed { Some(Shape::Failure) } else { ends_in_pass(text).then_some(Shape::Passed) }
+    match says_failed {
+        // What follows the colon is a message, where a failure's line only has a name.
+        true if text.has("FAILED: ") => Some(Shape::Error),
+        true => Some(Shape::Failure),
+        false => ends_in_pass(text).then_some(Shape::Passed),
+    }
 }
 
 /// `... ok`, `PASSED`, `Passed  0.01 sec`, `OK (3 ms)`.
