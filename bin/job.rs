@@ -83,6 +83,10 @@ impl<W: Write> Stream<W> {
         self.write_ready()
     }
 
+    pub fn error_is_waiting(&self) -> bool {
+        self.filter.as_ref().is_some_and(Filter::error_is_waiting)
+    }
+
     /// The figures so far, unless input passes through raw.
     pub fn report(&self) -> Option<Report> {
         self.filter.as_ref().map(Filter::report)

@@ -38,12 +38,20 @@ pub struct Pump<'a> {
     buffer: Vec<u8>,
     /// When the stream is to hear of a pause, unless it has heard of this one.
     idle_at: Option<Instant>,
+    /// When an error that the filter holds has waited long enough.
+    error_due: Option<Instant>,
     widened: bool,
 }
 
 impl<'a> Pump<'a> {
     pub fn new(input: BorrowedFd<'a>) -> Pump<'a> {
-        Pump { input: Some(input), buffer: vec![0; BUFFER_BYTES], idle_at: None, widened: false }
+        Pump {
+            input: Some(input),
+            buffer: vec![0; BUFFER_BYTES],
+            idle_at: None,
+            error_due: None,
+            widened: false,
+        }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -77,12 +85,23 @@ impl<'a> Pump<'a> {
                     widen(input);
                 }
                 stream.feed(&self.buffer[..length]).map_err(Broken::Output)?;
-                self.idle_at = Some(Instant::now() + IDLE_AFTER);
+                self.note_input(stream).map_err(Broken::Output)?;
                 Ok(Step::Fed(&self.buffer[..length]))
             }
             Err(Errno::INTR | Errno::AGAIN) => Ok(Step::Waited),
             Err(error) => Err(Broken::Input(error.into())),
         }
+    }
+
+    /// Input that trickles never pauses, so an error that has waited as long as a pause counts as one.
+    fn note_input(&mut self, stream: &mut Stream<impl Write>) -> io::Result<()> {
+        let now = Instant::now();
+        self.error_due = stream.error_is_waiting().then(|| self.error_due.unwrap_or(now + IDLE_AFTER));
+        if self.error_due.take_if(|due| *due <= now).is_some() {
+            stream.idle()?;
+        }
+        self.idle_at = Some(self.error_due.unwrap_or(now + IDLE_AFTER));
+        Ok(())
     }
 }
 

@@ -32,12 +32,12 @@ impl Log {
     pub fn new(options: &Options, lines: u64, spent: Size) -> Log {
         let ceiling = Ceiling::new(options);
         let mut writer = Writer::new(ceiling.is_some(), options.explain);
-        writer.start_after(lines, 0, Size { bytes: 0, ..spent });
+        writer.start_after(lines, spent.bytes as u64, spent, None);
         let forced = options.content_type.filter(|kind| !kind.is_document());
         let (sniffer, select) = (Sniffer::new(forced), Select::new(options, writer));
         let stages = Stages { sniffer, select, ceiling, notes: options.explain.then(Vec::new) };
         Log {
-            lines: Lines::after(lines),
+            lines: Lines::after(lines, spent.bytes as u64),
             stages,
             previewed_through: 0,
             has_named_recall: false,
@@ -71,13 +71,17 @@ impl Log {
         self.lines.feed(input, |line| stages.take(line, out));
     }
 
-    /// Shows the held lines that could still be kept. Returns the unfinished line, if it is to follow them.
-    pub fn preview(&mut self, out: &mut Vec<u8>) -> Option<Vec<u8>> {
+    /// The line that has not ended, if a reader may be waiting for it.
+    pub fn prompt(&self) -> Option<Vec<u8>> {
+        self.lines
+            .unfinished()
+            .filter(|_| !self.stages.select.is_recording() && !self.stages.sniffer.current().is_git())
+    }
+
+    /// Shows the held lines that could still be kept, unless they must wait.
+    pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) -> bool {
         self.previewed_through = self.lines.count();
-        let select = &mut self.stages.select;
-        let is_prompt = !select.is_recording() && !self.stages.sniffer.current().is_git();
-        let unfinished = self.lines.unfinished().filter(|_| is_prompt);
-        select.preview(unfinished.is_some(), out).then_some(unfinished)?
+        self.stages.select.preview(before_prompt, out)
     }
 
     /// Follows a preview with the recall command, once, and with the unfinished line.
@@ -119,15 +123,10 @@ impl Log {
         }
     }
 
-    /// All the input so far has gone out raw, in `spent`.
-    pub fn skip_to_here(&mut self, is_mid_line: bool, spent: Size) {
-        let select = &mut self.stages.select;
-        let offset = self.lines.offset();
-        select.writer.start_after(self.lines.count(), offset, Size { bytes: offset as usize, ..spent });
-        select.seal();
-        if is_mid_line {
-            select.writer.leave_line_to_gate();
-        }
+    /// All whole lines so far have gone out raw, and the `prompt` too, in `spent`.
+    pub fn skip_to_here(&mut self, prompt: Option<Vec<u8>>, spent: Size) {
+        self.stages.select.writer.start_after(self.lines.count(), self.lines.offset(), spent, prompt);
+        self.stages.select.seal();
     }
 
     pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) -> Closing {

@@ -83,8 +83,17 @@ impl Type {
 }
 
 /// A regular expression over the bytes of one line. Classes and case folding are ASCII.
-#[derive(Clone, Debug)]
-pub struct Pattern(Regex);
+#[derive(Clone)]
+pub struct Pattern {
+    regex: Regex,
+    text: String,
+}
+
+impl fmt::Debug for Pattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pattern").field(&self.text).finish()
+    }
+}
 
 impl Pattern {
     /// Compiles a pattern.
@@ -93,7 +102,7 @@ impl Pattern {
             .syntax(syntax::Config::new().unicode(false).utf8(false))
             .configure(Regex::config().utf8_empty(false))
             .build(pattern)
-            .map(Pattern)
+            .map(|regex| Pattern { regex, text: pattern.to_owned() })
             .map_err(|error| {
                 let cause = error.syntax_error().map_or_else(|| error.to_string(), ToString::to_string);
                 // A syntax error is a drawing of several lines; its last one names the cause.
@@ -104,7 +113,7 @@ impl Pattern {
 
     /// Whether the pattern matches anywhere in `line`.
     pub fn is_match(&self, line: &[u8]) -> bool {
-        self.0.is_match(line)
+        self.regex.is_match(line)
     }
 }
 

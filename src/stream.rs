@@ -8,9 +8,6 @@ use crate::select::{Ceiling, Gate, Size};
 use crate::tokens::estimate_tokens;
 use crate::{Options, Recall, Type};
 
-/// Under an agent client, JSON and unrecognised output pass whole up to this many tokens.
-const CLIENT_WHOLE_TOKENS: usize = 3000;
-
 pub(crate) struct Stream {
     options: Options,
     /// `None` once it has opened, or once everything passes.
@@ -211,14 +208,16 @@ impl Stream {
             ),
             _ => (self.content_type(), false),
         };
+        let has_hunks = matches!(&self.mode, Mode::Log(log) if log.stages.select.has_hunks);
         let Some(gate) = &mut self.gate else { return true };
         let bytes = gate.bytes();
         let mut exceeds =
             |tokens| if moment == Moment::Reading { gate.lines_exceed(tokens) } else { gate.exceeds(tokens) };
         let suits_client = self.options.client.is_none_or(|client| {
             let limit = if self.has_failed { client.failure_bytes } else { client.success_bytes };
-            let is_exact = kind.is_git() && kind.name() == "diff" || kind == Type::SEARCH;
-            bytes > limit || !is_exact && (is_recognised || exceeds(CLIENT_WHOLE_TOKENS))
+            // A git log may yet turn out to have patches, whose context edits depend on.
+            let is_exact = kind.is_git() && (has_hunks || moment == Moment::Reading) || kind == Type::SEARCH;
+            bytes > limit || !is_exact && (is_recognised || exceeds(Gate::CLIENT_WHOLE_TOKENS))
         });
         self.options.budget.is_some_and(&mut exceeds)
             || bytes > self.options.whole_up_to && suits_client && (is_asked || exceeds(Gate::SMALL_TOKENS))
@@ -240,7 +239,7 @@ impl Stream {
             return true;
         }
         let Some(gate) = &self.gate else { return true };
-        let (raw, filtered) = (gate.unreleased_after_raw_line(), &gate.filtered);
+        let (raw, filtered) = (gate.unreleased(), &gate.filtered);
         let (bytes, tokens) =
             if closing.is_needed() { (Closing::MAX_BYTES, Closing::MAX_TOKENS) } else { (1, 8) };
         filtered.len() + bytes <= raw.len()
@@ -262,30 +261,32 @@ impl Stream {
                     && select.writer.has_saved_enough(select.unmarked_savings())
             }
         };
-        if is_ready && !gate.is_within_raw_line() && self.may_cut(moment) {
+        if is_ready && self.may_cut(moment) {
             self.open(out);
         }
     }
 
     fn open(&mut self, out: &mut Vec<u8>) {
-        self.gate.take().into_iter().for_each(|gate| gate.open(out));
+        self.gate.take().iter_mut().for_each(|gate| out.append(&mut gate.filtered));
         self.log().into_iter().for_each(|log| log.stages.select.writer.release());
     }
 
-    /// Lets the raw input so far go out, and reads on.
-    fn release_raw(&mut self, out: &mut Vec<u8>) {
+    /// Lets the raw input so far go out, and reads on. An unfinished line waits, unless it is a `prompt`.
+    fn release_raw(&mut self, prompt: Option<Vec<u8>>, out: &mut Vec<u8>) {
         let (Mode::Log(log), Some(gate)) = (&mut self.mode, &mut self.gate) else { return };
-        if self.options.budget.is_some() {
-            self.spent = self.spent.plus(Size::of(gate.unreleased()));
+        let text = if prompt.is_some() { gate.unreleased() } else { gate.unreleased_lines() };
+        let tokens = if self.options.budget.is_some() { estimate_tokens(text) } else { 0 };
+        self.spent = self.spent.plus(Size { bytes: text.len(), tokens });
+        if !text.is_empty() {
+            gate.release_raw(text.len(), out);
+            log.skip_to_here(prompt, self.spent);
+            self.released_through = log.lines_read();
         }
-        gate.release_raw(out);
-        log.skip_to_here(self.is_mid_line, self.spent);
-        self.released_through = log.lines_read();
     }
 
     /// Lets all input, past and to come, go out raw.
     fn pass(&mut self, out: &mut Vec<u8>) {
-        self.gate.take().iter_mut().for_each(|gate| gate.release_raw(out));
+        self.gate.take().iter().for_each(|gate| out.extend_from_slice(gate.unreleased()));
         (self.mode, self.closing) = (Mode::Pass, Closing::default());
     }
 
@@ -315,7 +316,11 @@ impl Stream {
         if is_log {
             log.stages.select.make_room(&mut gate.filtered);
             self.try_to_open(Moment::Waiting, out);
-            if has_budget { self.open(out) } else { self.release_raw(out) }
+            let is_one_line = self
+                .gate
+                .as_ref()
+                .is_some_and(|gate| 2 * gate.unreleased_lines().len() < gate.unreleased().len());
+            if has_budget || is_one_line { self.open(out) } else { self.release_raw(None, out) }
         } else if self.cut_content_if_asked(has_budget, out) {
             self.gate = None;
         } else {
@@ -332,8 +337,9 @@ impl Stream {
             _ => {}
         }
         let Mode::Log(log) = &mut self.mode else { return };
-        let is_log = log.stages.sniffer.proof.is_log();
-        let unfinished = log.preview(self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
+        let (is_log, prompt) = (log.stages.sniffer.proof.is_log(), log.prompt());
+        let is_shown =
+            log.preview(prompt.is_some(), self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
         if log.is_in_ci() && self.gate.is_some() {
             return;
         }
@@ -344,15 +350,12 @@ impl Stream {
             .zip(self.gate.as_mut())
             .is_some_and(|(budget, gate)| gate.exceeds(budget / 2));
         if !has_spent_half {
-            self.release_raw(out);
-        } else if is_log
-            && self.is_over_budget()
-            && self.gate.as_ref().is_some_and(|gate| !gate.is_within_raw_line())
-        {
+            self.release_raw(prompt.clone(), out);
+        } else if is_log && self.is_over_budget() {
             self.open(out);
         }
         if let (Mode::Log(log), None) = (&mut self.mode, &self.gate) {
-            log.end_preview(unfinished, recall, out);
+            log.end_preview(prompt.filter(|_| is_shown), recall, out);
         }
     }
 

@@ -92,7 +92,9 @@ impl Search {
             _ => {}
         }
         let (path, rest) = line.split_while(|b| b != b':' && b != b' ');
-        let is_bare_name = !path.is_empty() && path.iter().all(|b| b.is_ascii_alphabetic() || b"-_".contains(b)) && rest.after(":").and_then(Text::after_number).is_some_and(|text| text.starts(":"));
+        let is_bare_name = !path.is_empty()
+            && path.iter().all(|b| b.is_ascii_alphabetic() || b"-_".contains(b))
+            && rest.after(":").and_then(Text::after_number).is_some_and(|text| text.starts(":"));
         match rest {
             _ if is_context(line) => true,
             [] if place::is_path(path) => {
@@ -100,10 +102,7 @@ impl Search {
                 self.files.push(File { path: path.to_vec(), ..File::default() });
                 true
             }
-            [b':', found @ ..]
-                if (place::is_path(path) || is_bare_name)
-                    && !found.starts(":") =>
-            {
+            [b':', found @ ..] if (place::is_path(path) || is_bare_name) && !found.starts(":") => {
                 let message = found
                     .past(": ")
                     .filter(|_| located(line).is_some())

@@ -35,8 +35,7 @@ pub(super) fn units(text: &[u8]) -> Vec<Unit> {
             && !was_in_docstring
             && !code.is_empty()
             && !code.is("{")
-            && !(code.starts("#") && indent == 0)
-            && !(code.ends(":") && !code.contains(&b' '))
+            && !is_directive_or_label(code, indent)
         {
             within = Within::Nothing;
         }
@@ -83,6 +82,11 @@ pub(super) fn units(text: &[u8]) -> Vec<Unit> {
         Unit { bytes, score }
     };
     lines(text).map(unit).collect()
+}
+
+/// C puts these at the margin, even within a body.
+fn is_directive_or_label(code: &[u8], indent: usize) -> bool {
+    indent == 0 && code.starts_any(&["#if", "#el", "#endif"]) || code.ends(":") && !code.contains(&b' ')
 }
 
 fn is_signature(code: &[u8]) -> bool {

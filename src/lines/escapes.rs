@@ -55,7 +55,7 @@ fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
     let (old, new) = (old.trim_ascii(), new.trim_ascii());
     let is_counting = old.iter().any(u8::is_ascii_digit) && letters(old).next() == letters(new).next();
     old.len() <= 4
- || old.starts_any(&["section_start:", "section_end:"])
+        || old.has_any(&["section_start:", "section_end:"])
         || new.starts_with(old)
         || letters(old).eq(letters(new)) && !old.ends(";")
         || (erased || is_counting || old.contains(&b'%')) && !words::has_alarm(old)
@@ -86,7 +86,7 @@ fn escape(bytes: &[u8]) -> (usize, Effect) {
         }
         [_, b']', body @ ..] => match memchr::memchr2(0x07, ESC, body) {
             Some(at) => (
-                2 + at + if body[at..].starts(&"\x1b\\") { 2 } else { usize::from(body[at] == 0x07) },
+                2 + at + if body[at..].starts("\x1b\\") { 2 } else { usize::from(body[at] == 0x07) },
                 Effect::None,
             ),
             // Without its end, what follows may be text that matters.

@@ -70,12 +70,14 @@ struct Reader {
     uncoloured: Vec<u8>,
     uncareted: Vec<u8>,
     prefixes: prefix::Prefixes,
+    /// One of the first lines had a prefix inside a stamp or an indent, so the others may too.
+    is_nested: bool,
 }
 
 impl Lines {
-    /// Lines that follow `lines` lines which were dealt with elsewhere.
-    pub fn after(lines: u64) -> Lines {
-        Lines { reader: Reader { number: lines, ..Reader::default() }, ..Lines::default() }
+    /// Lines that follow `lines` lines and `offset` bytes which were dealt with elsewhere.
+    pub fn after(lines: u64, offset: u64) -> Lines {
+        Lines { reader: Reader { number: lines, offset, ..Reader::default() }, ..Lines::default() }
     }
 
     /// Lines read to their end.
@@ -118,11 +120,9 @@ impl Lines {
     pub fn unfinished(&self) -> Option<Vec<u8>> {
         let mut shown = Vec::new();
         escapes::resolve(self.unfinished.head(1000), &mut shown);
-        let is_worth_showing = self.unfinished.len() <= 1000
-            && !shown.trim_ascii().is_empty()
-            && prefix::stamp(&shown).0 != Stamp::Ci
-            && !(self.reader.number == 0 && BOM.starts_with(shown.head(BOM.len())));
-        is_worth_showing.then_some(shown)
+        let is_unreadable =
+            self.unfinished.len() > 1000 || self.huge.is_some() || BOM.starts_with(shown.head(BOM.len()));
+        (!(is_unreadable || shown.trim_ascii().is_empty() || prefix::may_be_stamped(&shown))).then_some(shown)
     }
 
     /// Gives the last few lines again. Call it after `finish`.
@@ -132,8 +132,7 @@ impl Lines {
             recent = recent.past("\n").unwrap_or_default();
         }
         let count = recent.split_inclusive(|&b| b == b'\n').count() as u64;
-        let mut again = Lines::after(self.reader.number - count);
-        again.reader.offset = self.reader.offset - recent.len() as u64;
+        let mut again = Lines::after(self.reader.number - count, self.reader.offset - recent.len() as u64);
         again.feed(recent, &mut each);
         again.finish(each);
     }
@@ -214,7 +213,12 @@ impl Reader {
                 (shown, own) = (escapes::trim_carets(own), &self.uncareted);
             }
         }
-        let (source, prefix_len) = self.prefixes.peel(own);
+        let (mut source, mut prefix_len) = self.prefixes.peel(own);
+        if source != 0 || self.is_nested || self.number <= 4 && !matches!(own, [b' ', b'!'..=b'~', ..]) {
+            let (inner, len) = self.prefixes.peel_nested(&own[prefix_len..]);
+            self.is_nested |= source == 0 && (len > 0 || self.prefixes.expects_more());
+            (source, prefix_len) = (source.wrapping_add(inner.rotate_left(7)), prefix_len + len);
+        }
         let (number, end) = (self.number, self.offset);
         each(&Line { number, end, raw, shown, own, source, stamp, ..Line::default() }.skip(prefix_len));
     }

@@ -24,6 +24,13 @@ pub(super) fn stamp(line: &[u8]) -> (Stamp, usize) {
     }
 }
 
+/// Whether a line that starts so has a CI stamp, or may turn out to.
+pub(super) fn may_be_stamped(start: &[u8]) -> bool {
+    let is_stamp_so_far =
+        start.len() < 32 && start.iter().all(|b| b.is_ascii_digit() || b"-:.TZ OE".contains(b));
+    stamp(start).0 == Stamp::Ci || start.starts("2") && is_stamp_so_far || start.contains(&b'\t')
+}
+
 /// `2026-01-02T03:04:05.1234567Z `. GitHub gives seven decimals; GitLab gives six and a stream code.
 fn iso_stamp(line: &[u8]) -> (Stamp, usize) {
     let is_clock =
@@ -80,6 +87,22 @@ impl Prefixes {
                 }
             }
             _ => (0, 0),
+        }
+    }
+
+    /// Whether a prefix has been announced.
+    pub fn expects_more(&self) -> bool {
+        !self.announced.is_empty()
+    }
+
+    /// The same for a stamp or a prefix inside another, as `docker compose logs -t` prints.
+    pub fn peel_nested(&mut self, line: &[u8]) -> (u32, usize) {
+        let text = line.trim_ascii_start();
+        let text = text.strip_prefix(super::BOM).unwrap_or(text);
+        let stamp_len = stamp(text).1;
+        match (self.peel(&text[stamp_len..]), stamp_len) {
+            ((0, _), 0) => (0, 0),
+            ((source, len), _) => (source, line.len() - text.len() + stamp_len + len),
         }
     }
 

@@ -259,11 +259,10 @@ fn place_of(body: &[Item], store: &Store) -> Option<usize> {
 fn tie_neighbours(body: &mut [Item], rest: Rank) {
     for index in (1..body.len()).rev() {
         let (above, below) = (body[index - 1], body[index]);
-        let holds = match (above.part, below.part) {
-            (Some(Part::Source), Some(Part::Caret | Part::Value)) => true,
-            (Some(Part::Lead), Some(_)) => true,
-            _ => false,
-        };
+        let holds = matches!(
+            (above.part, below.part),
+            (Some(Part::Source), Some(Part::Caret | Part::Value)) | (Some(Part::Lead), Some(_))
+        );
         if holds && above.last + 1 == below.first {
             body[index - 1].rank = below.rank.min(rest);
         }

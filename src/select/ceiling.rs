@@ -6,6 +6,7 @@ use super::Rank;
 use super::store::Item;
 use crate::marker::Closing;
 use crate::tokens::estimate_tokens;
+use crate::write::clip;
 use crate::{ClientLimits, Options};
 
 /// An amount of output.
@@ -87,6 +88,9 @@ impl Ceiling {
 /// Unmarks kept items, from the lowest rank up, until they `fit`. Returns the highest rank that went.
 pub(super) fn fit(items: &mut [Item], room: Size, mut fits: impl FnMut(&[Item]) -> bool) -> Option<Rank> {
     let rank = |item: &Item| item.rank.max(item.floor);
+    // One long line must not take all the room.
+    let longest = room.tokens.min(room.bytes / 4).clamp(clip::BRIEF.into(), u16::MAX.into()) as u16;
+    items.iter_mut().for_each(|item| item.limit = item.limit.min(longest));
     let mut kept: Vec<usize> = (0..items.len()).filter(|&index| items[index].keep).collect();
     // Of errors and content the first matter most, and of all else the last.
     let favours_last = |rank| {

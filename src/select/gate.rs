@@ -18,8 +18,7 @@ pub(crate) struct Gate {
     earlier: usize,
     /// Bytes of `raw` that have gone out.
     released: usize,
-    /// The released bytes stop within a line.
-    is_mid_line: bool,
+
     pub filtered: Vec<u8>,
     /// The estimate, in hundredths of a token, of the whole lines in `raw[..estimated]`.
     hundredths: usize,
@@ -29,6 +28,8 @@ pub(crate) struct Gate {
 impl Gate {
     /// Input under 250 tokens passes whole. The estimate may be a fifth too high.
     pub const SMALL_TOKENS: usize = 300;
+    /// Under an agent client, JSON and unrecognised output pass whole up to this many tokens.
+    pub const CLIENT_WHOLE_TOKENS: usize = 3000;
 
     pub fn room(&self) -> usize {
         CAPACITY - self.raw.len()
@@ -55,11 +56,6 @@ impl Gate {
         &self.raw[self.released..]
     }
 
-    /// The input that the filtered text stands for.
-    pub fn unreleased_after_raw_line(&self) -> &[u8] {
-        if self.is_mid_line { self.unreleased().past("\n").unwrap_or_default() } else { self.unreleased() }
-    }
-
     /// Whether the whole lines so far come to more than `tokens`.
     pub fn lines_exceed(&mut self, tokens: usize) -> bool {
         while self.hundredths <= tokens.saturating_mul(100)
@@ -77,29 +73,21 @@ impl Gate {
             || self.hundredths + hundredths(&self.raw[self.estimated..]) > tokens.saturating_mul(100)
     }
 
-    /// Lets the raw input so far go out, in place of the filtered text. The gate stays shut.
-    pub fn release_raw(&mut self, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.unreleased());
+    /// The input that has not gone out, up to the end of its last whole line.
+    pub fn unreleased_lines(&self) -> &[u8] {
+        let input = self.unreleased();
+        &input[..memchr::memrchr(b'\n', input).map_or(0, |at| at + 1)]
+    }
+
+    /// Lets `len` bytes of raw input go out, in place of the filtered text. The gate stays shut.
+    pub fn release_raw(&mut self, len: usize, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.unreleased()[..len]);
         self.filtered.clear();
-        self.released = self.raw.len();
-        self.is_mid_line = self.raw.last().is_some_and(|&last| last != b'\n');
+        self.released += len;
         if self.room() == 0 {
-            self.hundredths += hundredths(self.raw[self.estimated..].head(4096));
-            (self.earlier, self.released, self.estimated) = (self.bytes(), 0, 0);
-            self.raw.clear();
+            self.lines_exceed(Self::CLIENT_WHOLE_TOKENS);
+            self.raw.drain(..self.released);
+            (self.earlier, self.released, self.estimated) = (self.earlier + self.released, 0, 0);
         }
-    }
-
-    /// Whether a line that was begun raw has not ended yet, so that the gate cannot open.
-    pub fn is_within_raw_line(&self) -> bool {
-        self.is_mid_line && !self.unreleased().contains(&b'\n')
-    }
-
-    /// Lets the filtered text go out. A line that was begun raw is ended raw first.
-    pub fn open(self, out: &mut Vec<u8>) {
-        out.extend_from_slice(
-            &self.raw[self.released..self.raw.len() - self.unreleased_after_raw_line().len()],
-        );
-        out.extend_from_slice(&self.filtered);
     }
 }

@@ -116,7 +116,9 @@ impl Select {
         if plain.style == Style::Tally {
             self.last_verdict = line.number;
         }
-        self.keep_end_of_run();
+        if plain.style != Style::Served {
+            self.keep_end_of_run();
+        }
         let item = self.store.hold(
             line,
             rank,
@@ -169,12 +171,14 @@ impl Select {
 
     /// The last of a long run of like lines says how far the work got.
     fn keep_end_of_run(&mut self) {
-        if let [.., run, last] = &mut self.store.items[..]
-            && run.is_gap
-            && run.last - run.first >= 20
-            && (last.tie, last.rank, last.first) == (Tie::Neighbour, Rank::Cut, run.last + 1)
+        let held_through = self.store.held_through;
+        if let Some(last) = self
+            .store
+            .items
+            .last_mut()
+            .filter(|last| last.tie == Tie::Neighbour && last.first > held_through + 20)
         {
-            (last.rank, last.order) = (Rank::Rare, 0);
+            (last.rank, last.order) = (Rank::Rare, if last.first > held_through + 100 { 0 } else { 2 });
         }
     }
 
@@ -272,7 +276,7 @@ impl Select {
     fn take_hunk_line(&mut self, line: &Line, hunk: Hunk) {
         match hunk.line {
             HunkLine::Header => {
-                self.has_content = true;
+                (self.has_content, self.has_hunks) = (true, true);
                 self.store.hold_content(line, Rank::Content);
                 self.store.end_content();
                 self.hunk = Some(self.store.items.len());

@@ -62,6 +62,7 @@ pub(crate) struct Select {
     titles: (u64, u32),
     has_errors: bool,
     has_content: bool,
+    pub has_hunks: bool,
 }
 
 /// The options that bear on single lines.
@@ -118,6 +119,7 @@ impl Select {
             titles: (0, 0),
             has_errors: false,
             has_content: false,
+            has_hunks: false,
         }
     }
 

@@ -92,7 +92,11 @@ impl Allowance {
             ],
             (Level::Normal, true) => &[
                 (Aside, 40),
-                (Rare, 180), (Repeat, 0), (Name, 150), (Tally, 60), (Alarm, 320),
+                (Rare, 180),
+                (Repeat, 0),
+                (Name, 150),
+                (Tally, 60),
+                (Alarm, 320),
                 (Warning, 80),
                 (Detail, 200),
                 (Content, 200),

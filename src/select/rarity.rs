@@ -82,7 +82,6 @@ fn is_name_byte(byte: u8) -> bool {
 /// Whether a name is part of the line's wording: it has letters, no digits, and is no day or month.
 fn is_wording(name: &[u8]) -> bool {
     const CALENDAR: &[u8] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
-    !words::is_drawing(name)
-        && !name.iter().any(u8::is_ascii_digit)
-        && !(name.len() == 3 && CALENDAR.chunks(3).any(|known| known == name))
+    let is_date = name.len() == 3 && CALENDAR.chunks(3).any(|known| known == name);
+    !(is_date || words::is_drawing(name) || name.iter().any(u8::is_ascii_digit))
 }

@@ -65,6 +65,8 @@ pub(crate) enum Tie {
 #[derive(Default)]
 pub(crate) struct Store {
     pub items: Vec<Item>,
+    /// The last line that was held, rather than cut on arrival.
+    pub held_through: u64,
     text: Vec<u8>,
     /// The items from here on are all cut, and may be folded into one gap.
     loose: usize,
@@ -101,6 +103,7 @@ impl Store {
     pub fn hold(&mut self, line: &Line, rank: Rank, limit: u16) -> &mut Item {
         self.load += line.shown.len().min(MAX_HELD_LINE) + size_of::<Item>();
         (self.loose, self.loose_bytes, self.before_heading) = (self.items.len() + 1, 0, None);
+        self.held_through = line.number;
         self.push(line, rank, limit)
     }
 
@@ -215,7 +218,7 @@ impl Store {
                 ..Item::default()
             }),
             [ref first, ref rest @ ..] => {
-                let gap = rest.iter().fold(as_gap(*first), |gap, item| joined(gap, item));
+                let gap = rest.iter().fold(as_gap(*first), joined);
                 self.text.truncate(gap.start as usize);
                 self.items.truncate(self.loose + 1);
                 self.items[self.loose] = gap;

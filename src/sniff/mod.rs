@@ -8,7 +8,7 @@ mod proof;
 pub(crate) use proof::{Proof, is_code, is_prose};
 
 use crate::Type;
-use crate::formats::shapes::{Cache, Shape, Shapes};
+use crate::formats::shapes::{Cache, Setting, Shape, Shapes};
 use crate::formats::{Format, REGISTRY, Role, Step, ci};
 use crate::lines::{Line, Stamp};
 
@@ -127,7 +127,12 @@ impl Sniffer {
                 (stream.kind, stream.format) = (if is_server { Type::SERVER } else { Type::GENERIC }, None);
             }
         }
-        (stream.shapes.role(line, look, stream.kind == Type::SERVER), Some(look.shape))
+        let setting = match stream.kind {
+            Type::SERVER => Setting::Server,
+            Type::GENERIC if !self.frame.is_present() => Setting::Unknown,
+            _ => Setting::Tool,
+        };
+        (stream.shapes.role(line, look, setting), Some(look.shape))
     }
 
     /// Each step of a CI job runs tools of its own.

@@ -66,6 +66,8 @@ impl Proof {
         let is_code = is_code(text);
         match (shape, role) {
             _ if self.in_fence => -10,
+            // The file ends its lines with carriage returns alone, so this one is all of it.
+            _ if memchr::memchr_iter(b'\n', line.shown).nth(8).is_some() => FLOOR,
             (None, _) => 40,
             // A bar that was drawn again and again.
             _ if line.raw.len() > 3 * line.shown.len() + 200 && line.raw.has_any(&["\r", "1G"]) => PROVEN,
@@ -96,7 +98,7 @@ impl Proof {
                     10
                 }
             }
-            _ if self.repeats_lead(text) => 8,
+            _ if line.indent < 4 && self.repeats_lead(text) => 8,
             (Some(Shape::Alarm), _) => 5,
             _ => -self.score.signum().max(0),
         }
@@ -126,7 +128,7 @@ pub(crate) fn is_code(text: &[u8]) -> bool {
             "//", "/*", "* ", "# ", "## ", "#!", "#include", "#define", "<", "\"", "- ", "import ", "from ",
             "def ", "class ", "return ", "export ", "if ", "for ", "func ", "package ", "alias ", "@",
         ])
-        || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-"]))
+        || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-", "+=", "-="]))
 }
 
 /// A row of a table, or a line of help text.

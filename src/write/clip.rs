@@ -15,6 +15,8 @@ pub(crate) const PLAIN: u16 = 320;
 pub(crate) const BRIEF: u16 = 160;
 /// A shorter cut would save less than its marker costs.
 const MIN_CUT: usize = 48;
+/// Up to this size, each text that was drawn over another counts as a line of its own.
+const MAX_DRAWINGS_BYTES: usize = 4096;
 
 /// Appends `text`, clipped to about `limit` bytes. Returns whether anything was cut.
 pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
@@ -22,6 +24,13 @@ pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
     if text.len() <= limit + MIN_CUT {
         out.extend_from_slice(text);
         return false;
+    }
+    if let Some(end) =
+        memchr::memchr(b'\n', text.head(MAX_DRAWINGS_BYTES)).filter(|_| text.len() <= MAX_DRAWINGS_BYTES)
+    {
+        let is_cut = line(&text[..end], limit as u16, out);
+        out.push(b'\n');
+        return line(&text[end + 1..], limit as u16, out) || is_cut;
     }
     let is_json = text.ends("}") && text.head(120).has("{\"");
     let mut kept = if is_json { telling_members(text, limit) } else { Vec::new() };
@@ -45,7 +54,7 @@ pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
 /// The start, the text around the first word of trouble after it, and the end.
 fn ends_and_alarm(text: &[u8], limit: usize) -> Vec<Range<usize>> {
     if limit < usize::from(BRIEF) {
-        return Vec::from([0..limit]);
+        return std::iter::once(0..limit).collect();
     }
     let head = limit * 3 / 4;
     let later = &text[head - 40..];
@@ -96,7 +105,7 @@ fn telling_members(text: &[u8], limit: usize) -> Vec<Range<usize>> {
         "Output",
         "Test",
     ];
-    let mut kept = Vec::from([0..0]);
+    let mut kept: Vec<_> = std::iter::once(0..0).collect();
     let (mut at, mut taken, mut seen) = (0, 0, Vec::new());
     while let Some(key) = string_at(text, at) {
         at = key.end;

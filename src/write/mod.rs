@@ -13,6 +13,8 @@ use crate::tokens::{estimate_tokens, hundredths};
 
 /// Repeats are counted for this many written lines at most.
 const MAX_COUNTED: usize = 200;
+/// Savings that pay for the closing line, and for bringing back the last line of the input.
+const RESERVE_BYTES: u64 = Closing::MAX_BYTES as u64 + 400;
 
 #[derive(Default)]
 pub(crate) struct Writer {
@@ -20,17 +22,10 @@ pub(crate) struct Writer {
     pub closing: Closing,
     /// Written lines that may come again: line, key, and the count that was shown.
     counted: Vec<(u64, u64, u32)>,
-    unfinished: Option<Unfinished>,
+    /// What has been shown of a line that has not ended.
+    unfinished: Option<Vec<u8>>,
     /// For `--explain`: each kept range of lines, and its rank.
     pub kept: Option<Vec<(u64, u64, Rank)>>,
-}
-
-/// A line that has been begun in the output, and has not ended in the input.
-enum Unfinished {
-    /// This much of it has been shown.
-    Shown(Vec<u8>),
-    /// It was begun raw, and the gate will end it so.
-    Raw,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,8 +69,7 @@ impl Writer {
 
     /// Whether the savings, with `more` to come, have ever been worth a closing line.
     pub fn has_saved_enough(&self, more: u64) -> bool {
-        self.books.has_saved_enough
-            || self.savings() + more >= Closing::MAX_BYTES as u64 + self.books.offset / 50
+        self.books.has_saved_enough || self.savings() + more >= RESERVE_BYTES + self.books.offset / 50
     }
 
     /// The gate has opened, so what is written can no longer give way to the raw input.
@@ -88,12 +82,12 @@ impl Writer {
     }
 
     /// Everything so far went out some other way: `lines` lines, which end at `offset`, in `spent`.
-    pub fn start_after(&mut self, lines: u64, offset: u64, spent: Size) {
+    pub fn start_after(&mut self, lines: u64, offset: u64, spent: Size, unfinished: Option<Vec<u8>>) {
         self.books =
             Books { shown_through: lines, offset, written: spent, has_saved_enough: false, ..self.books };
         self.closing = Closing::default();
         self.counted.clear();
-        self.unfinished = None;
+        self.unfinished = unfinished;
     }
 
     /// Writes the kept items, and a marker for each run of the others.
@@ -259,38 +253,26 @@ impl Writer {
         }
     }
 
-    pub fn leave_line_to_gate(&mut self) {
-        self.unfinished = Some(Unfinished::Raw);
-    }
-
     pub fn is_mid_line(&self) -> bool {
         self.unfinished.is_some()
     }
 
     /// Shows a line that has not ended, such as a prompt, or what has been added to it.
     pub fn show_unfinished(&mut self, text: &[u8], room: Option<Size>, out: &mut Vec<u8>) {
-        let shown: &[u8] = match &self.unfinished {
-            None => &[],
-            Some(Unfinished::Shown(shown)) => shown,
-            Some(Unfinished::Raw) => return,
-        };
+        let shown = self.unfinished.as_deref().unwrap_or_default();
         if let Some(more) = text.strip_prefix(shown).filter(|more| room.is_none_or(|room| room.holds(more))) {
             self.write_extra(more, out);
-            self.unfinished = Some(Unfinished::Shown(text.to_vec()));
+            self.unfinished = Some(text.to_vec());
         }
     }
 
     /// Ends the line that was shown unfinished. If it was drawn over since, it counts as not shown.
     pub fn end_unfinished(&mut self, line: &Line, room: Option<Size>, out: &mut Vec<u8>) {
-        let Some(Unfinished::Shown(shown)) = self.unfinished.take() else {
-            self.books.written.bytes += (line.end - self.books.offset) as usize;
-            (self.books.shown_through, self.books.offset) = (line.number, line.end);
-            return;
-        };
+        let shown = self.unfinished.take().unwrap_or_default();
         let mut rest = Vec::new();
         if let Some(more) = line.shown.strip_prefix(&shown[..]) {
             self.closing.trimmed |= clip::line(more, clip::ERROR, &mut rest) || line.clipped;
-            if room.is_some_and(|room| !room.holds(&rest)) {
+            if !more.is_empty() && room.is_some_and(|room| !room.holds(&rest)) {
                 rest.clear();
                 marker::clip(&mut rest, more.len() as u64);
                 self.closing.trimmed = true;

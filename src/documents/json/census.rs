@@ -62,5 +62,9 @@ fn tells_of_trouble(key: &[u8], value: &[u8]) -> bool {
         .any(|stem| key.head(stem.len()).eq_ignore_ascii_case(stem.as_bytes()));
     names_trouble && !value.is_any(&["", "0", "null", "false"])
         || key.is_any(&["ok", "success", "passed"]) && value.is("false")
-        || if value.len() < 400 { words::has_alarm(value) } else { words::first_blunt_alarm(value.head(100)).is_some() }
+        || if value.len() < 400 {
+            words::has_alarm(value)
+        } else {
+            words::first_blunt_alarm(value.head(100)).is_some()
+        }
 }

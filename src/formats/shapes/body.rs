@@ -100,7 +100,9 @@ impl Block {
         }
         let text = line.text;
         let is_level = line.indent >= self.indent;
-        let is_close = !self.after_blank || self.lines == 0 && self.is_open_ended && is_level || self.is_numbered && is_level && self.lines > 0;
+        let is_close = !self.after_blank
+            || self.lines == 0 && self.is_open_ended && is_level
+            || self.is_numbered && is_level && self.lines > 0;
         let is_failure = self.start.class == Class::Failure;
         if std::mem::take(&mut self.after_panic) && !self.after_blank {
             return Some(Part::Message);
@@ -109,7 +111,7 @@ impl Block {
         if opens.is_some_and(|kind| !kind.is_git()) && !is_failure {
             return None;
         }
-        if let Some(part) = self.labelled_part(text, shape, is_inside || is_close) {
+        if let Some(part) = self.labelled_part(text, shape, is_inside, is_close) {
             return Some(part);
         }
         let takes_errors = self.start.fenced || is_failure && (is_inside || is_close && self.messages == 0);
@@ -134,7 +136,8 @@ impl Block {
                 self.after_panic = true;
                 Some(Part::Place)
             }
-            Shape::Rule => (is_inside || self.lines == 0 || text.starts("@@") || text.len() < 8 && is_close).then_some(Part::Noise),
+            Shape::Rule => (is_inside || self.lines == 0 || text.starts("@@") || text.len() < 8 && is_close)
+                .then_some(Part::Noise),
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }
@@ -145,9 +148,11 @@ impl Block {
                 Some(Part::Detail)
             }
             Shape::Tally { .. } if is_failure && is_inside && self.messages == 0 => Some(Part::Message),
-            Shape::Record(Urgency::Calm) | Shape::Chatter | Shape::Passed | Shape::Failure | Shape::Tally { .. } => {
-                self.start.fenced.then_some(Part::Output)
-            }
+            Shape::Record(Urgency::Calm)
+            | Shape::Chatter
+            | Shape::Passed
+            | Shape::Failure
+            | Shape::Tally { .. } => self.start.fenced.then_some(Part::Output),
             _ => takes_errors.then_some(Part::Output),
         }
     }
@@ -238,7 +243,7 @@ impl Block {
     }
 
     /// Lines that say by their first word that they go on from an earlier one.
-    fn labelled_part(&mut self, text: &[u8], shape: Shape, is_near: bool) -> Option<Part> {
+    fn labelled_part(&mut self, text: &[u8], shape: Shape, is_inside: bool, is_close: bool) -> Option<Part> {
         if shape == Shape::Note
             || text.starts_any(&["In file included from", "from /"]) && self.in_library_note
         {
@@ -251,7 +256,11 @@ impl Block {
         if text.starts_any(CONTINUATIONS) {
             return Some(if self.in_library_note { Part::Noise } else { Part::Detail });
         }
-        if !is_near || matches!(shape, Shape::Passed | Shape::Failure | Shape::Rule) || shape.is_record() {
+        if !(is_inside || is_close)
+            || matches!(shape, Shape::Passed | Shape::Failure | Shape::Rule)
+            || matches!(shape, Shape::Tally { .. }) && !is_inside
+            || shape.is_record()
+        {
             return None;
         }
         let comment = text.after("# ").map(<[u8]>::trim_ascii_start);
@@ -301,7 +310,10 @@ impl Block {
         };
         if self.unknown > limit {
             None
-        } else if is_first && self.is_open_ended && (line.text.len() < 300 || words::has_alarm(line.text)) {
+        } else if is_first
+            && self.is_open_ended
+            && (line.text.len() < 300 || words::first_blunt_alarm(line.text).is_some())
+        {
             Some(Part::Message)
         } else if self.start.fenced && !follows_message || self.in_library_note || line.text.len() >= 300 {
             Some(Part::Output)

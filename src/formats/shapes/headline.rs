@@ -15,16 +15,9 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
         return Some(if is_warning { Shape::Warning } else { Shape::Error });
     }
     // A tool may put its own name first, as in `psql:schema.sql:3:`.
-    let place = place::leading(text).or_else(|| place::leading(text.split_while(|b| b.is_ascii_lowercase()).1.after(":")?))?;
-    let Some(message) = place
-        .rest
-        .after(": ")
-        .or(place.rest.after(" - "))
-        .or(place.rest.after(":in "))
-        .or(place.rest.after(" "))
-    else {
-        return None;
-    };
+    let place = place::leading(text)
+        .or_else(|| place::leading(text.split_while(|b| b.is_ascii_lowercase()).1.after(":")?))?;
+    let message = [": ", " - ", ":in ", " "].iter().find_map(|separator| place.rest.after(separator))?;
     if message.starts(" ") && !place.has_column || message.is_empty() {
         return None;
     }

@@ -17,7 +17,6 @@ pub(crate) use headline::located;
 use super::{Class, Part, Plain, Role, Start, Style, Urgency};
 use crate::lines::{Line, Stamp};
 
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shape {
     Plain,
@@ -71,6 +70,15 @@ impl Shape {
     }
 }
 
+/// Whose output a line stands in.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Setting {
+    Unknown,
+    Server,
+    /// A known tool's, or a CI job's, where log records are a side matter.
+    Tool,
+}
+
 /// Follows one stream's lines into blocks.
 #[derive(Default)]
 pub(crate) struct Shapes {
@@ -79,8 +87,8 @@ pub(crate) struct Shapes {
     after_error: u8,
     /// How many more lines count as standing among passing tests.
     among_passes: u8,
- /// How many indented names came in a row.
- names: u8,
+    /// How many indented names came in a row.
+    names: u8,
 }
 
 impl Shapes {
@@ -93,12 +101,13 @@ impl Shapes {
             Role::Start(start) => {
                 self.block = Some(Block::new(line, start));
                 self.after_error = if matches!(start.class, Class::Error | Class::Failure) { 4 } else { 2 };
- }
+            }
             Role::Plain(_) | Role::Heading => {
                 self.block = None;
                 self.after_error = self.after_error.saturating_sub(1);
                 self.among_passes = self.among_passes.saturating_sub(1);
-                self.names = if is_name(line.text) { self.names.saturating_add(u8::from(line.indent > 0)) } else { 0 };
+                self.names =
+                    if is_name(line.text) { self.names.saturating_add(u8::from(line.indent > 0)) } else { 0 };
             }
             _ => {
                 (self.block, self.after_error, self.among_passes) =
@@ -115,16 +124,17 @@ impl Shapes {
 
     /// What a line outside any block is.
     #[inline]
-    pub fn role(&self, line: &Line, look: Look, in_server: bool) -> Role {
+    pub fn role(&self, line: &Line, look: Look, setting: Setting) -> Role {
+        let in_server = setting == Setting::Server;
         let plain = |style, urgency| {
             Role::Plain(Plain { template: look.template, codes: look.codes, style, urgency })
         };
-        let record = if in_server { Style::Served } else { Style::Logged };
+        let record = if setting == Setting::Tool { Style::Logged } else { Style::Served };
         let calm = if self.after_error > 0 { Urgency::AfterError } else { Urgency::Calm };
         let unknown = if line.stamp == Stamp::Other { record } else { Style::Text };
         match look.shape {
             Shape::Record(urgency) => plain(record, urgency),
- Shape::Chatter => plain(Style::Logged, Urgency::Calm),
+            Shape::Chatter => plain(Style::Logged, Urgency::Calm),
             Shape::LoggedError => Role::start(Class::Logged, look.template),
             Shape::Shouted { is_error: true } if in_server => Role::start(Class::Logged, look.template),
             Shape::Shouted { is_error: false } if in_server => plain(record, Urgency::Alarm),
@@ -137,7 +147,12 @@ impl Shapes {
             Shape::Mention if line.indent == 0 => Role::ERROR,
             Shape::Failure => Role::FAILURE,
             Shape::Warning | Shape::Shouted { is_error: false } => Role::WARNING,
-            Shape::Plain | Shape::Alarm | Shape::Mention if self.names_tests(line) && (line.indent > 0 || look.shape == Shape::Plain && !line.text.contains(&b' ')) => Role::Heading,
+            Shape::Plain | Shape::Alarm | Shape::Mention
+                if self.names_tests(line)
+                    && (line.indent > 0 || look.shape == Shape::Plain && !line.text.contains(&b' ')) =>
+            {
+                Role::Heading
+            }
             // A trace or an arrow under a line that no shape knew: that line was the message.
             _ if line.indent > 0 && frames::needs_headline(line.text) => Role::ERROR,
             Shape::Alarm | Shape::Mention => plain(unknown, Urgency::Alarm),
