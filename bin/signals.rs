@@ -1,16 +1,19 @@
 //! Signals as something that `poll` can wait for.
 
 use std::ffi::c_int;
+use std::fs;
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixStream;
-use std::{fs, io};
 
 use rustix::process::Signal;
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 
 /// The signals that are caught instead of ending the process.
-pub struct Signals(SignalDelivery<UnixStream, WithRawSiginfo>);
+pub struct Signals {
+    delivery: SignalDelivery<PipeReader, WithRawSiginfo>,
+    ringer: PipeWriter,
+}
 
 /// A signal that has arrived.
 pub struct Caught {
@@ -21,22 +24,28 @@ pub struct Caught {
 
 impl Signals {
     pub fn catch(signals: &[Signal]) -> io::Result<Signals> {
-        let (bell, ringer) = UnixStream::pair()?;
-        let numbers = signals.iter().map(|signal| signal.as_raw());
-        SignalDelivery::with_pipe(bell, ringer, WithRawSiginfo, numbers).map(Signals)
+        let (bell, ringer) = io::pipe()?;
+        rustix::io::ioctl_fionbio(&bell, true)?;
+        let delivery = SignalDelivery::with_pipe(bell, ringer.try_clone()?, WithRawSiginfo, [0; 0])?;
+        let caught = Signals { delivery, ringer };
+        signals.iter().try_for_each(|&signal| caught.also_catch(signal))?;
+        Ok(caught)
     }
 
     pub fn also_catch(&self, signal: Signal) -> io::Result<()> {
-        self.0.handle().add_signal(signal.as_raw())
+        self.delivery.handle().add_signal(signal.as_raw())?;
+        // The delivery rings with `send`, which Codex's sandbox forbids. This rings with `write`.
+        signal_hook::low_level::pipe::register(signal.as_raw(), self.ringer.try_clone()?).map(drop)
     }
 
     /// Can be read while a signal is pending.
     pub fn bell(&self) -> BorrowedFd<'_> {
-        self.0.get_read().as_fd()
+        self.delivery.get_read().as_fd()
     }
 
     pub fn pending(&mut self) -> impl Iterator<Item = Caught> + use<> {
-        self.0.pending().filter_map(|info| {
+        let _ = self.delivery.get_read_mut().read(&mut [0; 256]);
+        self.delivery.pending().filter_map(|info| {
             let signal = Signal::from_named_raw(info.si_signo)?;
             Some(Caught {
                 signal,
