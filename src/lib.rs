@@ -13,6 +13,7 @@ mod sniff;
 mod stream;
 mod text;
 mod tokens;
+mod vector;
 mod write;
 
 // These serve the `squeeze` command alone, and are not part of the API.

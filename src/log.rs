@@ -2,7 +2,7 @@
 
 use crate::explain::Note;
 use crate::formats::Role;
-use crate::lines::{Line, Lines};
+use crate::lines::{Batch, Lent, Line, Lines};
 use crate::marker::{self, Closing};
 use crate::select::{Ceiling, Select, Size};
 use crate::sniff::Sniffer;
@@ -68,7 +68,10 @@ impl Log {
             self.lines.feed(first, |line| stages.end_unfinished(line, out));
             input = &input[first.len()..];
         }
-        self.lines.feed(input, |line| stages.take(line, out));
+        self.lines.feed_batches(input, |lines| match lines {
+            Lent::One(line) => stages.take(line, out),
+            Lent::Many(batch) => stages.take_batch(batch, out),
+        });
     }
 
     /// The line that has not ended, if a reader may be waiting for it.
@@ -154,13 +157,37 @@ impl Log {
 }
 
 impl Stages {
-    #[inline(always)]
+    /// Takes lines one by one, and skims where a run of noise or a hunk has begun.
+    fn take_batch(&mut self, batch: &mut Batch, out: &mut Vec<u8>) {
+        while let Some(line) = batch.next_line() {
+            self.take(&line, out);
+            if !(self.select.can_skim() && self.sniffer.can_skim() && batch.can_be_skimmed()) {
+                continue;
+            }
+            while self.select.is_in_hunk()
+                && let Some((run, hunk)) = self.sniffer.skim_hunk(batch)
+            {
+                self.select.push_hunk_run(run, hunk);
+            }
+            if self.select.is_in_gap()
+                && let Some((run, role)) =
+                    self.sniffer.skim(batch, |template| self.select.count_repeat(template))
+                && let Some(last) = batch.next_line()
+            {
+                self.select.push_noise_run(run);
+                self.sniffer.follow_skimmed(&last, role);
+                self.select.push(&last, role, out);
+            }
+        }
+    }
+
+    #[inline(never)]
     fn take(&mut self, line: &Line, out: &mut Vec<u8>) {
         let role = self.sniffer.read(line);
         if let Some(notes) = &mut self.notes {
             notes.push((line.number, Note { kind: self.sniffer.current(), role: role.name() }));
         }
-        if role == Role::Relaid {
+        if matches!(role, Role::Relaid) {
             self.select.writer.closing.trimmed = true;
             return self.select.push(&Line { shown: self.sniffer.relaid(), ..*line }, role, out);
         }

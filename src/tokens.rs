@@ -13,7 +13,20 @@ enum Class {
     Mark,
 }
 
+#[inline(always)]
 fn class(byte: u8) -> Class {
+    const CLASSES: [Class; 256] = {
+        let (mut classes, mut byte) = ([Class::Mark; 256], 0);
+        while byte < 256 {
+            classes[byte] = classify(byte as u8);
+            byte += 1;
+        }
+        classes
+    };
+    CLASSES[usize::from(byte)]
+}
+
+const fn classify(byte: u8) -> Class {
     match byte {
         b'a'..=b'z' | b'A'..=b'Z' => Class::Letter,
         b'0'..=b'9' => Class::Digit,
@@ -57,6 +70,7 @@ pub(crate) fn hundredths(text: &[u8]) -> usize {
 }
 
 /// A run of letters splits where its case turns upward, as in `camelCase`.
+#[inline(always)]
 fn letters(run: &[u8], mut after_space: bool) -> usize {
     let words = run.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
     let price = |word: &[u8]| match (std::mem::take(&mut after_space), word) {
@@ -67,12 +81,15 @@ fn letters(run: &[u8], mut after_space: bool) -> usize {
     words.map(price).sum()
 }
 
+#[inline(always)]
 fn marks(run: &[u8], joins_word: bool) -> usize {
+    if run.len() == 1 && run[0] != 0x1b {
+        return if joins_word { 49 } else { 108 };
+    }
     let escapes = 157 * run.iter().filter(|&&b| b == 0x1b).count();
     let changes = run.windows(2).filter(|pair| pair[0] != pair[1]).count();
     escapes
         + match run.len() {
-            1 if joins_word => 49,
             1 => 108,
             len => 83 + 52 * changes.saturating_sub(1) + 4 * (len - 1 - changes),
         }

@@ -2,7 +2,7 @@
 
 use super::{Class, Format, Part, Role};
 use crate::lines::Line;
-use crate::text::{Text, hash};
+use crate::text::{Text, hash, words};
 
 #[derive(Default)]
 pub(super) struct Cargo {
@@ -13,6 +13,7 @@ pub(super) struct Cargo {
 /// |---|---|---|
 /// | any | `---- NAME stdout ----` | `Captured` |
 /// | `Captured` | `failures:` | `Listing` |
+/// | `Running` | ``Running `target/...` `` | `Program` |
 /// | any | nextest's `FAIL [` | `NextestFailure` |
 /// | `Listing`, `NextestFailure` | a summary, or nextest's next status | `Running` |
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -24,6 +25,8 @@ enum State {
     /// The names of the failed tests, once more.
     Listing,
     NextestFailure,
+    /// What `cargo run`'s program prints is the answer, for this many more lines.
+    Program(u8),
 }
 
 impl Format for Cargo {
@@ -51,7 +54,19 @@ impl Format for Cargo {
             return Some(Role::FENCED_FAILURE);
         }
         match self.state {
+            State::Running if text.starts("Running `") && !text.has_any(&["rustc", "build-script"]) => {
+                self.state = State::Program(100);
+                Some(Role::Heading)
+            }
             State::Running => self.running(line),
+            State::Program(left @ 1..) if !words::has_alarm(text) && !Self::opens(line) => {
+                self.state = State::Program(left - 1);
+                Some(Role::Content)
+            }
+            State::Program(_) => {
+                self.state = State::Running;
+                self.running(line)
+            }
             State::Captured if text.is("failures:") => {
                 self.state = State::Listing;
                 Some(Role::Noise)
@@ -67,6 +82,17 @@ impl Format for Cargo {
                 (is_libtest || is_boilerplate(text)).then_some(Role::Body(Part::Noise))
             }),
         }
+    }
+
+    #[inline(always)]
+    fn routine(&self, own: &[u8]) -> Option<Role> {
+        let is_routine = match own.after("test ") {
+            Some([name, ..]) => {
+                own.ends(" ... ok") && name.is_ascii_alphanumeric() && !own.starts("test result: ")
+            }
+            _ => own.starts_any(&["   Compiling ", "  Downloaded ", "    Checking ", "        PASS [ "]),
+        };
+        (is_routine && self.state == State::Running).then_some(Role::Noise)
     }
 }
 

@@ -32,6 +32,12 @@ impl Frame {
         self.state != State::Absent
     }
 
+    /// Whether the runner's own lines are told by their first word alone.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        matches!(self.state, State::Absent | State::GitHub)
+    }
+
     /// What `line` is, if it is the runner's.
     #[inline]
     pub fn read(&mut self, line: &Line) -> Option<Role> {

@@ -1,7 +1,7 @@
 //! Unified diffs, from git or `diff -u`.
 
 use super::{Format, Hunk, HunkLine, Role};
-use crate::lines::Line;
+use crate::lines::{Batch, Line, Run};
 use crate::text::{Text, number};
 
 /// A merge's hunk counts lines for each parent. An octopus with more is left whole.
@@ -46,6 +46,26 @@ impl Format for Diff {
         }
         self.header(line)
     }
+
+    #[inline]
+    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+        let State::Counting { parents: 1, old: [old, ..], new } = &mut self.hunk else { return None };
+        let mark = batch.peek().filter(|mark| matches!(mark, b' ' | b'+' | b'-') && self.margin == 0)?;
+        let (added, removed) = (mark == b'+', mark == b'-');
+        let mut left = if added {
+            *new
+        } else if removed {
+            *old
+        } else {
+            (*old).min(*new)
+        };
+        let run = batch.skim_verbatim(|raw| raw.first() == Some(&mark) && take_one(&mut left));
+        let count = u32::try_from(run.count).ok().filter(|&count| count > 0)?;
+        *old -= if added { 0 } else { count };
+        *new -= if removed { 0 } else { count };
+        let is_last = (*old, *new) == (0, 0);
+        Some((run, self.counted(added, removed, is_last)))
+    }
 }
 
 impl Diff {
@@ -67,6 +87,11 @@ impl Diff {
             return None;
         }
         let is_last = *new == 0 && old.iter().all(|&left| left == 0);
+        Some(Role::Hunk(self.counted(added, removed, is_last)))
+    }
+
+    #[inline]
+    fn counted(&mut self, added: bool, removed: bool, is_last: bool) -> Hunk {
         if is_last {
             (self.hunk, self.ended_in_context) = (State::Outside, !added && !removed);
         }
@@ -75,7 +100,7 @@ impl Diff {
             true => HunkLine::Change,
             false => HunkLine::Context,
         };
-        Some(Role::Hunk(Hunk { line, is_last }))
+        Hunk { line, is_last }
     }
 
     fn header(&mut self, line: &Line) -> Option<Role> {
@@ -84,7 +109,8 @@ impl Diff {
         if text.starts("@@") && is_at_margin {
             self.margin = line.indent;
             self.hunk = counts(text).unwrap_or(State::Whole);
-            return Some(Role::Hunk(Hunk { line: HunkLine::Header, is_last: false }));
+            let line = if self.is_bulk { HunkLine::BulkHeader } else { HunkLine::Header };
+            return Some(Role::Hunk(Hunk { line, is_last: false }));
         }
         if text.starts("diff -") && is_at_margin {
             (self.hunk, self.margin) = (State::Outside, line.indent);

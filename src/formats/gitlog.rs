@@ -4,8 +4,8 @@
 //! until its patch comes, so the first header stays whole, as does every header once there is a patch.
 
 use super::diff::Diff;
-use super::{Format, Role};
-use crate::lines::Line;
+use super::{Format, Hunk, Role};
+use crate::lines::{Batch, Line, Run};
 use crate::text::Text;
 
 #[derive(Default)]
@@ -79,6 +79,10 @@ impl Format for GitLog {
             _ if line.indent == self.margin && !self.is_graph && text.tokens().count() > 3 => None,
             _ => Some(Role::Content),
         }
+    }
+
+    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+        if let State::Patch(diff) = &mut self.state { diff.skim_hunk(batch) } else { None }
     }
 
     fn relaid(&self) -> &[u8] {

@@ -51,6 +51,11 @@ impl Format for Jest {
         self.fenced = role == Role::FENCED_FAILURE || self.fenced && matches!(role, Role::Body(_));
         Some(role)
     }
+
+    #[inline(always)]
+    fn routine(&self, own: &[u8]) -> Option<Role> {
+        (own.trim_ascii().starts("✓ ") && !self.fenced && self.console.is_none()).then_some(Role::Noise)
+    }
 }
 
 impl Jest {

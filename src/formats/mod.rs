@@ -23,7 +23,7 @@ mod unittest;
 pub(crate) use role::*;
 
 use crate::Type;
-use crate::lines::Line;
+use crate::lines::{Batch, Line, Run};
 
 pub(crate) trait Format: Send {
     /// Whether `line` is so typical of the tool that its output has probably begun.
@@ -33,6 +33,26 @@ pub(crate) trait Format: Send {
 
     /// What `line` is, or `None` to leave it to the shapes.
     fn read(&mut self, line: &Line) -> Option<Role>;
+
+    /// The fast path, which a format may leave out: what `read` would say of a line with this `own` text,
+    /// if that is `Noise` or `Spare` and changes no state. It must not accept a line that has a prefix.
+    fn routine(&self, _own: &[u8]) -> Option<Role> {
+        None
+    }
+
+    /// Passes the routine lines at the start of `batch` but the last, and gives that one's role.
+    fn skim<'a>(&self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Role)> {
+        let mut is_spare = false;
+        let run = batch.skim_all_but_last(|own, _| {
+            self.routine(own).map(|role| is_spare = matches!(role, Role::Spare)).is_some()
+        })?;
+        Some((run, if is_spare { Role::Spare } else { Role::Noise }))
+    }
+
+    /// Passes lines of the open hunk that are all of one sort.
+    fn skim_hunk<'a>(&mut self, _batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+        None
+    }
 
     /// The text for a line that was just read as [`Role::Relaid`].
     fn relaid(&self) -> &[u8] {

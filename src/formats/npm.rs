@@ -54,6 +54,12 @@ impl Format for Npm {
             _ => Role::Body(Part::Detail),
         })
     }
+
+    #[inline(always)]
+    fn routine(&self, own: &[u8]) -> Option<Role> {
+        (own.starts_any(&["npm http fetch ", "npm http cache "]) && self.open.is_none())
+            .then_some(Role::Noise)
+    }
 }
 
 /// pnpm and yarn, and npm's untagged lines.

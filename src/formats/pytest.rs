@@ -47,7 +47,7 @@ impl Format for Pytest {
             return Some(role);
         }
         match self.section {
-            Section::Progress => progress(line),
+            Section::Progress => progress(line.own),
             Section::Traceback => {
                 self.previous = self.traceback(line);
                 self.previous.map(Role::Body)
@@ -63,6 +63,14 @@ impl Format for Pytest {
             }
             Section::ShortSummary => None,
         }
+    }
+
+    #[inline(always)]
+    fn routine(&self, own: &[u8]) -> Option<Role> {
+        let is_own = own.starts("[gw")
+            || own.first().is_some_and(u8::is_ascii_alphabetic) && own.first_word().has(".py::");
+        let role = (is_own && self.section == Section::Progress).then(|| progress(own))?;
+        role.filter(|role| matches!(role, Role::Noise | Role::Spare))
     }
 }
 
@@ -145,11 +153,11 @@ fn title(text: &[u8], rule: u8) -> Option<&[u8]> {
     (!before.is_empty() && before.len().abs_diff(after) <= 1).then_some(title)
 }
 
-#[inline]
-fn progress(line: &Line) -> Option<Role> {
-    let text = line.text;
+#[inline(always)]
+fn progress(own: &[u8]) -> Option<Role> {
+    let text = own.trim_ascii();
     let outcome = if text.starts("[gw") {
-        text.past("%] ").unwrap_or_default().split_while(|b| b != b' ').0
+        text.head(32).index_of("%] ").map_or(&[][..], |at| text[at + 3..].first_word())
     } else {
         let result = without_percent(text);
         &result[result.iter().rposition(|&b| !b.is_ascii_uppercase()).map_or(0, |at| at + 1)..]
@@ -158,10 +166,10 @@ fn progress(line: &Line) -> Option<Role> {
         b"PASSED" | b"SKIPPED" | b"XFAIL" | b"XPASS" => Some(Role::Noise),
         b"FAILED" | b"ERROR" if text.has("::") => Some(Role::FAILURE),
         // xdist prints each test's name as it starts. So does a test that hangs.
-        _ if text.has(".py::") && line.own.ends(" ") => Some(Role::Spare),
+        _ if own.ends(" ") && text.has(".py::") => Some(Role::Spare),
         _ if text.ends("%]") && text.has_any(&[" SKIPPED (", " XFAIL ("]) => Some(Role::Noise),
         _ if let Some(dots) = dots(text) => {
-            Some(if dots.iter().any(|b| b"FE".contains(b)) { Role::Spare } else { Role::Noise })
+            Some(if memchr::memchr2(b'F', b'E', dots).is_some() { Role::Spare } else { Role::Noise })
         }
         _ => text.starts_any(HEADER).then_some(Role::Noise),
     }
@@ -187,7 +195,13 @@ const HEADER: &[&str] = &[
 #[inline]
 fn without_percent(text: &[u8]) -> &[u8] {
     match text {
-        [rest @ .., b'[', _, _, _, b'%', b']'] => rest.trim_ascii_end(),
+        [rest @ .., b'[', _, _, _, b'%', b']'] => {
+            let mut rest = rest;
+            while let Some(shorter) = rest.strip_suffix(b"        ") {
+                rest = shorter;
+            }
+            rest.trim_ascii_end()
+        }
         _ => text,
     }
 }
@@ -196,5 +210,7 @@ fn without_percent(text: &[u8]) -> &[u8] {
 fn dots(text: &[u8]) -> Option<&[u8]> {
     let results = without_percent(text);
     let dots = results.past(".py ").unwrap_or(results);
-    (!dots.is_empty() && dots.iter().all(|b| b".sxXFE".contains(b))).then_some(dots)
+    (!dots.is_empty()
+        && dots.iter().fold(true, |all, b| all & matches!(b, b'.' | b's' | b'x' | b'X' | b'F' | b'E')))
+    .then_some(dots)
 }

@@ -80,6 +80,8 @@ pub(crate) enum Class {
     Error,
     /// An error in a log record. It has a time instead of a place, so repeats are only counted.
     Logged,
+    /// `program: trouble`, which is how Unix tools report errors, but not only errors.
+    Remark,
     /// The headline names a test, and the message is in the body.
     Failure,
     Warning,
@@ -139,6 +141,8 @@ pub(crate) struct Hunk {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum HunkLine {
     Header,
+    /// The header of a hunk in a lock file or a generated file.
+    BulkHeader,
     Context,
     Change,
     /// A line of a lock file or a generated file, with the lines that it adds and removes.
@@ -189,7 +193,7 @@ impl Role {
             Role::Body(Part::LibraryFrame | Part::LibraryCaller) => "library",
             Role::Body(Part::Frame | Part::Caller | Part::Lead | Part::Trail) => "frame",
             Role::Content | Role::Relaid => "content",
-            Role::Hunk(Hunk { line: HunkLine::Header, .. }) => "hunk",
+            Role::Hunk(Hunk { line: HunkLine::Header | HunkLine::BulkHeader, .. }) => "hunk",
             Role::Hunk(Hunk { line: HunkLine::Context, .. }) => "context",
             Role::Hunk(Hunk { line: HunkLine::Change, .. }) => "change",
             Role::Hunk(_) => "generated",

@@ -98,23 +98,14 @@ fn escape(bytes: &[u8]) -> (usize, Effect) {
     }
 }
 
-/// `gh` prints the escape byte as `^[`. Puts `text` without such codes in `out`, if it has any.
-#[inline]
-pub(super) fn strip_carets(text: &[u8], out: &mut Vec<u8>) -> bool {
-    let Some(mut at) = memchr::memchr(b'^', text) else { return false };
-    out.clear();
-    let mut from = 0;
-    while at < text.len() {
+/// `gh` prints the escape byte as `^[`. Appends `text` without such codes.
+pub(super) fn strip_carets(mut text: &[u8], out: &mut Vec<u8>) {
+    while let Some(at) = memchr::memchr(b'^', text) {
         let len = caret_code(&text[at..]);
-        if len > 0 {
-            out.extend_from_slice(&text[from..at]);
-            from = at + len;
-        }
-        at += len.max(1);
-        at += text[at..].iter().position(|&b| b == b'^').unwrap_or(text.len() - at);
+        out.extend_from_slice(&text[..at + usize::from(len == 0)]);
+        text = &text[at + len.max(1)..];
     }
-    out.extend_from_slice(&text[from..]);
-    from > 0
+    out.extend_from_slice(text);
 }
 
 /// `text` without the caret codes at its two ends. Those within are text like any other.
@@ -122,7 +113,9 @@ pub(super) fn trim_carets(mut text: &[u8]) -> &[u8] {
     while caret_code(text) > 0 {
         text = &text[caret_code(text)..];
     }
-    while let Some(at) = text.iter().rev().take(24).position(|&b| b == b'^').map(|back| text.len() - 1 - back)
+    while text.ends_any(&["m", "K"])
+        && let Some(at) =
+            text.iter().rev().take(24).position(|&b| b == b'^').map(|back| text.len() - 1 - back)
         && caret_code(&text[at..]) == text.len() - at
     {
         text = &text[..at];
@@ -170,9 +163,8 @@ mod tests {
     #[test]
     fn caret_codes_go_only_where_they_are_codes() {
         let mut out = Vec::new();
-        assert!(strip_carets(b"^[[31m ^^^ a^[[0m^[[m", &mut out));
-        assert_eq!(out, b" ^^^ a");
-        assert!(!strip_carets(b"grep '^[[:space:]]'", &mut out));
+        strip_carets(b"^[[31m ^^^ a^[[0m^[[m '^[[:space:]]'", &mut out);
+        assert_eq!(out, b" ^^^ a '^[[:space:]]'");
         assert_eq!(trim_carets(b"^[[31mE^[[0m x^[[0m^[[m"), b"E^[[0m x");
     }
 }

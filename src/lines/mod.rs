@@ -6,12 +6,17 @@
 mod escapes;
 mod huge;
 mod prefix;
+mod reader;
+mod scan;
 pub(crate) mod utf16;
 
 use std::borrow::Cow;
 
 use huge::HugeLine;
 pub(crate) use prefix::Stamp;
+use reader::Reader;
+pub(crate) use reader::{Batch, Run};
+use scan::{FindLineEnds, LineEnd};
 
 use crate::text::Text;
 
@@ -39,18 +44,15 @@ pub(crate) struct Line<'a> {
     pub clipped: bool,
 }
 
-impl<'a> Line<'a> {
-    /// The same line, less the first `len` bytes of its own text.
-    #[inline]
-    pub fn skip(&self, len: usize) -> Line<'a> {
-        let own = &self.own[len.min(self.own.len())..];
-        let unindented = own.trim_ascii_start();
-        Line { own, text: unindented.trim_ascii_end(), indent: own.len() - unindented.len(), ..*self }
-    }
+pub(crate) enum Lent<'a, 'b> {
+    One(&'a Line<'b>),
+    Many(&'a mut Batch<'b>),
 }
 
 /// How much of the end of the input stays at hand, whatever became of its lines.
 const RECENT_BYTES: usize = 8 << 10;
+/// Lines are found in this much at a time, so that it is still in the nearest cache when they are read.
+const BATCH_BYTES: usize = 16 << 10;
 
 /// Splits a stream into lines.
 #[derive(Default)]
@@ -60,24 +62,13 @@ pub(crate) struct Lines {
     huge: Option<HugeLine>,
     recent: Vec<u8>,
     reader: Reader,
-}
-
-/// Turns the bytes of one line into a [`Line`].
-#[derive(Default)]
-struct Reader {
-    number: u64,
-    offset: u64,
-    uncoloured: Vec<u8>,
-    uncareted: Vec<u8>,
-    prefixes: prefix::Prefixes,
-    /// One of the first lines had a prefix inside a stamp or an indent, so the others may too.
-    is_nested: bool,
+    ends: Vec<LineEnd>,
 }
 
 impl Lines {
     /// Lines that follow `lines` lines and `offset` bytes which were dealt with elsewhere.
     pub fn after(lines: u64, offset: u64) -> Lines {
-        Lines { reader: Reader { number: lines, offset, ..Reader::default() }, ..Lines::default() }
+        Lines { reader: Reader::after(lines, offset), ..Lines::default() }
     }
 
     /// Lines read to their end.
@@ -90,22 +81,35 @@ impl Lines {
         self.reader.offset
     }
 
-    #[inline]
     pub fn feed(&mut self, input: &[u8], mut each: impl FnMut(&Line)) {
+        self.feed_batches(input, |lines| match lines {
+            Lent::One(line) => each(line),
+            Lent::Many(batch) => {
+                while let Some(line) = batch.next_line() {
+                    each(&line);
+                }
+            }
+        });
+    }
+
+    /// `each` must read every line of a batch.
+    #[inline]
+    pub fn feed_batches(&mut self, input: &[u8], mut each: impl FnMut(Lent)) {
         self.remember(input);
         let mut rest = input;
         while !rest.is_empty() {
-            let (len, is_plain) = find_line_end(rest);
-            let Some(len) = len else {
-                return self.extend_unfinished(rest);
-            };
-            if self.unfinished.is_empty() && len <= huge::PIECE {
-                self.reader.read(&rest[..len], len as u64 + 1, is_plain, &mut each);
-            } else {
+            let text = rest.head(if self.unfinished.is_empty() { BATCH_BYTES } else { 0 });
+            self.reader.vectors.run(FindLineEnds { text, ends: &mut self.ends });
+            if let Some(last) = self.ends.last() {
+                rest = &rest[last.at() + 1..];
+                each(Lent::Many(&mut Batch { text, ends: &self.ends, start: 0, reader: &mut self.reader }));
+            } else if let Some(len) = memchr::memchr(b'\n', rest) {
                 self.extend_unfinished(&rest[..len]);
-                self.end_unfinished(1, &mut each);
+                self.end_unfinished(1, |line| each(Lent::One(line)));
+                rest = &rest[len + 1..];
+            } else {
+                return self.extend_unfinished(rest);
             }
-            rest = &rest[len + 1..];
         }
     }
 
@@ -162,23 +166,13 @@ impl Lines {
     fn end_unfinished(&mut self, line_feed: u64, mut each: impl FnMut(&Line)) {
         let len = self.unfinished.len() as u64 + line_feed;
         match self.huge.take() {
-            None => self.reader.read(&self.unfinished, len, false, &mut each),
+            None => each(&self.reader.read(&self.unfinished, len, true)),
             Some(huge) => {
                 let (clipped, earlier) = huge.finish(&self.unfinished);
-                self.reader
-                    .read(&clipped, earlier + len, true, |line| each(&Line { clipped: true, ..*line }));
+                each(&Line { clipped: true, ..self.reader.read(&clipped, earlier + len, false) });
             }
         }
         self.unfinished.clear();
-    }
-}
-
-/// The length of the first line if it ends, and whether it is free of escapes and carriage returns.
-#[inline(always)]
-fn find_line_end(bytes: &[u8]) -> (Option<usize>, bool) {
-    match memchr::memchr3(b'\n', b'\r', escapes::ESC, bytes) {
-        Some(at) if bytes[at] != b'\n' => (memchr::memchr(b'\n', &bytes[at..]).map(|more| at + more), false),
-        found => (found, true),
     }
 }
 
@@ -193,33 +187,3 @@ pub(crate) fn uncoloured(raw: &[u8]) -> Cow<'_, [u8]> {
 }
 
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
-
-impl Reader {
-    #[inline(always)]
-    fn read(&mut self, raw: &[u8], len: u64, is_plain: bool, mut each: impl FnMut(&Line)) {
-        self.number += 1;
-        self.offset += len;
-        let mut shown = raw.strip_prefix(BOM).unwrap_or(raw);
-        if !is_plain {
-            self.uncoloured.clear();
-            escapes::resolve(shown, &mut self.uncoloured);
-            shown = &self.uncoloured;
-        }
-        let (stamp, stamp_len) = prefix::stamp(shown);
-        let mut own = &shown[stamp_len..];
-        if stamp == Stamp::Ci {
-            shown = own;
-            if escapes::strip_carets(own, &mut self.uncareted) {
-                (shown, own) = (escapes::trim_carets(own), &self.uncareted);
-            }
-        }
-        let (mut source, mut prefix_len) = self.prefixes.peel(own);
-        if source != 0 || self.is_nested || self.number <= 4 && !matches!(own, [b' ', b'!'..=b'~', ..]) {
-            let (inner, len) = self.prefixes.peel_nested(&own[prefix_len..]);
-            self.is_nested |= source == 0 && (len > 0 || self.prefixes.expects_more());
-            (source, prefix_len) = (source.wrapping_add(inner.rotate_left(7)), prefix_len + len);
-        }
-        let (number, end) = (self.number, self.offset);
-        each(&Line { number, end, raw, shown, own, source, stamp, ..Line::default() }.skip(prefix_len));
-    }
-}

@@ -15,11 +15,11 @@ pub(crate) enum Stamp {
 
 /// The kind of stamp that `line` starts with, and its length with the space after it.
 #[inline(always)]
-pub(super) fn stamp(line: &[u8]) -> (Stamp, usize) {
+pub(super) fn stamp(line: &[u8], may_have_tabs: bool) -> (Stamp, usize) {
     match line {
         [b'2', b'0', _, _, b'-', ..] => iso_stamp(line),
         [b'[', b'2', b'0', _, _, b'-', ..] => bracketed_stamp(line),
-        _ if line.len() >= 32 && line[0] > b'9' => stamp_after_columns(line),
+        _ if may_have_tabs && line.len() >= 32 && line[0] > b'9' => stamp_after_columns(line),
         _ => (Stamp::None, 0),
     }
 }
@@ -28,21 +28,25 @@ pub(super) fn stamp(line: &[u8]) -> (Stamp, usize) {
 pub(super) fn may_be_stamped(start: &[u8]) -> bool {
     let is_stamp_so_far =
         start.len() < 32 && start.iter().all(|b| b.is_ascii_digit() || b"-:.TZ OE".contains(b));
-    stamp(start).0 == Stamp::Ci || start.starts("2") && is_stamp_so_far || start.contains(&b'\t')
+    stamp(start, true).0 == Stamp::Ci || start.starts("2") && is_stamp_so_far || start.contains(&b'\t')
 }
 
 /// `2026-01-02T03:04:05.1234567Z `. GitHub gives seven decimals; GitLab gives six and a stream code.
+#[inline(always)]
 fn iso_stamp(line: &[u8]) -> (Stamp, usize) {
     let is_clock =
         matches!(line.first_chunk::<20>(), Some([.., b'T', _, _, b':', _, _, b':', _, _, b'.' | b'Z']));
     if !is_clock {
         return (Stamp::None, 0);
     }
+    if let Some([.., b'.', b'0'..=b'9', _, _, _, _, _, b'0'..=b'9', b'Z', b' ']) = line.first_chunk::<29>() {
+        return (Stamp::Ci, 29);
+    }
     let decimals = line[20..].split_while(|b| b.is_ascii_digit()).0.len();
     let zone = if line[19] == b'Z' { 19 } else { 20 + decimals };
     match (decimals, &line[zone..]) {
         (7, [b'Z']) => (Stamp::Ci, zone + 1),
-        (7, [b'Z', b' ', ..]) => (Stamp::Ci, zone + 2),
+
         (6, [b'Z', b' ', b'0', _, b'O' | b'E', b' ' | b'+', ..]) => (Stamp::Ci, zone + 6),
         (_, [b'Z', b' ', ..]) => (Stamp::Other, zone + 2),
         _ => (Stamp::None, 0),
@@ -78,10 +82,10 @@ pub(super) struct Prefixes {
 impl Prefixes {
     /// The stream that `line` belongs to and the length of its prefix, or zeros.
     #[inline(always)]
-    pub fn peel(&mut self, line: &[u8]) -> (u32, usize) {
+    pub fn peel(&mut self, line: &[u8], may_announce: bool) -> (u32, usize) {
         match line.first() {
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'@' | b'[' | b'#' | b'.' | b'=') => {
-                match self.name_and_len(line) {
+                match self.name_and_len(line, may_announce) {
                     Some((name, len)) => (hash(name) as u32 | 1, len.min(line.len())),
                     None => (0, 0),
                 }
@@ -99,16 +103,16 @@ impl Prefixes {
     pub fn peel_nested(&mut self, line: &[u8]) -> (u32, usize) {
         let text = line.trim_ascii_start();
         let text = text.strip_prefix(super::BOM).unwrap_or(text);
-        let stamp_len = stamp(text).1;
-        match (self.peel(&text[stamp_len..]), stamp_len) {
+        let stamp_len = stamp(text, true).1;
+        match (self.peel(&text[stamp_len..], true), stamp_len) {
             ((0, _), 0) => (0, 0),
             ((source, len), _) => (source, line.len() - text.len() + stamp_len + len),
         }
     }
 
     #[inline]
-    fn name_and_len<'a>(&mut self, line: &'a [u8]) -> Option<(&'a [u8], usize)> {
-        let name_len = memchr::memchr(b' ', line.head(80)).unwrap_or(line.len().min(80));
+    fn name_and_len<'a>(&mut self, line: &'a [u8], may_announce: bool) -> Option<(&'a [u8], usize)> {
+        let name_len = line.head(80).first_word().len();
         let (name, rest) = line.split_at(name_len);
         match (name, rest) {
             // kubectl's `[pod/web/app] `, and concurrently's `[0] `.
@@ -130,14 +134,15 @@ impl Prefixes {
                 (matches!(after, [] | [b' ', ..]) && is_service(name, after))
                     .then_some((name, line.len() - after.len() + 1))
             }
-            _ => self.pnpm_script(line, name_len),
+            _ if may_announce || self.expects_more() => self.pnpm_script(line, name_len),
+            _ => None,
         }
     }
 
     #[inline]
     fn pnpm_script<'a>(&mut self, line: &'a [u8], folder_len: usize) -> Option<(&'a [u8], usize)> {
         let script = line.get(folder_len + 1..)?;
-        let end = folder_len + 1 + memchr::memchr(b' ', script.head(32)).unwrap_or(script.len().min(32));
+        let end = folder_len + 1 + script.head(32).first_word().len();
         let (&mark, name) = line[..end].split_last()?;
         if mark == b'$' && self.announced.len() < 256 && !self.announced.contains(&hash(name)) {
             self.announced.push(hash(name));
@@ -167,8 +172,8 @@ mod tests {
     use super::*;
 
     fn own<'a>(prefixes: &mut Prefixes, line: &'a str) -> &'a str {
-        let line = &line[stamp(line.as_bytes()).1..];
-        &line[prefixes.peel(line.as_bytes()).1..]
+        let line = &line[stamp(line.as_bytes(), true).1..];
+        &line[prefixes.peel(line.as_bytes(), true).1..]
     }
 
     #[test]

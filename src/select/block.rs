@@ -12,6 +12,8 @@ const WHOLE_TRACES: u32 = 3;
 const WHOLE_WARNINGS: u32 = 5;
 /// Errors of one kind that are shown whole, allowance permitting.
 const WHOLE_OF_A_KIND: u32 = 3;
+/// Remarks of one kind that are all shown. Past that, they only list what met the same fate.
+const MAX_REMARKS: u32 = 25;
 /// An error keeps this many places, whatever the allowance.
 const SURE_PLACES: u32 = 3;
 /// No allowance would pay for more places than this.
@@ -122,6 +124,7 @@ impl Judge {
         match of_its_kind {
             1 if self.errors <= WHOLE_ERRORS => Plan::whole(Rank::First, Rank::Whole),
             ..=WHOLE_OF_A_KIND => Plan::whole(Rank::Headline, Rank::Detail),
+            MAX_REMARKS.. if lines.block.start.class == Class::Remark => Plan::places(Rank::Repeat),
             _ => Plan::whole(Rank::Headline, Rank::Cut),
         }
     }
@@ -182,7 +185,9 @@ impl Lines<'_> {
         } else {
             self.headline_hash(sameness::identity)
         };
-        self.of(&[Part::Message, Part::Value]).fold(headline, self.message_hash())
+        // Servers log one fixed headline over any trace, so there the place tells errors apart.
+        let place = if self.block.start.class == Class::Logged { self.place_hash() } else { 0 };
+        self.of(&[Part::Message, Part::Value]).fold(headline ^ place, self.message_hash())
     }
 
     fn explained(&self, identity: u64) -> u64 {
@@ -191,7 +196,7 @@ impl Lines<'_> {
 
     /// A record's message holds ids and times, as the record itself does.
     fn message_hash(&self) -> fn(u64, &[u8]) -> u64 {
-        if self.block.start.class == Class::Logged { sameness::kind } else { sameness::identity }
+        if self.block.start.class == Class::Logged { sameness::wording } else { sameness::identity }
     }
 
     fn kind(&self) -> u64 {
@@ -200,9 +205,15 @@ impl Lines<'_> {
 
     /// Remembers where this occurrence of an error is. Says whether its headline is new, and its place.
     fn note_place(&self, identity: u64, counts: &mut Memory<u32>) -> (bool, bool) {
+        (
+            counts.bump(mix(identity, hash(self.headline()))) == 1,
+            counts.bump(mix(!identity, self.place_hash())) == 1,
+        )
+    }
+
+    fn place_hash(&self) -> u64 {
         let body = &self.store.items[self.block.index + 1..];
-        let place = place_of(body, self.store).map_or(0, |index| hash(self.store.own_text(&body[index])));
-        (counts.bump(mix(identity, hash(self.headline()))) == 1, counts.bump(mix(!identity, place)) == 1)
+        place_of(body, self.store).map_or(0, |index| hash(self.store.own_text(&body[index])))
     }
 }
 
@@ -257,6 +268,12 @@ fn place_of(body: &[Item], store: &Store) -> Option<usize> {
 
 /// Quoted code stays with its caret, and a frame's other lines with the frame.
 fn tie_neighbours(body: &mut [Item], rest: Rank) {
+    if !body.iter().any(|item| matches!(item.part, Some(Part::Caret | Part::Value))) {
+        body.iter_mut()
+            .filter(|item| item.part == Some(Part::Source))
+            .take(8)
+            .for_each(|item| item.rank = rest);
+    }
     for index in (1..body.len()).rev() {
         let (above, below) = (body[index - 1], body[index]);
         let holds = matches!(

@@ -2,10 +2,10 @@
 
 use super::block::{self, Block};
 use super::choose::keep_end_of_step;
-use super::store::Tie;
+use super::store::{Item, Tie};
 use super::{CiStep, Rank, Select};
 use crate::formats::{Class, Hunk, HunkLine, Part, Plain, Role, Start, Step, Style, Urgency};
-use crate::lines::Line;
+use crate::lines::{Line, Run};
 use crate::text::{mix, words};
 use crate::write::clip;
 
@@ -15,19 +15,62 @@ const MAX_TEST_OUTPUT: usize = 1000;
 const SURE_TEST_OUTPUT: usize = 12;
 /// Of a list of paths, this many count as rare.
 const MAX_LISTED: u32 = 10;
+/// More than the lines of one batch add to the store.
+const MAX_RUN_LOAD: usize = 64 << 10;
 
 impl Select {
     #[inline(always)]
     pub fn push(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
-        if role == Role::Furniture && self.rules.keep.is_empty() {
-            return;
+        match role {
+            _ if self.rules.has_patterns => self.push_slowly(line, role, out),
+            Role::Furniture if self.hunk.is_none() => {}
+            Role::Noise if self.block.is_none() && self.hunk.is_none() => _ = self.store.cut(line),
+            _ => self.push_slowly(line, role, out),
         }
-        let is_quiet = self.block.is_none() && self.hunk.is_none();
-        if role == Role::Noise && is_quiet && self.rules.keep.is_empty() && self.rules.drop.is_empty() {
-            self.store.cut(line);
-            return;
+    }
+
+    /// Whether a run of lines would come out just as its lines would, one by one.
+    #[inline]
+    pub fn can_skim(&self) -> bool {
+        self.rules.allows_runs && self.block.is_none() && self.store.load() + MAX_RUN_LOAD < self.store_limit
+    }
+
+    #[inline]
+    pub fn is_in_gap(&self) -> bool {
+        self.hunk.is_none() && self.store.is_in_gap()
+    }
+
+    #[inline]
+    pub fn is_in_hunk(&self) -> bool {
+        self.hunk.is_some() && !self.store.joins_sparingly || self.has_hunks && self.store.is_in_gap()
+    }
+
+    /// Counts a template once more, if it has come before.
+    #[inline]
+    pub fn count_repeat(&mut self, template: u64) -> bool {
+        self.counts.get_mut(template).map(|count| *count = count.saturating_add(1)).is_some()
+    }
+
+    #[inline]
+    pub fn push_noise_run(&mut self, run: Run) {
+        if run.count > 0 {
+            self.store.cut_run(run);
         }
-        self.push_slowly(line, role, out);
+    }
+
+    #[inline]
+    pub fn push_hunk_run(&mut self, run: Run, hunk: Hunk) {
+        match hunk.line {
+            HunkLine::Bulk { added, removed } => {
+                count_changes(self.store.cut_run(run), added, removed, run.count as u32)
+            }
+            HunkLine::Context if self.hunk.is_some() => self.store.hold_content_run(run, Rank::Context),
+            _ => self.store.hold_content_run(run, Rank::Content),
+        }
+        if hunk.is_last {
+            self.last_verdict = run.last;
+            self.close_hunk(true);
+        }
     }
 
     fn push_slowly(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
@@ -46,16 +89,15 @@ impl Select {
             self.close_hunk(false);
         }
         if self.rules.keep.iter().any(|pattern| pattern.is_match(line.shown)) {
-            self.take(
-                line,
-                if matches!(role, Role::Start(_) | Role::Step(_)) { role } else { Role::Summary },
-                out,
-            );
-            self.store
-                .items
-                .last_mut()
-                .into_iter()
-                .for_each(|item| (item.floor, item.limit) = (Rank::Wanted, 0));
+            let role = match role {
+                Role::Step(Step::Untitled) => Role::Step(Step::Title),
+                Role::Start(_) | Role::Step(_) => role,
+                _ => Role::Summary,
+            };
+            self.take(line, role, out);
+            if let Some(item) = self.store.items.last_mut().filter(|item| item.first == line.number) {
+                (item.floor, item.limit) = (Rank::Wanted, 0);
+            }
         } else if self.rules.drop.iter().any(|pattern| pattern.is_match(line.shown)) {
             self.close_hunk(false);
             self.store.cut(line).tie = Tie::Unwanted;
@@ -75,7 +117,10 @@ impl Select {
             Role::Spare => self.store.cut_for_now(line, Tie::Neighbour),
             Role::Heading => self.store.cut_for_now(line, Tie::Heading),
             Role::Summary => {
-                let rank = if words::has_alarm(line.text) { Rank::Summary } else { Rank::Passed };
+                // The two ranks differ only where summaries compete for room.
+                let competes = self.ceiling.is_some() || self.step.is_some();
+                let rank =
+                    if competes && !words::has_alarm(line.text) { Rank::Passed } else { Rank::Summary };
                 self.store.hold(line, rank, clip::SUMMARY);
                 self.last_verdict = line.number;
             }
@@ -232,7 +277,11 @@ impl Select {
         if block.start.class != Class::Warning && plan.headline > Rank::Cut {
             self.last_verdict = items[items.len() - 1].last;
         }
-        if plan.rest >= Rank::Warning && !block.start.fenced && self.step.is_none() {
+        if plan.rest >= Rank::Warning
+            && !block.start.fenced
+            && block.start.class != Class::Logged
+            && self.step.is_none()
+        {
             block::keep_lead_in(&mut items, block.index, Rank::Detail);
         }
         self.store.items = items;
@@ -275,18 +324,15 @@ impl Select {
     #[inline]
     fn take_hunk_line(&mut self, line: &Line, hunk: Hunk) {
         match hunk.line {
-            HunkLine::Header => {
+            HunkLine::Header | HunkLine::BulkHeader => {
                 (self.has_content, self.has_hunks) = (true, true);
                 self.store.hold_content(line, Rank::Content);
                 self.store.end_content();
-                self.hunk = Some(self.store.items.len());
+                self.hunk = (hunk.line == HunkLine::Header).then_some(self.store.items.len());
             }
             HunkLine::Context if self.hunk.is_some() => self.store.hold_content(line, Rank::Context),
             HunkLine::Context | HunkLine::Change => self.store.hold_content(line, Rank::Content),
-            HunkLine::Bulk { added, removed } => {
-                let changes = &mut self.store.cut(line).changes;
-                *changes = (changes.0.saturating_add(added.into()), changes.1.saturating_add(removed.into()));
-            }
+            HunkLine::Bulk { added, removed } => count_changes(self.store.cut(line), added, removed, 1),
         }
         if hunk.is_last {
             self.last_verdict = line.number;
@@ -336,4 +382,9 @@ impl Select {
             }
         }
     }
+}
+
+fn count_changes(gap: &mut Item, added: bool, removed: bool, lines: u32) {
+    gap.changes.0 = gap.changes.0.saturating_add(if added { lines } else { 0 });
+    gap.changes.1 = gap.changes.1.saturating_add(if removed { lines } else { 0 });
 }

@@ -69,6 +69,8 @@ pub(crate) struct Select {
 struct Rules {
     keep: Vec<Pattern>,
     drop: Vec<Pattern>,
+    has_patterns: bool,
+    allows_runs: bool,
     keeps_context: bool,
     keeps_variants: bool,
     keeps_test_output: bool,
@@ -88,16 +90,19 @@ impl Select {
         let is_ci = options.content_type == Some(Type::CI);
         let allowance = Allowance::new(options, is_ci);
         let ceiling = Ceiling::new(options);
+        let has_patterns = !options.keep.is_empty() || !options.drop.is_empty();
         Select {
             rules: Rules {
                 keep: options.keep.clone(),
                 drop: options.drop.clone(),
+                has_patterns,
+                allows_runs: !has_patterns && !options.explain,
                 keeps_context: options.level == Level::Light || options.client.is_some(),
                 keeps_variants: options.level == Level::Light || options.verbose,
                 keeps_test_output: options.verbose,
                 ci_allowance: Allowance::new(options, true),
             },
-            store: Store::default(),
+            store: Store::new(ceiling.is_some()),
             writer,
             counts: Memory::default(),
             rarity: Rarity::default(),

@@ -23,7 +23,14 @@ fn is_whereabouts(token: &[u8], before: &[u8]) -> bool {
     place::is_in(token) || before.is("line") || before.is_empty() && is_line_and_column() || is_address()
 }
 
-/// A hash of a message's wording: no names in quotes, no numbers, no paths. Its code counts.
+/// A hash of a message's words that have no digit in them.
+pub(super) fn wording(so_far: u64, text: &[u8]) -> u64 {
+    text.tokens()
+        .filter(|token| !token.iter().any(u8::is_ascii_digit))
+        .fold(so_far, |so_far, token| mix(so_far, hash(token)))
+}
+
+/// A hash of a message's kind: no names in quotes, no numbers, no paths. Its code counts.
 pub(super) fn kind(mut so_far: u64, text: &[u8]) -> u64 {
     let mut closer: Option<&str> = None;
     for token in text.tokens().take(24) {

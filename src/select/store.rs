@@ -2,7 +2,7 @@
 
 use super::Rank;
 use crate::formats::Part;
-use crate::lines::Line;
+use crate::lines::{Line, Run};
 use crate::text::Text;
 use crate::write::clip;
 
@@ -10,7 +10,7 @@ use crate::write::clip;
 pub(crate) const MIN_GAP_BYTES: u32 = 120;
 /// A longer line is clipped as it is stored.
 const MAX_HELD_LINE: usize = 4096;
-/// Lines of content are joined into items of about this size.
+/// Under a ceiling, lines of content are joined into items of about this size.
 const MAX_JOINED_BYTES: u32 = 1024;
 
 /// One or more lines with one fate.
@@ -67,6 +67,8 @@ pub(crate) struct Store {
     pub items: Vec<Item>,
     /// The last line that was held, rather than cut on arrival.
     pub held_through: u64,
+    /// A ceiling drops whole items, so they must stay small.
+    pub joins_sparingly: bool,
     text: Vec<u8>,
     /// The items from here on are all cut, and may be folded into one gap.
     loose: usize,
@@ -80,6 +82,9 @@ pub(crate) struct Store {
 }
 
 impl Store {
+    pub fn new(joins_sparingly: bool) -> Store {
+        Store { joins_sparingly, ..Store::default() }
+    }
     /// The text of an item, with its line feeds.
     #[inline]
     pub fn text(&self, item: &Item) -> &[u8] {
@@ -110,25 +115,59 @@ impl Store {
     /// Holds a line of content word for word, as part of the last item if that is of the same sort.
     #[inline]
     pub fn hold_content(&mut self, line: &Line, rank: Rank) {
-        let can_join =
-            |last: &Item| last.rank == rank && last.last + 1 == line.number && last.bytes < MAX_JOINED_BYTES;
+        let line_end: &[u8] = if line.raw.ends("\r") { b"\r\n" } else { b"\n" };
+        let run = Run {
+            count: 1,
+            last: line.number,
+            end: line.end,
+            raw: line.shown,
+            shown_len: line.shown.len() + line_end.len(),
+        };
+        self.hold_content_run(run, rank);
+        self.text.extend_from_slice(line_end);
+        self.items.last_mut().into_iter().for_each(|item| item.is_clipped |= line.clipped);
+    }
+
+    #[inline]
+    pub fn hold_content_run(&mut self, run: Run, rank: Rank) {
+        let first = run.last + 1 - run.count;
+        let can_join = |last: &Item| {
+            last.rank == rank
+                && last.last + 1 == first
+                && !(self.joins_sparingly && last.bytes >= MAX_JOINED_BYTES)
+        };
         if self.joinable != self.items.len() || !self.items.last().is_some_and(can_join) {
-            self.joinable = self.items.len() + 1;
-            self.hold(&Line { shown: &[], ..*line }, rank, 0).bytes = 0;
-            self.text.pop();
+            self.items.push(Item {
+                first,
+                group: first,
+                start: self.text.len() as u32,
+                rank,
+                ..Item::default()
+            });
+            (self.joinable, self.load) = (self.items.len(), self.load + size_of::<Item>());
+            self.seal();
         }
-        let before = self.text.len();
-        self.text.extend_from_slice(line.shown);
-        if line.raw.ends("\r") {
-            self.text.push(b'\r');
-        }
-        self.text.push(b'\n');
-        self.load += self.text.len() - before;
+        self.text.extend_from_slice(run.raw);
+        (self.load, self.held_through) = (self.load + run.shown_len, run.last);
         if let Some(last) = self.items.last_mut() {
-            (last.last, last.end, last.bytes) =
-                (line.number, line.end, last.bytes + (self.text.len() - before) as u32);
-            last.is_clipped |= line.clipped;
+            (last.last, last.end, last.bytes) = (run.last, run.end, last.bytes + run.shown_len as u32);
         }
+    }
+
+    /// Whether the next line that is cut will need no text.
+    #[inline]
+    pub fn is_in_gap(&self) -> bool {
+        self.loose_bytes >= MIN_GAP_BYTES
+    }
+
+    /// Adds lines to the gap that the store is in, and returns it.
+    #[inline]
+    pub fn cut_run(&mut self, run: Run) -> &mut Item {
+        self.loose_bytes = self.loose_bytes.saturating_add(run.shown_len as u32);
+        let loose_bytes = self.loose_bytes;
+        let gap = self.fold(run.last + 1 - run.count);
+        (gap.last, gap.end, gap.bytes) = (run.last, run.end, loose_bytes);
+        gap
     }
 
     /// Lets no further line join the last item.
@@ -140,15 +179,12 @@ impl Store {
     /// Adds a line that is cut, and returns the item that it is now part of.
     #[inline]
     pub fn cut(&mut self, line: &Line) -> &mut Item {
-        let bytes = line.shown.len() as u32 + 1;
-        self.loose_bytes = self.loose_bytes.saturating_add(bytes);
-        if self.loose_bytes < MIN_GAP_BYTES {
+        let shown_len = line.shown.len() + 1;
+        if (self.loose_bytes as usize) + shown_len < MIN_GAP_BYTES as usize {
+            self.loose_bytes += shown_len as u32;
             return self.push(line, Rank::Cut, clip::PLAIN);
         }
-        let loose_bytes = self.loose_bytes;
-        let gap = self.fold(line.number);
-        (gap.last, gap.end, gap.bytes) = (line.number, line.end, loose_bytes);
-        gap
+        self.cut_run(Run { count: 1, last: line.number, end: line.end, raw: &[], shown_len })
     }
 
     /// Adds a line that is cut unless a neighbour needs it.

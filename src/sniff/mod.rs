@@ -8,9 +8,10 @@ mod proof;
 pub(crate) use proof::{Proof, is_code, is_prose};
 
 use crate::Type;
-use crate::formats::shapes::{Cache, Setting, Shape, Shapes};
-use crate::formats::{Format, REGISTRY, Role, Step, ci};
-use crate::lines::{Line, Stamp};
+use crate::formats::shapes::{Cache, Look, Setting, Shape, Shapes};
+use crate::formats::{Format, Hunk, REGISTRY, Role, Step, ci};
+use crate::lines::{Batch, Line, Run, Stamp};
+use crate::text::Text;
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
 const MAX_STREAMS: usize = 32;
@@ -20,8 +21,10 @@ const PATIENCE: u32 = 60;
 const RECORDS_IN_SERVER: u32 = 4;
 
 pub(crate) struct Sniffer {
-    /// The stream of the last line comes first.
-    streams: Vec<Stream>,
+    /// The stream of the last line.
+    stream: Stream,
+    /// The others, the longest silent first.
+    waiting: Vec<Stream>,
     cache: Cache,
     frame: ci::Frame,
     forced: Option<Type>,
@@ -48,7 +51,8 @@ impl Stream {
 impl Sniffer {
     pub fn new(forced: Option<Type>) -> Sniffer {
         Sniffer {
-            streams: vec![Stream::new(0, forced.unwrap_or(Type::GENERIC))],
+            stream: Stream::new(0, forced.unwrap_or(Type::GENERIC)),
+            waiting: Vec::new(),
             cache: Cache::new(),
             frame: ci::Frame::default(),
             forced,
@@ -59,7 +63,7 @@ impl Sniffer {
 
     /// The type that read the last line.
     pub fn current(&self) -> Type {
-        self.streams[0].kind
+        self.stream.kind
     }
 
     /// The type that most lines had.
@@ -71,12 +75,12 @@ impl Sniffer {
 
     /// The text for a line that was just read as [`Role::Relaid`].
     pub fn relaid(&self) -> &[u8] {
-        self.streams[0].format.as_ref().map_or(&[], |format| format.relaid())
+        self.stream.format.as_ref().map_or(&[], |format| format.relaid())
     }
 
     #[inline]
     pub fn read(&mut self, line: &Line) -> Role {
-        if line.source != self.streams[0].source {
+        if line.source != self.stream.source {
             self.switch_stream(line.source);
         }
         let is_framed = self.forced.is_none_or(|kind| kind == Type::CI);
@@ -84,8 +88,8 @@ impl Sniffer {
             Some(role) => (self.follow_frame(role), None),
             None => self.read_stream(line),
         };
-        let stream = &mut self.streams[0];
-        stream.shapes.follow(line, if role == Role::Step(Step::Error) { Role::ERROR } else { role });
+        let stream = &mut self.stream;
+        stream.shapes.follow(line, if matches!(role, Role::Step(Step::Error)) { Role::ERROR } else { role });
         self.lines_by_type[usize::from(stream.kind.0)] += 1;
         if !self.proof.is_settled() {
             self.proof.weigh(line, role, shape, if self.frame.is_present() { Type::CI } else { stream.kind });
@@ -93,10 +97,62 @@ impl Sniffer {
         role
     }
 
+    /// Whether the last line came from a stream without a prefix, and nothing more is to be proved.
+    #[inline]
+    pub fn can_skim(&self) -> bool {
+        self.stream.source == 0 && self.frame.is_quiet() && self.proof.is_settled()
+    }
+
+    /// Passes the lines that are sure to be cut, but for the last, and gives that one's role.
+    /// `count_repeat` counts a template once more, if it has come before.
+    #[inline]
+    pub fn skim<'a>(
+        &mut self,
+        batch: &mut Batch<'a>,
+        mut count_repeat: impl FnMut(u64) -> bool,
+    ) -> Option<(Run<'a>, Role)> {
+        let stream = &mut self.stream;
+        let (run, role) = match &stream.format {
+            Some(format) => format.skim(batch)?,
+            None if stream.kind == Type::SERVER && stream.shapes.is_calm() => {
+                let is_record = |look: &Look| matches!(look.shape, Shape::Record(_)) && look.opens.is_none();
+                let run = batch.skim_all_but_last(|own, _| {
+                    has_no_prefix(own)
+                        && self
+                            .cache
+                            .recall(own.trim_ascii_end())
+                            .filter(is_record)
+                            .is_some_and(|look| count_repeat(look.template))
+                })?;
+                self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
+                return Some((run, Role::Spare));
+            }
+            None => return None,
+        };
+        stream.unclaimed = 0;
+        self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
+        Some((run, role))
+    }
+
+    /// Takes the line that `skim` left.
+    #[inline]
+    pub fn follow_skimmed(&mut self, line: &Line, role: Role) {
+        if self.stream.format.is_some() {
+            self.stream.shapes.follow(line, role);
+        }
+    }
+
+    #[inline]
+    pub fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+        let (run, hunk) = self.stream.format.as_mut()?.skim_hunk(batch)?;
+        self.lines_by_type[usize::from(self.stream.kind.0)] += run.count;
+        Some((run, hunk))
+    }
+
     /// The line's role, and its shape if no format claimed it.
     #[inline]
     fn read_stream(&mut self, line: &Line) -> (Role, Option<Shape>) {
-        let stream = &mut self.streams[0];
+        let stream = &mut self.stream;
         if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
             stream.unclaimed = 0;
             return (role, None);
@@ -138,17 +194,36 @@ impl Sniffer {
     /// Each step of a CI job runs tools of its own.
     fn follow_frame(&mut self, role: Role) -> Role {
         if matches!(role, Role::Step(Step::Title | Step::Untitled | Step::Exit)) {
-            self.streams = vec![Stream::new(self.streams[0].source, Type::GENERIC)];
+            self.stream = Stream::new(self.stream.source, Type::GENERIC);
+            self.waiting.clear();
         }
         role
     }
 
     fn switch_stream(&mut self, source: u32) {
-        let index = self.streams.iter().position(|stream| stream.source == source).unwrap_or_else(|| {
-            self.streams.truncate(MAX_STREAMS - 1);
-            self.streams.push(Stream::new(source, self.forced.unwrap_or(Type::GENERIC)));
-            self.streams.len() - 1
-        });
-        self.streams[..=index].rotate_right(1);
+        let known = self
+            .waiting
+            .iter()
+            .position(|stream| stream.source == source)
+            .map(|index| self.waiting.remove(index));
+        let next = known.unwrap_or_else(|| Stream::new(source, self.forced.unwrap_or(Type::GENERIC)));
+        if self.waiting.len() == MAX_STREAMS {
+            self.waiting.remove(0);
+        }
+        self.waiting.push(std::mem::replace(&mut self.stream, next));
+    }
+}
+
+/// Whether the line surely has no prefix and no indent, and is no CI runner's.
+#[inline(always)]
+fn has_no_prefix(own: &[u8]) -> bool {
+    match own {
+        [b'0'..=b'9' | b'{', ..] | [b'[', b'0'..=b'9', b'0'..=b'9', ..] => true,
+        [b'A'..=b'Z' | b'a'..=b'z', ..] if !matches!(own[0], b'C' | b'P' | b'R' | b's') => {
+            let name = own.head(80).first_word();
+            !(name.ends(":") && name[0].is_ascii_lowercase()
+                || own[name.len()..].trim_ascii_start().starts("|"))
+        }
+        _ => false,
     }
 }

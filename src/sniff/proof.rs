@@ -7,13 +7,15 @@ use crate::Type;
 use crate::formats::shapes::Shape;
 use crate::formats::{Class, Part, Role};
 use crate::lines::{Line, Stamp};
-use crate::text::{Text, hash, place, words};
+use crate::text::{Text, hash, place};
 
 const PROVEN: i32 = 80;
 /// When the input has ended, an error or a summary near its end is enough.
 const LIKELY: i32 = 25;
 /// A log that follows content has at most this much to make up for.
 const FLOOR: i32 = -600;
+/// Lines that show nothing either way bring the score down to this.
+const DOUBT: i32 = -30;
 
 pub(crate) struct Proof {
     score: i32,
@@ -23,6 +25,8 @@ pub(crate) struct Proof {
     pub is_recognised: bool,
     /// Inside a markdown code fence, a log is only being quoted.
     in_fence: bool,
+    /// There has been an error or a summary.
+    has_verdict: bool,
     recent_leads: [u64; 4],
 }
 
@@ -33,6 +37,7 @@ impl Proof {
             first_type: forced,
             is_recognised: forced.is_some(),
             in_fence: false,
+            has_verdict: false,
             recent_leads: [0; 4],
         }
     }
@@ -42,7 +47,7 @@ impl Proof {
     }
 
     pub fn is_likely_log(&self) -> bool {
-        self.is_log() || self.score >= LIKELY
+        self.is_log() || self.score >= LIKELY && self.has_verdict
     }
 
     #[inline]
@@ -55,6 +60,8 @@ impl Proof {
     pub fn weigh(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
         if !self.is_log() && !line.text.is_empty() {
             self.score = (self.score + self.weight(line, role, shape)).max(FLOOR);
+            self.has_verdict |=
+                matches!(role, Role::Start(_) | Role::Summary) || matches!(shape, Some(Shape::Tally { .. }));
             self.first_type = (self.score >= PROVEN).then_some(kind);
         }
         self.is_recognised = self.is_log() && kind != Type::GENERIC;
@@ -84,33 +91,49 @@ impl Proof {
             (_, Role::Start(_)) if is_code && place::leading(text).is_none() => 0,
             // A numbered list looks like a list of failed tests.
             (_, Role::Start(start)) if start.class == Class::Failure && text[0].is_ascii_digit() => 5,
-            (_, Role::Start(_)) => 40,
+            (_, Role::Start(start))
+                if matches!(start.class, Class::Warning | Class::Remark)
+                    && place::leading(text).is_none() =>
+            {
+                15
+            }
+            (_, Role::Start(_)) => {
+                if line.indent > 0 {
+                    20
+                } else {
+                    40
+                }
+            }
             (Some(Shape::Passed | Shape::Progress | Shape::Note), _) => 20,
             (Some(Shape::Rule), _) => 0,
             _ if is_code => -10,
             (Some(Shape::Tally { .. }), _) if !is_prose(text) => 25,
             _ if is_listing(text) => -3,
-            _ if is_prose(text) && !self.repeats_lead(text) => -4,
+            _ if line.indent == 0 && self.repeats_lead(text) => 3,
+            _ if is_prose(text) => -4,
             _ if is_activity(text) => {
                 if text.ends("...") {
                     20
                 } else {
-                    10
+                    8
                 }
             }
-            _ if line.indent < 4 && self.repeats_lead(text) => 8,
-            (Some(Shape::Alarm), _) => 5,
-            _ => -self.score.signum().max(0),
+            (Some(Shape::Alarm), _) => 2,
+            _ if self.score > DOUBT => -2,
+            _ => 0,
         }
     }
 
-    /// Whether a line with a number in it starts with the same word as one just before it.
+    /// Whether a sentence with a number in it starts with the same word as one just before it.
     fn repeats_lead(&mut self, text: &[u8]) -> bool {
         let (lead, rest) = text.split_while(|b| b != b' ');
-        let word = lead.split_while(|b| !b.is_ascii_alphabetic()).1;
-        let is_word = word.len() >= 2 && word.iter().all(|b| b.is_ascii_alphabetic() || b"]:".contains(b))
-            || lead.is("--");
-        if !is_word || !rest.iter().any(|b| b.is_ascii_digit() || *b == b'/') && !lead.is("--") {
+        let word = lead.after("[").unwrap_or(lead);
+        let is_word = word.len() >= 2 && word.iter().all(|b| b.is_ascii_alphabetic() || b"]:".contains(b));
+        if !is_word
+            || !rest.iter().any(u8::is_ascii_digit)
+            || rest.iter().any(|b| b"\"';$<".contains(b))
+            || rest.has(" = ")
+        {
             return false;
         }
         let lead = hash(lead);
@@ -127,6 +150,7 @@ pub(crate) fn is_code(text: &[u8]) -> bool {
         || text.starts_any(&[
             "//", "/*", "* ", "# ", "## ", "#!", "#include", "#define", "<", "\"", "- ", "import ", "from ",
             "def ", "class ", "return ", "export ", "if ", "for ", "func ", "package ", "alias ", "@",
+            "require ", "local ", "|  ", "#\t", "=head", "=item", ".",
         ])
         || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-", "+=", "-="]))
 }
@@ -147,7 +171,10 @@ pub(crate) fn is_prose(text: &[u8]) -> bool {
 
 /// `Building ...`, `checking for x... yes`, `Copied a to b`.
 fn is_activity(text: &[u8]) -> bool {
-    let verb = words::spans(text.head(24)).next().map(|span| &text[span]).unwrap_or_default();
-    verb.len() >= 6 && verb.ends_any(&["ing", "ed"]) && text.contains(&b' ') && !text.has(": ")
-        || text.ends("...")
+    let verb = text.after("-- ").unwrap_or(text).first_word();
+    let is_verb = verb.len() >= 6
+        && verb.ends_any(&["ing", "ed"])
+        && verb.iter().all(|b| b.is_ascii_alphabetic() || *b == b'-');
+    is_verb && text.contains(&b' ') && !text.has(": ") && !text.ends_any(&[".", ":"])
+        || text.ends("...") && text[0].is_ascii_alphabetic()
 }

@@ -25,6 +25,8 @@ pub(crate) trait Text {
     fn split_while(&self, test: impl Fn(u8) -> bool) -> (&[u8], &[u8]);
     /// What follows one or more leading digits.
     fn after_number(&self) -> Option<&[u8]>;
+    /// What comes before the first space.
+    fn first_word(&self) -> &[u8];
     /// The first `len` bytes at most.
     fn head(&self, len: usize) -> &[u8];
     /// The parts between runs of whitespace.
@@ -67,13 +69,43 @@ impl Text for [u8] {
         self.strip_prefix(prefix.as_bytes())
     }
 
-    /// Lines are short, so looking for the first byte beats building a searcher.
+    /// Lines are short, so testing the needle's two ends at 16 places at once beats building a searcher.
     #[inline]
     fn index_of(&self, needle: &str) -> Option<usize> {
         let needle = needle.as_bytes();
-        let anchor = needle.iter().position(|&b| b != b' ').unwrap_or(0);
-        let hits = memchr::memchr_iter(needle[anchor], self.get(anchor..)?);
-        hits.into_iter().find(|&at| self[at..].starts_with(needle))
+        let (first, last, span) = (needle[0], needle[needle.len() - 1], needle.len() - 1);
+        let places = self.len().checked_sub(span)?;
+        let is_at =
+            |&at: &usize| self[at] == first && self[at + span] == last && self[at..].starts_with(needle);
+        if places < 16 {
+            return (0..places).find(is_at);
+        }
+        let mut from = 0;
+        while from < places {
+            let at = from.min(places - 16);
+            let (firsts, lasts) = (self[at..].first_chunk::<16>()?, self[at + span..].first_chunk::<16>()?);
+            let is_near =
+                firsts.iter().zip(lasts).fold(false, |any, (&a, &b)| any | ((a == first) & (b == last)));
+            if is_near && let Some(found) = (from..at + 16).find(is_at) {
+                return Some(found);
+            }
+            from += 16;
+        }
+        None
+    }
+
+    #[inline(always)]
+    fn first_word(&self) -> &[u8] {
+        const ONES: u64 = 0x0101_0101_0101_0101;
+        let (eights, rest) = self.as_chunks::<8>();
+        for (index, &eight) in eights.iter().enumerate() {
+            let spaces_zeroed = u64::from_le_bytes(eight) ^ (ONES * u64::from(b' '));
+            let zeros = spaces_zeroed.wrapping_sub(ONES) & !spaces_zeroed & (ONES << 7);
+            if zeros != 0 {
+                return &self[..8 * index + zeros.trailing_zeros() as usize / 8];
+            }
+        }
+        &self[..8 * eights.len() + rest.split_while(|b| b != b' ').0.len()]
     }
 
     #[inline]
@@ -163,6 +195,11 @@ impl<V> Memory<V> {
     }
 
     #[inline]
+    pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
+        self.0.get_mut(&key)
+    }
+
+    #[inline]
     pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
         if self.0.len() >= Self::CAPACITY {
             self.0.clear();
@@ -195,5 +232,22 @@ impl Hasher for AlreadyHashed {
 
     fn finish(&self) -> u64 {
         self.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Text;
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn searches_agree_with_those_of_str(text in "[ab]{0,40}[ab !]{0,40}", needle in "[ab ]{1,5}") {
+            prop_assert_eq!(text.as_bytes().index_of(&needle), text.find(&needle));
+            prop_assert_eq!(text.as_bytes().first_word().len(), text.find(' ').unwrap_or(text.len()));
+        }
     }
 }

@@ -48,7 +48,9 @@ pub(crate) fn sense(word: &[u8]) -> Sense {
         | b"corrupted" | b"illegal" | b"forbidden" | b"unauthorized" | b"lost" | b"broken" | b"traceback"
         | b"assertion" | b"unreachable" | b"unhandled" | b"uncaught" | b"exceeded" | b"unsupported"
         | b"unavailable" | b"unsuccessful" | b"dumped" | b"terminated" | b"incomplete" | b"unrecognized"
-        | b"malformed" | b"insufficient" | b"expired" => Sense::Trouble,
+        | b"malformed" | b"insufficient" | b"expired" | b"unbound" | b"overflowed" | b"corruption" => {
+            Sense::Trouble
+        }
         b"passed" | b"passing" | b"passes" | b"pass" | b"skipped" | b"pending" | b"test" | b"tests"
         | b"examples" | b"specs" | b"assertions" | b"scenarios" | b"suites" | b"problem" | b"problems"
         | b"issues" | b"offenses" | b"vulnerabilities" | b"vulnerability" | b"successes" | b"succeeded"
@@ -111,6 +113,7 @@ pub(crate) fn first_alarm(text: &[u8]) -> Option<usize> {
                     | (b"could" | b"Could" | b"did" | b"does", b"not")
                     | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
                     | (b"of", b"memory")
+                    | (b"double", b"free")
             ),
         }
     };

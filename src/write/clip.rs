@@ -57,6 +57,10 @@ fn ends_and_alarm(text: &[u8], limit: usize) -> Vec<Range<usize>> {
         return std::iter::once(0..limit).collect();
     }
     let head = limit * 3 / 4;
+    // An error that wraps others gives the root cause last.
+    if let Some(cause) = memchr::memmem::rfind(&text[head..], b"aused by").map(|at| head + at - 1) {
+        return vec![0..head, cause..text.len().min(cause + limit / 2), text.len() - limit / 4..text.len()];
+    }
     let later = &text[head - 40..];
     let alarm = words::first_alarm(later.head(2048))
         .or_else(|| words::first_blunt_alarm(later))
@@ -121,7 +125,7 @@ fn telling_members(text: &[u8], limit: usize) -> Vec<Range<usize>> {
         if key.start < 60 && end < 120 {
             kept[0].end = end;
         } else if name.is_any(TELLING) && is_new && taken < limit {
-            kept.push(key.start..end.min(start + limit));
+            kept.extend([key.start..end.min(start + limit), end.saturating_sub(limit / 4).max(start)..end]);
             seen.push(&text[start..end]);
             taken += end - key.start;
         }

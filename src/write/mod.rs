@@ -187,10 +187,18 @@ impl Writer {
             Tie::Unwanted => {
                 self.books.is_released && gap.bytes as usize <= marker.len() && !self.can_afford(marker.len())
             }
+            _ if gap.bytes as usize <= marker.len() => true,
+            // So many letters and digits surely cost more than a marker, which spares the estimate.
+            _ if lines()
+                .map(|item| store.text(item).iter().filter(|b| b.is_ascii_alphanumeric()).count())
+                .sum::<usize>()
+                >= 44 =>
+            {
+                false
+            }
             _ => {
-                gap.bytes as usize <= marker.len()
-                    || lines().map(|item| hundredths(store.text(item))).sum::<usize>()
-                        <= hundredths(marker) + 100
+                lines().map(|item| hundredths(store.text(item))).sum::<usize>()
+                    <= 100 * (marker.len() / 2 - 1)
             }
         };
         if is_dear {
@@ -203,7 +211,9 @@ impl Writer {
 
     fn note_gap(&mut self, first: u64, last: u64) {
         self.closing.lines_cut += last - first + 1;
-        self.closing.first_gap.get_or_insert((first, last));
+        if self.closing.first_gap.is_none_or(|(from, to)| last - first > to - from) {
+            self.closing.first_gap = Some((first, last));
+        }
     }
 
     /// Whether this many more bytes would still leave the closing line paid for. Until the gate opens

@@ -74,7 +74,7 @@ proptest! {
     /// A rule that matches nothing sends every line down the plain path.
     #[test]
     fn the_fast_paths_agree_with_the_plain_one(input in spliced()) {
-        let plain = options(|options| options.keep.push(Pattern::new("^never matches$").unwrap()));
+ let plain = options(|options| options.keep.push(Pattern::new("^never matches$").unwrap()));
         prop_assert!(run_split(&input, &Options::default(), &[], false).bytes == run_split(&input, &plain, &[], false).bytes);
     }
 }

@@ -44,7 +44,7 @@ impl Document for Json {
     }
 
     fn feed(&mut self, input: &[u8]) -> Fed {
-        self.parser.feed(input).map_or(Fed::All, |stopped| Fed::Foreign(input[stopped..].to_vec()))
+        self.parser.feed(input).map_or(Fed::All, Fed::Foreign)
     }
 
     fn end(&mut self) -> Option<Vec<u8>> {

@@ -47,6 +47,8 @@ pub(super) struct Parser {
     overflow: u64,
     /// The last byte of the string so far is a backslash that escapes the next.
     is_escaped: bool,
+    /// How much of the bytes that are being read has gone into the current token.
+    held_of_piece: usize,
     keep: Vec<Pattern>,
 }
 
@@ -64,6 +66,7 @@ impl Parser {
             key_len: 0,
             overflow: 0,
             is_escaped: false,
+            held_of_piece: 0,
             keep,
         }
     }
@@ -72,11 +75,12 @@ impl Parser {
         self.state == State::Done
     }
 
-    /// Reads on, and returns where the input stops being JSON, if it does.
-    pub fn feed(&mut self, input: &[u8]) -> Option<usize> {
+    /// Reads on. If the input stops being JSON, returns it from the token where it does.
+    pub fn feed(&mut self, input: &[u8]) -> Option<Vec<u8>> {
         let mut at = 0;
         while at < input.len() {
             let rest = &input[at..];
+            self.held_of_piece = 0;
             let used = match self.state {
                 State::InKey | State::InString => self.string(rest),
                 State::InLiteral => self.literal(rest),
@@ -84,7 +88,9 @@ impl Parser {
                 _ if self.tree.nodes.is_empty() && BOM.contains(&rest[0]) => Some(1),
                 _ => self.punctuation(rest[0]),
             };
-            let Some(used) = used else { return Some(at) };
+            let Some(used) = used else {
+                return Some([&self.tree.text[self.start..], &rest[self.held_of_piece..]].concat());
+            };
             at += used;
         }
         None
@@ -151,6 +157,7 @@ impl Parser {
     fn hold(&mut self, text: &[u8]) {
         let held = text.head(self.start + self.key_len + MAX_TOKEN_BYTES - self.tree.text.len());
         self.tree.text.extend_from_slice(held);
+        self.held_of_piece = text.len();
         self.overflow += (text.len() - held.len()) as u64;
     }
 

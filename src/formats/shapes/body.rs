@@ -138,7 +138,7 @@ impl Block {
             }
             Shape::Rule => (is_inside || self.lines == 0 || text.starts("@@") || text.len() < 8 && is_close)
                 .then_some(Part::Noise),
-            Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
+            Shape::Plain | Shape::Alarm | Shape::Remark | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }
             Shape::Warning if takes_errors && self.lines < 3 => Some(Part::Message),
@@ -160,7 +160,9 @@ impl Block {
     /// Frames, and the lines that go with them.
     fn trace_part(&mut self, line: &Line) -> Option<Part> {
         let text = line.text;
-        if let Some(part) = frames::frame(text) {
+        if let Some(part) =
+            frames::frame(text).filter(|_| self.previous != Part::Message || !text[0].is_ascii_digit())
+        {
             let package = frames::package(text).map_or(0, hash);
             self.package_run =
                 (package, if package == self.package_run.0 { self.package_run.1 + 1 } else { 1 });
@@ -214,6 +216,10 @@ impl Block {
                 if !self.start.fenced =>
             {
                 Part::Output
+            }
+            // anyhow numbers the causes of an error as some tools number lines of code.
+            (_, Some((false, [b':', b' ', ..]))) if self.previous == Part::Message && !self.after_blank => {
+                Part::Message
             }
             (_, Some((false, [b':', b' ', ..]))) if self.start.class == Class::Error => Part::Source,
             (_, Some((true, [_, ..])))

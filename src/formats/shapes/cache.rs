@@ -44,20 +44,27 @@ impl Cache {
 
     #[inline]
     pub fn look(&mut self, line: &Line) -> Look {
-        let mut template = self.templater.template(line.text);
+        self.recall(line.text).unwrap_or_else(|| self.learn(line))
+    }
+
+    /// The look of a line whose template has come before.
+    #[inline(always)]
+    pub fn recall(&mut self, text: &[u8]) -> Option<Look> {
+        let mut template = self.templater.template(text);
         let mut codes = 0;
-        let mut known = self.known.get(template).copied();
-        if let Some(Known::Coded(fields)) = known {
-            codes = fields.values(line.text, &self.templater);
+        let mut known = *self.known.get(template)?;
+        if let Known::Coded(fields) = known {
+            codes = fields.values(text, &self.templater);
             template = mix(template, codes);
-            known = self.known.get(template).copied();
+            known = *self.known.get(template)?;
         }
-        match known {
-            Some(Known::Line { shape, opens }) if (Self::MIN_LEN..REACH).contains(&line.text.len()) => {
-                Look { shape, opens, template, codes: mix(codes, 0) as u16 }
-            }
-            _ => self.learn(line),
-        }
+        let Known::Line { shape, opens } = known else { return None };
+        (Self::MIN_LEN..REACH).contains(&text.len()).then_some(Look {
+            shape,
+            opens,
+            template,
+            codes: codes as u16,
+        })
     }
 
     #[inline(never)]
@@ -85,6 +92,6 @@ impl Cache {
             // Trouble past the template's reach makes another kind of line.
             template = mix(template, self.templater.template(&alarm[..alarm.len().min(200)]));
         }
-        Look { shape, opens, template, codes: mix(codes, 0) as u16 }
+        Look { shape, opens, template, codes: codes as u16 }
     }
 }

@@ -67,8 +67,12 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
         return Some(Shape::Failure);
     }
     let is_make = text.head(24).has(": *** ");
+    let is_crash = text.starts_any(&["terminate called", "WARNING: DATA RACE", "CONFLICT ("])
+        || text.starts("thread '") && text.ends("its stack")
+        || text.has_any(&["undefined reference to", "multiple definition of"]);
     let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', .., b'.']);
     if is_make
+        || is_crash
         || is_tex
         || text.starts_any(&[
             "E: ",
@@ -148,9 +152,21 @@ pub(super) fn unstructured(text: &[u8]) -> Shape {
         && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
         Shape::Title
-    } else if words::has_alarm(text) {
-        Shape::Alarm
+    } else if words::has_alarm(text) || is_bad_exit(text) {
+        let program = text.first_word().strip_suffix(b":").unwrap_or_default();
+        if program.first().is_some_and(|b| b.is_ascii_lowercase() || b"./".contains(b)) {
+            Shape::Remark
+        } else {
+            Shape::Alarm
+        }
     } else {
         super::results::progress(text).unwrap_or(Shape::Plain)
     }
+}
+
+/// `exit status 2`, `exited with code 1`.
+fn is_bad_exit(text: &[u8]) -> bool {
+    let rest = text.past("xit").unwrap_or_default();
+    let code = rest.head(24).split_while(|b| !b.is_ascii_digit());
+    code.0.has_any(&["status", "code"]) && crate::text::number(code.1).is_some_and(|(code, _)| code != 0)
 }

@@ -45,6 +45,8 @@ pub(crate) enum Shape {
     },
     /// Starts with the bare word `error`, as a diagnostic may, or the name of a test.
     Mention,
+    /// `program: trouble`.
+    Remark,
     /// Names a test that failed.
     Failure,
     Warning,
@@ -100,7 +102,8 @@ impl Shapes {
             Role::Body(part) => self.block.iter_mut().for_each(|block| block.follow(part)),
             Role::Start(start) => {
                 self.block = Some(Block::new(line, start));
-                self.after_error = if matches!(start.class, Class::Error | Class::Failure) { 4 } else { 2 };
+                self.after_error =
+                    if matches!(start.class, Class::Error | Class::Failure | Class::Remark) { 4 } else { 2 };
             }
             Role::Plain(_) | Role::Heading => {
                 self.block = None;
@@ -111,9 +114,15 @@ impl Shapes {
             }
             _ => {
                 (self.block, self.after_error, self.among_passes) =
-                    (None, 0, if line.indent > 0 { 4 } else { 0 })
+                    (None, 0, if line.indent > 0 && matches!(role, Role::Noise) { 4 } else { 0 })
             }
         }
+    }
+
+    /// Whether an unindented log record would leave all of this as it is.
+    #[inline]
+    pub fn is_calm(&self) -> bool {
+        self.block.is_none() && self.after_error == 0 && self.among_passes == 0 && self.names == 0
     }
 
     /// What `line` is to the open block, unless it ends the block.
@@ -145,6 +154,7 @@ impl Shapes {
             }
             Shape::Error | Shape::Traceback | Shape::Shouted { is_error: true } => Role::ERROR,
             Shape::Mention if line.indent == 0 => Role::ERROR,
+            Shape::Remark if line.indent == 0 && setting != Setting::Server => Role::start(Class::Remark, 0),
             Shape::Failure => Role::FAILURE,
             Shape::Warning | Shape::Shouted { is_error: false } => Role::WARNING,
             Shape::Plain | Shape::Alarm | Shape::Mention
@@ -155,7 +165,7 @@ impl Shapes {
             }
             // A trace or an arrow under a line that no shape knew: that line was the message.
             _ if line.indent > 0 && frames::needs_headline(line.text) => Role::ERROR,
-            Shape::Alarm | Shape::Mention => plain(unknown, Urgency::Alarm),
+            Shape::Alarm | Shape::Mention | Shape::Remark => plain(unknown, Urgency::Alarm),
             Shape::Title => plain(Style::Title, calm),
             Shape::Plain | Shape::Note => plain(unknown, calm),
         }

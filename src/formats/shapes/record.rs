@@ -102,6 +102,7 @@ fn has_time(head: &[u8]) -> bool {
             .take(6)
             .any(|colon| is_clock(colon) && head[..colon].tokens().count() <= 6)
             || !head[0].is_ascii_alphabetic()
+                && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
                 && (head.tokens().take(6).any(is_unix)
                     || head.tokens().take(2).all(|token| is_digits(token, 6)))
     })
@@ -112,8 +113,16 @@ fn is_row(text: &[u8]) -> bool {
     let commas = text.windows(2).filter(|pair| pair[0] == b',' && pair[1] != b' ').count();
     let columns = text.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count();
     let starts_like_data = text.starts_any(&["-r", "dr", "lr", "\"", "|", "(", "<", "Date:", "INSERT"]);
+    let is_labelled =
+        text.first_word().strip_suffix(b":").is_some_and(|label| label.iter().all(u8::is_ascii_alphabetic));
+    let is_file =
+        text.tokens().count() <= 3 && text.tokens().last().is_some_and(|last| last.starts_any(&["/", "./"]));
+    let is_delimited = commas >= 2 && commas >= text.tokens().count()
+        || text.contains(&b'\t') && text.tokens().count() < 2 * memchr::memchr_iter(b'\t', text).count() + 2;
     starts_like_data
+        || is_labelled
+        || is_file
+        || is_delimited
         || columns >= 4
-        || commas >= 3 && commas > text.tokens().count()
         || text.past(" | ").is_some_and(|rest| rest.has(" | "))
 }

@@ -72,7 +72,7 @@ pub(super) fn marked(text: &[u8]) -> Option<Shape> {
         } else {
             Shape::Failure
         })
-    } else if text.has("... ") && ends_in_pass(text) {
+    } else if text.has("... ") && ends_in_pass(text) || text.ends_any(&[" s = .", " s = S"]) {
         Some(Shape::Passed)
     } else {
         None
@@ -167,7 +167,7 @@ fn ends_work(text: &[u8]) -> bool {
 
 /// A progress bar, a counter, or a rule.
 pub(super) fn progress(text: &[u8]) -> Option<Shape> {
-    if text.len() >= 3 && !text.iter().any(u8::is_ascii_alphanumeric) && words::is_drawing(text) {
+    if text.len() >= 3 && words::is_drawing(text) && !text.iter().any(|b| b"{}[](),".contains(b)) {
         return Some(Shape::Rule);
     }
     let counter = text.after("[").map(|rest| rest.trim_ascii_start()).and_then(Text::after_number);

@@ -4,13 +4,8 @@
 //! template is the letters of all other words, with the number of fields. Lines are read 64 bytes at
 //! a time, as one bit mask for each class of byte.
 
-mod lanes;
-#[cfg(target_arch = "x86_64")]
-mod x86;
-
-use lanes::{Lanes, WIDTH};
-
 use super::{Text, hash, mix};
+use crate::vector::{Kernel, Lanes, Vectors, WIDTH};
 
 /// A template looks at no more of a line than this.
 pub(crate) const REACH: usize = 2048;
@@ -24,28 +19,24 @@ pub(crate) struct Templater {
     fields: [(usize, u64); MAX_WINDOWS],
     windows: usize,
     last: u64,
-    read: fn(&mut Templater, &[u8]) -> u64,
+    vectors: Vectors,
 }
 
 impl Templater {
     pub fn new() -> Templater {
-        let read = Templater::readers()[0];
-        Templater { letters: [0; REACH + WIDTH], fields: [(0, 0); MAX_WINDOWS], windows: 0, last: 0, read }
-    }
-
-    /// The versions that this processor can run, fastest first.
-    fn readers() -> Vec<fn(&mut Templater, &[u8]) -> u64> {
-        let mut readers = Vec::new();
-        #[cfg(target_arch = "x86_64")]
-        readers.extend(x86::readers());
-        readers.push(|templater, line| templater.read_with(lanes::Portable, line));
-        readers
+        Templater {
+            letters: [0; REACH + WIDTH],
+            fields: [(0, 0); MAX_WINDOWS],
+            windows: 0,
+            last: 0,
+            vectors: Vectors::default(),
+        }
     }
 
     /// The hash of the line's template.
     #[inline]
     pub fn template(&mut self, line: &[u8]) -> u64 {
-        self.last = (self.read)(self, line.head(REACH));
+        self.last = self.vectors.run(ReadTemplate(self, line.head(REACH)));
         self.last
     }
 
@@ -75,26 +66,37 @@ impl Templater {
         }
         None
     }
+}
+
+struct ReadTemplate<'a>(&'a mut Templater, &'a [u8]);
+
+impl Kernel for ReadTemplate<'_> {
+    type Output = u64;
 
     #[inline(always)]
-    fn read_with(&mut self, lanes: impl Lanes, line: &[u8]) -> u64 {
+    fn run(self, lanes: impl Lanes) -> u64 {
+        let ReadTemplate(templater, line) = self;
         let (mut offset, mut letters, mut fields, mut windows) = (0, 0, 0, 0);
         while offset < line.len() {
             let window = lanes.load(&line[offset..]);
-            let masks = lanes.classify(window);
+            let digit = lanes.within(window, b'0', b'9');
+            let letter = lanes.within(window, b'a', b'z')
+                | lanes.within(window, b'A', b'Z')
+                | lanes.within(window, 0x80, 0xff);
+            let word = digit | letter | lanes.within(window, b'-', b'.') | lanes.equal(window, b'_');
             // End the window between words, so that no word is judged by half.
-            let unfinished = masks.word.leading_ones() as usize % WIDTH;
-            let unfinished = if offset + WIDTH < line.len() { unfinished } else { 0 };
-            let word = masks.word & (u64::MAX >> unfinished);
-            let field = spread(masks.digit & word, word);
+            let unfinished =
+                if offset + WIDTH < line.len() { word.leading_ones() as usize % WIDTH } else { 0 };
+            let word = word & (u64::MAX >> unfinished);
+            let field = spread(digit & word, word);
             let starts = field & !(field << 1);
-            letters += lanes.gather(window, masks.letter & word & !field, &mut self.letters[letters..]);
-            self.fields[windows] = (offset, starts);
+            letters += lanes.gather(window, letter & word & !field, &mut templater.letters[letters..]);
+            templater.fields[windows] = (offset, starts);
             (offset, fields, windows) =
                 (offset + WIDTH - unfinished, fields + starts.count_ones(), windows + 1);
         }
-        self.windows = windows;
-        finish(&self.letters[..letters], fields, line)
+        templater.windows = windows;
+        finish(&templater.letters[..letters], fields, line)
     }
 }
 
@@ -154,8 +156,8 @@ mod tests {
         ) {
             let line = words.concat().into_bytes();
             let line = line.head(REACH);
-            for read in Templater::readers() {
-                let mut templater = Templater { read, ..Templater::new() };
+            for vectors in Vectors::all() {
+                let mut templater = Templater { vectors, ..Templater::new() };
                 let template = templater.template(line);
                 let fields: Vec<usize> = (0..).map_while(|n| templater.field(n)).collect();
                 prop_assert_eq!(&fields, &templater.fields().collect::<Vec<_>>());

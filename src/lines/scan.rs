@@ -1,0 +1,140 @@
+//! The two loops of this stage that see every byte: finding line ends, and stripping colour.
+
+use crate::vector::{Kernel, Lanes, WIDTH, low_bits};
+
+/// Where a line ends, and whether it needs a closer look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct LineEnd(u32);
+
+impl LineEnd {
+    /// The offset of its line feed.
+    #[inline(always)]
+    pub fn at(self) -> usize {
+        self.0 as usize >> 1
+    }
+
+    /// Whether the line has a control character, a `^` or a `$`. Only such a line can have colour,
+    /// a redraw, columns before its stamp, or announce a prefix.
+    #[inline(always)]
+    pub fn is_odd(self) -> bool {
+        self.0 & 1 != 0
+    }
+}
+
+pub(super) struct FindLineEnds<'a> {
+    pub text: &'a [u8],
+    pub ends: &'a mut Vec<LineEnd>,
+}
+
+impl Kernel for FindLineEnds<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) {
+        self.ends.clear();
+        let mut is_odd = false;
+        for offset in (0..self.text.len()).step_by(WIDTH) {
+            let window = lanes.load(&self.text[offset..]);
+            let mut feeds = lanes.equal(window, b'\n');
+            let odd = (lanes.within(window, 1, 0x1f) | lanes.equal(window, b'^') | lanes.equal(window, b'$'))
+                & !feeds;
+            // An odd byte sets off a carry that runs up to the next line feed.
+            let (carried, overflows) = (!feeds).overflowing_add(odd | u64::from(is_odd) & !feeds);
+            let odd_feeds = carried & feeds | u64::from(is_odd) & feeds;
+            while feeds != 0 {
+                let bit = feeds.trailing_zeros();
+                self.ends.push(LineEnd((offset as u32 + bit) << 1 | (odd_feeds >> bit) as u32 & 1));
+                feeds &= feeds - 1;
+            }
+            is_odd = overflows;
+        }
+    }
+}
+
+/// Copies `text` less its colour codes, and gives the length. Gives `None` for any other sequence.
+pub(super) struct StripColours<'a> {
+    pub text: &'a [u8],
+    /// The codes start with `^[[` instead of an escape and `[`.
+    pub has_carets: bool,
+    /// At least a window longer than `text`.
+    pub out: &'a mut [u8],
+}
+
+impl Kernel for StripColours<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> Option<usize> {
+        let (mut offset, mut len) = (0, 0);
+        while offset < self.text.len() {
+            let window = lanes.load(&self.text[offset..]);
+            let brackets = lanes.equal(window, b'[');
+            let (leads, opener) =
+                if self.has_carets { (lanes.equal(window, b'^'), 3) } else { (lanes.equal(window, 0x1b), 2) };
+            // A code that starts near the end of the window is left to the next one.
+            let late = leads & !low_bits(WIDTH - 24);
+            let used = if offset + WIDTH < self.text.len() && late != 0 {
+                63 - late.leading_zeros() as usize
+            } else {
+                WIDTH
+            };
+            let inside = low_bits(used.min(self.text.len() - offset));
+            let starts = if self.has_carets { leads & brackets >> 1 & brackets >> 2 } else { leads } & inside;
+            let parameters = lanes.within(window, b'0', b';');
+            let ends = parameters.wrapping_add(starts << opener) & !parameters & lanes.equal(window, b'm');
+            let is_redrawn = !self.has_carets && lanes.equal(window, b'\r') != 0;
+            if is_redrawn || starts << 1 & !brackets != 0 || ends.count_ones() != starts.count_ones() {
+                return None;
+            }
+            len += lanes.gather(window, inside & !(ends << 1).wrapping_sub(starts), &mut self.out[len..]);
+            offset += used;
+        }
+        Some(len)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::lines::escapes;
+    use crate::vector::Vectors;
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn line_ends_agree_with_a_plain_search(parts in prop::collection::vec("\n|\n|[\t\r^$\0]|[a-c]{1,70}", 0..40)) {
+            let text = parts.concat().into_bytes();
+            let mut at = 0;
+            let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
+                at += line.len();
+                (at - 1, line.iter().any(|b| b"\t\r^$".contains(b)))
+            }).collect();
+            for vectors in Vectors::all() {
+                let mut ends = Vec::new();
+                vectors.run(FindLineEnds { text: &text, ends: &mut ends });
+                prop_assert_eq!(&ends.iter().map(|end| (end.at(), end.is_odd())).collect::<Vec<_>>(), &plain);
+            }
+        }
+
+        #[test]
+        fn stripping_agrees_with_the_plain_version(
+            parts in prop::collection::vec("~\\[[0-9;]{0,9}m|~\\[[0-9;]{0,9}m|[am1;\\[^]{1,30}|[am1;\\[^]{1,3}", 0..20),
+            other in "|||~|~\\[2K|~\\[[0-9]{30}m|\r",
+            has_carets: bool,
+        ) {
+            let text = (parts.concat() + &other + "x").replace('~', if has_carets { "^[" } else { "\x1b" }).into_bytes();
+            let mut plain = Vec::new();
+            if has_carets { escapes::strip_carets(&text, &mut plain) } else { escapes::resolve(&text, &mut plain) }
+            for vectors in Vectors::all() {
+                let mut out = vec![0; text.len() + WIDTH];
+                match vectors.run(StripColours { text: &text, has_carets, out: &mut out }) {
+                    Some(len) => prop_assert_eq!(&out[..len], &plain[..]),
+                    None => prop_assert!(!other.is_empty() || has_carets),
+                }
+            }
+        }
+    }
+}
