@@ -1,11 +1,12 @@
-//! Replacing a file in one step, so that a full disk or a kill leaves the old one whole.
+//! Writing a file in one step, so that a full disk or a kill leaves nothing torn.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use tempfile::NamedTempFile;
 
 const MAX_LINKS: usize = 40;
 
@@ -22,6 +23,22 @@ pub fn write_with_mode(path: &Path, contents: &[u8], mode: u32) -> anyhow::Resul
     replace(path, contents, mode).with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Makes a new file, and its folder if need be. It replaces nothing, and only the user can read it.
+pub fn create<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
+    let path = std::path::absolute(path)?;
+    let mut new = temporary_beside(&path, 0o600)?;
+    let filled = fill(new.as_file_mut())?;
+    new.as_file().sync_all()?;
+    new.persist_noclobber(path)?;
+    Ok(filled)
+}
+
+fn temporary_beside(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    fs::create_dir_all(folder)?;
+    tempfile::Builder::new().prefix(".squeeze-").permissions(Permissions::from_mode(mode)).tempfile_in(folder)
+}
+
 fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
     let target = follow_links(std::path::absolute(path)?)?;
     let old = fs::metadata(&target).ok();
@@ -30,11 +47,7 @@ fn replace(path: &Path, contents: &[u8], mode: u32) -> io::Result<()> {
         Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
         _ => {}
     }
-    let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    fs::create_dir_all(folder)?;
-    let permissions = Permissions::from_mode(if old.is_some() { 0o600 } else { mode });
-    let mut new =
-        tempfile::Builder::new().prefix(".squeeze-").permissions(permissions).tempfile_in(folder)?;
+    let mut new = temporary_beside(&target, if old.is_some() { 0o600 } else { mode })?;
     new.as_file_mut().write_all(contents)?;
     if let Some(old) = old {
         // Only root may give a file away; for anyone else the new file is rightly their own.

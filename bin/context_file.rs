@@ -1,4 +1,4 @@
-//! Reading a markdown file, and finding the project that it belongs to.
+//! Reading a markdown file, and telling where it lies.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -39,11 +39,6 @@ fn text_of(source: impl Read) -> anyhow::Result<String> {
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["md", "markdown", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// The top of the git work tree that holds the absolute `path`.
-pub fn repository(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
 }
 
 /// `path` from the root, with links resolved in its folder but not in its own name.

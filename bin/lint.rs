@@ -10,8 +10,8 @@ use serde::Serialize;
 use squeeze::markdown::{self, Finding, Source, Target};
 
 use crate::context_file::{self, is_markdown, passes_through};
-use crate::paths;
 use crate::term::{self, Colour, Style};
+use crate::{git, paths};
 
 const INSTRUCTION_FILES: [&str; 6] =
     ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md", "copilot-instructions.md"];
@@ -133,8 +133,7 @@ fn follow(file: &Path, link: &str) -> Target {
     let folder = file.parent().unwrap_or(Path::new(""));
     let places = [
         link.strip_prefix("~/").and_then(|rest| Some(paths::home()?.join(rest))),
-        link.strip_prefix('/')
-            .map(|rest| context_file::repository(folder).unwrap_or(Path::new("")).join(rest)),
+        link.strip_prefix('/').map(|rest| git::work_tree(folder).unwrap_or(Path::new("")).join(rest)),
         Some(folder.join(link)),
     ];
     match places.into_iter().flatten().find(|path| path.exists()) {

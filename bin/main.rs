@@ -3,11 +3,13 @@
 mod agent;
 mod atomic;
 mod cli;
+mod client;
 mod config;
 mod context_file;
 mod conversation;
 mod doctor;
 mod filter;
+mod git;
 mod init;
 mod job;
 mod lint;

@@ -1,12 +1,11 @@
 //! The hint for `squeeze cargo test` and `squeeze json`, which name no file.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
 use squeeze::Type;
 
-use crate::quote;
+use crate::{paths, quote};
 
 /// Fails with what the user may have meant, if `arguments` start with a program or a type instead of a file.
 pub fn check(arguments: &[OsString]) -> anyhow::Result<()> {
@@ -21,8 +20,7 @@ fn hint(arguments: &[OsString]) -> Option<String> {
     let words: Vec<_> =
         arguments.iter().map(|word| quote::shell(&word.to_string_lossy()).into_owned()).collect();
     let line = words.join(" ");
-    let path = env::var_os("PATH").unwrap_or_default();
-    let is_program = env::split_paths(&path).any(|folder| folder.join(first).is_file());
+    let is_program = paths::on_path(first).is_some();
     let is_type = Type::named(first).is_some();
     let names_files = || arguments[1..].iter().all(|word| Path::new(word).is_file());
 

@@ -1,7 +1,9 @@
-//! Where the user's folders are. A variable that is empty or relative counts as unset.
+//! Finding the user's folders, files and programs. A variable that is empty or relative counts as unset.
 
-use std::env;
-use std::path::PathBuf;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{env, fs};
 
 /// The user's home folder.
 pub fn home() -> Option<PathBuf> {
@@ -21,6 +23,29 @@ pub fn config() -> Option<PathBuf> {
 /// The absolute path that an environment variable holds.
 pub fn from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+/// Where the shell would find `program`.
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders)
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_absolute() && is_program(path))
+}
+
+/// Whether `path` is a file that can be run.
+pub fn is_program(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// What is in `folder`, as far as it can be read.
+pub fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// When `path` last changed.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|found| found.modified()).ok()
 }
 
 fn own_folder(variable: &str, under_home: &str) -> Option<PathBuf> {

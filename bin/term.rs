@@ -66,6 +66,11 @@ pub fn safe(text: &str) -> Cow<'_, str> {
     text.chars().map(|c| if drives(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
+/// As [`safe`], for a line of a text: it keeps its tabs, and ends in one line feed.
+pub fn safe_line(line: &str) -> String {
+    line.trim_end_matches(['\n', '\r']).split('\t').map(safe).collect::<Vec<_>>().join("\t") + "\n"
+}
+
 fn drives(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

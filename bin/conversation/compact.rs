@@ -11,11 +11,11 @@ use anyhow::{Context, ensure};
 use squeeze::Options;
 use squeeze::transcript::{self, Client, Conversation, Save, Sizes};
 
-use super::{Target, create_private, printable};
+use super::{Target, printable};
 use crate::config::Config;
-use crate::quote;
 use crate::store::Recorder;
 use crate::term::{self, grouped};
+use crate::{atomic, quote};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Layer {
@@ -109,7 +109,7 @@ fn copy(
     ensure!(source.is_file(), "--copy needs the transcript as a file, to put the copy beside it");
     let id = random_uuid();
     let path = std::path::absolute(source)?.with_file_name(format!("{id}.jsonl"));
-    let sizes = create_private(&path, |file| {
+    let sizes = atomic::create(&path, |file| {
         let mut out = BufWriter::new(file);
         let sizes = conversation.copy(options, save, &mut out)?;
         out.flush().map(|()| sizes)

@@ -2,14 +2,14 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use squeeze::transcript::{Conversation, Note, Repository};
 
-use super::{Target, create_private, locate, printable};
-use crate::{atomic, term};
+use super::{Target, printable};
+use crate::{atomic, git, term};
 
 const FOLDER: &str = "quality_reports/session_logs";
 const IGNORED: &str = "*_compression_*.md";
@@ -60,31 +60,24 @@ impl Args {
 pub fn note(conversation: &Conversation) -> io::Result<Note> {
     let folder =
         conversation.directory().map(Path::new).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    let line = |args: &[&str]| Some(git(folder, args)?.trim().to_owned()).filter(|line| !line.is_empty());
+    let line =
+        |args: &[&str]| Some(git::output(folder, args)?.trim().to_owned()).filter(|line| !line.is_empty());
     conversation.handoff(&Repository {
         branch: line(&["branch", "--show-current"]),
         last_commit: line(&["log", "-1", "--no-show-signature", "--format=%h %s"]),
-        changes: git(folder, &["status", "--porcelain"])
+        changes: git::output(folder, &["status", "--porcelain"])
             .map(|status| status.lines().map(Into::into).collect()),
     })
 }
 
-fn git(folder: &Path, args: &[&str]) -> Option<String> {
-    let mut git = Command::new("git");
-    // Only looking: take no lock from under the agent, and start no monitor that the repository names.
-    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(folder);
-    let output = git.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
 fn save(text: &str, topic: &str) -> anyhow::Result<PathBuf> {
     let here = env::current_dir().context("cannot tell the current folder")?;
-    let folder = locate::project_root(&here).join(FOLDER);
+    let folder = git::work_tree(&here).unwrap_or(&here).join(FOLDER);
     hide_from_git(&folder)?;
     let stem = format!("{}_compression_{}", jiff::ZonedDateTime::now().date(), slug(topic));
     let mut path = folder.join(format!("{stem}.md"));
     for number in 2.. {
-        match create_private(&path, |file| file.write_all(text.as_bytes())) {
+        match atomic::create(&path, |file| file.write_all(text.as_bytes())) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 path = folder.join(format!("{stem}-{number}.md"))
             }

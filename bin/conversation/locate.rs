@@ -5,17 +5,16 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::Context;
 
 use super::session::Session;
-use crate::init::site::{Client, Site};
+use crate::client::{Client, claude_project, claude_projects};
+use crate::git;
+use crate::paths::{children, modified};
 
 /// Codex's first record holds its instructions too.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
-/// Claude Code cuts a project's folder name here, and adds a hash.
-const MAX_FOLDER_NAME: usize = 200;
 
 /// The conversation that this command runs in, or else the project's newest.
 pub fn current() -> anyhow::Result<PathBuf> {
@@ -25,7 +24,7 @@ pub fn current() -> anyhow::Result<PathBuf> {
             .with_context(|| format!("no transcript of session {id} (CLAUDE_CODE_SESSION_ID) was found"));
     }
     let here = env::current_dir().context("cannot tell the current folder")?;
-    let root = project_root(&here);
+    let root = git::work_tree(&here).unwrap_or(&here);
     let newest = |project: &Path| {
         claude(project).chain(codex(project)).chain(gemini(project)).max_by_key(|path| modified(path))
     };
@@ -41,11 +40,6 @@ pub fn current() -> anyhow::Result<PathBuf> {
         })
 }
 
-/// The top of the git work tree that holds `folder`, or else `folder` itself.
-pub fn project_root(folder: &Path) -> &Path {
-    folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
-}
-
 fn session(id: &str) -> Option<PathBuf> {
     let name = Session::named(id)?.file_name("jsonl");
     claude_projects()
@@ -54,25 +48,12 @@ fn session(id: &str) -> Option<PathBuf> {
         .max_by_key(|path| modified(path))
 }
 
-fn claude_projects() -> impl Iterator<Item = PathBuf> {
-    client_folder(Client::Claude).into_iter().flat_map(|folder| children(folder.join("projects")))
-}
-
 fn claude(project: &Path) -> impl Iterator<Item = PathBuf> {
-    let units = project.to_string_lossy().encode_utf16().collect::<Vec<_>>();
-    let name: Vec<u8> = units
-        .iter()
-        .map(|unit| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-'))
-        .collect();
-    let is_it = move |folder: &PathBuf| {
-        let found = folder.file_name().unwrap_or_default().as_encoded_bytes();
-        found == name || name.len() > MAX_FOLDER_NAME && found.starts_with(&name[..MAX_FOLDER_NAME])
-    };
-    claude_projects().filter(is_it).flat_map(transcripts)
+    claude_project(project).into_iter().flat_map(transcripts)
 }
 
 fn codex(project: &Path) -> Option<PathBuf> {
-    let years = children(client_folder(Client::Codex)?.join("sessions"));
+    let years = children(Client::Codex.user_folder()?.join("sessions"));
     let mut rollouts: Vec<PathBuf> =
         years.flat_map(children).flat_map(children).flat_map(transcripts).collect();
     rollouts.sort_by_cached_key(|path| Reverse(modified(path)));
@@ -91,22 +72,10 @@ fn gemini(project: &Path) -> impl Iterator<Item = PathBuf> {
         Ok(root) => project == root.trim_end(),
         Err(_) => folder.file_name() == project.file_name(),
     };
-    let folders = client_folder(Client::Gemini).into_iter().flat_map(|folder| children(folder.join("tmp")));
+    let folders = Client::Gemini.user_folder().into_iter().flat_map(|folder| children(folder.join("tmp")));
     folders.filter(is_it).flat_map(|folder| transcripts(folder.join("chats")))
-}
-
-pub fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn transcripts(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     children(folder).filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"))
-}
-
-pub fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).and_then(|found| found.modified()).ok()
-}
-
-fn client_folder(client: Client) -> Option<PathBuf> {
-    Site::for_user(client).ok().map(|site| site.folder)
 }

@@ -52,21 +52,8 @@ fn read(path: &Path) -> anyhow::Result<Conversation> {
     read().with_context(|| path.display().to_string())
 }
 
-/// Makes a file that only the user can read. It appears whole or not at all, and replaces nothing.
-fn create_private<T>(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let mut new = tempfile::Builder::new().prefix(".squeeze-").tempfile_in(folder)?;
-    let filled = fill(new.as_file_mut())?;
-    new.as_file().sync_all()?;
-    new.persist_noclobber(path)?;
-    Ok(filled)
-}
-
 /// Text from a transcript with its lines and tabs, and nothing else that a terminal would act on.
 fn printable(text: &str) -> String {
-    let line = |line: &str| {
-        let plain = term::without_codes(line.as_bytes());
-        String::from_utf8_lossy(&plain).split('\t').map(term::safe).collect::<Vec<_>>().join("\t") + "\n"
-    };
+    let line = |line: &str| term::safe_line(&String::from_utf8_lossy(&term::without_codes(line.as_bytes())));
     text.lines().map(line).collect()
 }

@@ -8,7 +8,7 @@ use std::io::{self, Seek, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use super::locate::{children, modified};
+use crate::paths::{children, modified};
 use crate::store;
 
 const FOLDER: &str = "conversations";

@@ -4,10 +4,12 @@ use std::fs;
 
 use super::{Check, Status, trial};
 use crate::agent::launcher::is_launcher;
+use crate::client::Client;
 use crate::init::record::Record;
 use crate::init::settings::{Entry, Settings};
-use crate::init::site::{Client, Site};
-use crate::init::{is_program, plan, recipe};
+use crate::init::site::Site;
+use crate::init::{plan, recipe};
+use crate::paths::is_program;
 
 pub fn checks() -> Vec<Check> {
     let mut checks = Vec::new();

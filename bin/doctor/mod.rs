@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use crate::agent::launcher::same_build;
 use crate::config::{self, Config};
-use crate::init::on_path;
 use crate::term::{self, Colour, Style};
 use crate::{paths, store};
 
@@ -95,7 +94,7 @@ fn binary() -> Check {
     let own = env::current_exe().unwrap_or_default();
     let check = |status, detail| Check::new("binary", status, detail);
     let fix = format!("put {} first on the PATH", own.parent().unwrap_or(&own).display());
-    match on_path("squeeze") {
+    match paths::on_path("squeeze") {
         Some(found) if same_build(&found, &own) => {
             check(Status::Ok, format!("{}, version {}", found.display(), env!("CARGO_PKG_VERSION")))
         }

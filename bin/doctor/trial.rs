@@ -9,8 +9,9 @@ use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use crate::atomic;
+use crate::client::Client;
 use crate::init::settings::Entry;
-use crate::init::site::{Client, Site};
+use crate::init::site::Site;
 
 const COMMAND: &str = "./cargo test";
 const FAILURE: &str = "error: test failed, to rerun pass `--lib`";

@@ -2,26 +2,27 @@
 
 mod aliases;
 pub mod changes;
-mod git;
+mod exclude;
 pub mod plan;
 pub mod recipe;
 pub mod record;
 pub mod settings;
 pub mod site;
 
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::env;
+use std::path::PathBuf;
 use std::process::ExitCode;
-use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 
 use crate::agent::launcher;
+use crate::client::Client;
+use crate::paths::on_path;
 use crate::term::{self, Colour, Style};
 use plan::Plan;
 use recipe::Choices;
-use site::{Client, Site};
+use site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -144,15 +145,4 @@ fn steps_left(site: &Site) -> Vec<String> {
 fn installed_binary() -> anyhow::Result<PathBuf> {
     let own = env::current_exe().context("cannot find the squeeze binary")?;
     Ok(on_path("squeeze").filter(|found| launcher::same_build(found, &own)).unwrap_or(own))
-}
-
-pub fn on_path(program: &str) -> Option<PathBuf> {
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders)
-        .map(|folder| folder.join(program))
-        .find(|path| path.is_absolute() && is_program(path))
-}
-
-pub fn is_program(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }

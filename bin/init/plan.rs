@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::changes::{Changes, Content, read_text};
-use super::git;
+use super::exclude;
 use super::recipe::{self, Choices, FILE_MARK};
 use super::record::Record;
 use super::settings::{Entry, PREFIX_VARIABLE, Settings};
-use super::site::{Client, Site};
+use super::site::Site;
 use crate::agent::launcher::{self, Target};
+use crate::client::Client;
 
 #[derive(Default)]
 pub struct Plan {
@@ -43,7 +44,7 @@ pub fn install(site: &Site, choices: Choices) -> anyhow::Result<Plan> {
     let mut plan = Plan::default();
     let files = recipe::files(site, &choices)?;
     let wanted = files.iter().filter(|(_, text)| text.is_some()).map(|(path, _)| path.clone());
-    git::exclude(site, &Vec::from_iter(wanted.chain([site.settings_path()])), &mut plan.changes)?;
+    exclude::set(site, &Vec::from_iter(wanted.chain([site.settings_path()])), &mut plan.changes)?;
     if site.client == Client::Claude {
         plan.add_launcher(site, &choices.binary, &site.parse(original.as_deref())?)?;
     }
@@ -77,7 +78,7 @@ pub fn undo(site: &Site) -> anyhow::Result<Plan> {
             launcher::NAME
         ));
     }
-    git::exclude(site, &[], &mut plan.changes)?;
+    exclude::set(site, &[], &mut plan.changes)?;
     plan.changes.push(Record::path(site), Content::Absent)?;
     plan.spare_folders.extend(record.into_iter().flat_map(|record| record.folders));
     Ok(plan)

@@ -6,7 +6,8 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Entry, HOOK_MARK};
-use super::site::{Client, Site};
+use super::site::Site;
+use crate::client::Client;
 use crate::quote;
 
 /// Marks a file as squeeze's own, to be replaced and removed without asking.

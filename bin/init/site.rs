@@ -1,59 +1,16 @@
 //! Where one client's set-up lives, for the user or for one project.
 
+use std::env;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-use std::{env, fmt};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
 use super::changes::read_text;
 use super::settings::Settings;
 use crate::agent::launcher;
+use crate::client::Client;
 use crate::paths;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Client {
-    Claude,
-    Codex,
-    Gemini,
-}
-
-impl Client {
-    pub const ALL: [Client; 3] = [Client::Claude, Client::Codex, Client::Gemini];
-
-    /// Its program, and its name for `squeeze init`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Client::Claude => "claude",
-            Client::Codex => "codex",
-            Client::Gemini => "gemini",
-        }
-    }
-
-    /// Its folder in a home or a project.
-    fn folder_in(self, parent: &Path) -> PathBuf {
-        parent.join(format!(".{}", self.name()))
-    }
-
-    /// The user's folder, if an environment variable moves it.
-    fn moved_folder(self) -> Option<PathBuf> {
-        match self {
-            Client::Claude => paths::from_env("CLAUDE_CONFIG_DIR"),
-            Client::Codex => paths::from_env("CODEX_HOME"),
-            Client::Gemini => paths::from_env("GEMINI_CLI_HOME").map(|home| self.folder_in(&home)),
-        }
-    }
-}
-
-impl fmt::Display for Client {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(match self {
-            Client::Claude => "Claude Code",
-            Client::Codex => "Codex",
-            Client::Gemini => "Gemini CLI",
-        })
-    }
-}
 
 pub struct Site {
     pub client: Client,
@@ -67,7 +24,7 @@ pub struct Site {
 impl Site {
     pub fn for_user(client: Client) -> anyhow::Result<Site> {
         let usual = client.folder_in(&home()?);
-        match client.moved_folder().filter(|moved| *moved != usual) {
+        match client.user_folder().filter(|moved| *moved != usual) {
             Some(moved) => Site::named_after(client, None, moved),
             None => {
                 Ok(Site { client, project: None, folder: usual, own_folder: sites()?.join(client.name()) })

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use squeeze::markdown::{self, Minified, Role};
 
-use crate::{atomic, context_file};
+use crate::{atomic, context_file, git};
 
 const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
@@ -37,7 +37,7 @@ impl Planner {
         let folder = file.parent().unwrap_or(&file);
         let docs = folder.ancestors().take(3).find(|above| above.ends_with("docs"));
         let project = (docs.and_then(Path::parent))
-            .or_else(|| context_file::repository(folder))
+            .or_else(|| git::work_tree(folder))
             .or(folder.starts_with(&here).then_some(&here));
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();
         let archives = project.unwrap_or(folder).join("docs/archive");
@@ -103,18 +103,15 @@ fn is_free(path: &Path) -> bool {
 
 /// Makes a file that appears only once it is whole and reads back the same, and never replaces another.
 fn create_checked(path: &Path, text: &str, permissions: fs::Permissions) -> io::Result<()> {
-    let path = std::path::absolute(path)?;
-    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::Builder::new().prefix(".squeeze-").tempfile_in(folder)?;
-    file.as_file_mut().write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    if fs::read(file.path())? != text.as_bytes() {
-        return Err(io::Error::other("the copy does not read back the same"));
-    }
-    file.as_file().set_permissions(permissions)?;
-    file.persist_noclobber(&path)?;
-    Ok(())
+    atomic::create(path, |file| {
+        file.write_all(text.as_bytes())?;
+        file.sync_all()?;
+        file.rewind()?;
+        if io::read_to_string(&*file)? != text {
+            return Err(io::Error::other("the copy does not read back the same"));
+        }
+        file.set_permissions(permissions)
+    })
 }
 
 /// The way from `folder` to `path`, both of them absolute.

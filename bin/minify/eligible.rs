@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::context_file::{located, passes_through, repository};
+use crate::context_file::{located, passes_through};
+use crate::git;
 
 const CANON: [&str; 3] = ["CLAUDE.md", "AGENTS.md", "claude/agents/architect.md"];
 
@@ -25,7 +26,7 @@ pub fn exclusion(path: &Path) -> Option<Exclusion> {
     let is_in = |folders: &[&str]| {
         names.iter().any(|name| {
             // A work tree under .claude/worktrees/ is a project like any other.
-            let above_project = repository(name).and_then(Path::parent);
+            let above_project = git::work_tree(name).and_then(Path::parent);
             passes_through(
                 above_project.and_then(|above| name.strip_prefix(above).ok()).unwrap_or(name),
                 folders,

@@ -8,7 +8,7 @@ use squeeze::markdown::{self, Category, Finding, Problem, Role};
 
 use super::PLAN;
 use super::change::Change;
-use crate::{context_file, paths, term};
+use crate::{client, context_file, git, term};
 
 /// The markdown files in the memory folder. If there are none, says so.
 pub fn files() -> anyhow::Result<Vec<PathBuf>> {
@@ -35,15 +35,10 @@ pub fn files() -> anyhow::Result<Vec<PathBuf>> {
 /// Claude Code names the folder after the directory it started in, or after that one's repository.
 fn folder() -> anyhow::Result<Option<PathBuf>> {
     let here = env::current_dir().context("cannot find the current directory")?;
-    let Some(claude) = paths::from_env("CLAUDE_CONFIG_DIR").or_else(|| Some(paths::home()?.join(".claude")))
-    else {
-        return Ok(None);
-    };
-    let repository = context_file::repository(&here);
+    let repository = git::work_tree(&here);
     let projects = [Some(here.clone()), repository.map(Path::to_owned), repository.and_then(main_work_tree)];
     let folders: Vec<_> = (projects.iter().flatten())
-        .map(|project| project.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-"))
-        .map(|name| claude.join("projects").join(name).join("memory"))
+        .filter_map(|project| Some(client::claude_project(project)?.join("memory")))
         .collect();
     Ok(folders.iter().find(|folder| folder.is_dir()).or(folders.last()).cloned())
 }

@@ -116,7 +116,7 @@ impl Args {
             }
         };
         term::print(if io::stdout().is_terminal() {
-            text.lines().map(report::safe_line).collect()
+            text.lines().map(term::safe_line).collect()
         } else {
             text
         })

@@ -113,7 +113,7 @@ pub fn preview(change: &Change) -> String {
     for hunk in diff.unified_diff().context_radius(1).iter_hunks() {
         text += &(colour.paint(Style::Cyan, hunk.header()) + "\n");
         for line in hunk.iter_changes() {
-            let shown = format!("{}{}", line.tag(), safe_line(line.value()));
+            let shown = format!("{}{}", line.tag(), term::safe_line(line.value()));
             text += &match line.tag() {
                 ChangeTag::Delete => colour.paint(Style::Red, shown),
                 ChangeTag::Insert => colour.paint(Style::Green, shown),
@@ -158,11 +158,6 @@ pub fn losses(old: &Path, new: &Path, losses: &[Loss]) -> String {
         .iter()
         .map(|Loss { line, kind, text }| format!("{old}:{line}: lost {kind}: {}\n", term::safe(text)))
         .collect()
-}
-
-/// A line of a file, made safe for a terminal, with its tabs and one line feed.
-pub fn safe_line(line: &str) -> String {
-    line.trim_end_matches(['\n', '\r']).split('\t').map(term::safe).collect::<Vec<_>>().join("\t") + "\n"
 }
 
 fn safe_name(path: &Path) -> String {

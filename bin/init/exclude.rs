@@ -1,18 +1,18 @@
 //! Keeping a project's set-up out of its commits, through the repository's own list of excluded files.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 
 use super::changes::{Changes, Content, read_text};
 use super::site::Site;
+use crate::git;
 
 /// Has git ignore exactly `files` for this site. A file that git tracks is an error.
-pub fn exclude(site: &Site, files: &[PathBuf], changes: &mut Changes) -> anyhow::Result<()> {
+pub fn set(site: &Site, files: &[PathBuf], changes: &mut Changes) -> anyhow::Result<()> {
     let Some(project) = &site.project else { return Ok(()) };
-    let place = git(project, &["rev-parse", "--git-path", "info/exclude", "--show-prefix"]);
+    let place = git::output(project, &["rev-parse", "--git-path", "info/exclude", "--show-prefix"]);
     let Some((list, subfolder)) =
         place.as_deref().and_then(|place| place.strip_suffix('\n')?.split_once('\n'))
     else {
@@ -23,7 +23,7 @@ pub fn exclude(site: &Site, files: &[PathBuf], changes: &mut Changes) -> anyhow:
     let mut text = String::new();
     for file in files.iter().filter_map(|file| file.strip_prefix(project).ok()?.to_str()) {
         ensure!(
-            git(project, &["ls-files", "--", file]).is_none_or(|tracked| tracked.is_empty()),
+            git::output(project, &["ls-files", "--", file]).is_none_or(|tracked| tracked.is_empty()),
             "git tracks {file}, and the set-up holds paths of this machine: use `squeeze init {}` instead",
             site.client.name()
         );
@@ -53,11 +53,4 @@ fn literal(path: &str) -> String {
         _ => c.to_string(),
     };
     path.chars().map(escape).collect()
-}
-
-/// What git prints, or `None` outside a repository and without git.
-fn git(folder: &Path, arguments: &[&str]) -> Option<String> {
-    let output =
-        Command::new("git").args(arguments).current_dir(folder).stdin(Stdio::null()).output().ok()?;
-    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
