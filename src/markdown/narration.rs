@@ -19,10 +19,15 @@ const MIN_ASIDE_WORDS: usize = 5;
 const RECORDS: &str = "id status file files commit commits decision decisions decided command commands verification \
     rationale reason why apply action actions todo follow risk risks blocker blockers issues open owner";
 
+/// Past forms that do not end in "ed".
+const PAST_FORMS: &str = "was were had did been became began broke brought built came caught chose drew fell felt \
+    found gave got grew held kept knew led left lost made meant met paid ran said sat saw sent spent spoke \
+    stood stuck thought threw told took understood went won wrote";
+
 /// What stays of a run of sections whose narration goes.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Keep {
-    /// Short list items, as well as what is always kept.
+    /// Short list items, causes and whatever still holds, as well as what is always kept.
     Entries,
     /// Only what is always kept.
     Facts,
@@ -97,8 +102,11 @@ fn plan<'a>(document: &'a Document, scope: &Range<usize>, keep: Keep, lead: Opti
             if let Some(previous) = plan.goes.last_mut().filter(|_| needs_previous(sentence)) {
                 *previous = false;
             }
-            let stays =
-                is_under_record || in_record || sentence.field().is_some() || Some(sentence.offset()) == lead;
+            let stays = is_under_record
+                || in_record
+                || sentence.field().is_some()
+                || Some(sentence.offset()) == lead
+                || keep == Keep::Entries && (!is_past(sentence) || names_a_cause(sentence));
             plan.goes
                 .push(!stays && is_narration(sentence) && !(plan.goes.is_empty() && is_entry(passage, keep)));
             in_record &= sentence.has_full_stop() || sentence.range().end == passage.text.len();
@@ -130,6 +138,21 @@ fn is_record(label: &str) -> bool {
 
 fn is_narration(sentence: Sentence) -> bool {
     is_loose(sentence) && sentence.is_english() && !sentence.force().has_any(Class::DECISION)
+}
+
+/// A story is told in the past. "Totals are rounded down" says how things are.
+fn is_past(sentence: Sentence) -> bool {
+    let is_past_form = |word: &str| {
+        listed(PAST_FORMS, word) || word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed")
+    };
+    let mut words = sentence.words().map(|word| word.lower);
+    let verb = words.find(|word| is_past_form(word) || listed("is are be gets", word));
+    verb.is_some_and(is_past_form)
+}
+
+fn names_a_cause(sentence: Sentence) -> bool {
+    sentence.words().any(|word| listed("cause caused culprit", word.lower))
+        || ["came from", "due to"].iter().any(|phrase| sentence.lower().contains(phrase))
 }
 
 /// A rule is of no use without the sentence that says what "it" is.

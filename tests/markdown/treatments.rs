@@ -215,3 +215,12 @@ fn placeholders_are_flagged_and_left() {
     assert_eq!(result.text, text);
     assert_eq!(result.flags.iter().map(|flag| flag.line).collect::<Vec<_>>(), [1, 3, 5, 7]);
 }
+
+#[test]
+fn finished_work_keeps_its_causes_and_what_still_holds() {
+    let facts = "The rounding bug came from summing floats. Customers in the euro zone get a separate template. \
+        All of the totals are rounded down.\n";
+    let sprint = |text: &str| format!("## Completed Sprint: Billing\n\n{text}");
+    let old = sprint(&format!("We spent a long while talking it over with the team. {facts}"));
+    assert_eq!(minify(&old, Role::Standalone).text, sprint(facts));
+}
