@@ -142,7 +142,8 @@ impl<'a> Side<'a> {
         let entry = |sentence: Sentence<'a>, scope| {
             let words = sentence.words().map(|word| word.text);
             let parts = words.chain(sentence.links().iter().map(|(_, target)| target.as_str()));
-            Entry { sentence, scope, wording: parts.fold(0, |hash, part| fingerprint((hash, part))) }
+            let start = u64::from(is_done(sentence));
+            Entry { sentence, scope, wording: parts.fold(start, |hash, part| fingerprint((hash, part))) }
         };
         let sections = document.sections.iter().zip(&scopes);
         let sentences = sections
@@ -174,6 +175,10 @@ impl<'a> Side<'a> {
         }
         mentions
     }
+}
+
+fn is_done(sentence: Sentence) -> bool {
+    matches!(&sentence.passage.place, Place::Item(item) if item.is_done)
 }
 
 /// For each old sentence, the new one with the same words.
@@ -244,6 +249,12 @@ fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, 
             opens_item && rewording.is_none() && lists_rules[old.document.section_at(offset)];
         if let Some(kind) = meaning.force_lost_in(rewording).or(is_dropped_rule.then_some(Kind::Rule)) {
             report(offset, kind, entry.sentence.text());
+        }
+        let is_task = matches!(&entry.sentence.passage.place, Place::Item(item) if item.is_task);
+        let is_flipped = |index: usize| is_done(new.sentences[index].sentence) != is_done(entry.sentence);
+        if is_task && opens_item && best.is_some_and(|(_, index, _)| is_flipped(index)) {
+            let mark = if is_done(entry.sentence) { "[x]" } else { "[ ]" };
+            report(offset, Kind::Value, &format!("{mark} {}", entry.sentence.text()));
         }
         for Specific { kind, key, .. } in &meaning.specifics {
             let is_kept = match (kind, rewording) {

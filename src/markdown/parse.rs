@@ -131,7 +131,7 @@ impl<'a, 'e> Builder<'a, 'e> {
             (Event::TaskListMarker(is_done), _) => {
                 self.document.add_landmark(range.start, is_done);
                 if let Some(Container::Item(item)) = self.containers.last_mut() {
-                    item.is_task = true;
+                    (item.is_task, item.is_done) = (true, is_done);
                 }
             }
             (event, _) => self.inline.push((event, range)),
@@ -170,6 +170,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                     depth,
                     is_numbered,
                     is_task: false,
+                    is_done: false,
                 }));
             }
             (Tag::List(_) | Tag::Item | Tag::BlockQuote(_) | Tag::FootnoteDefinition(_), _) => {

@@ -29,6 +29,8 @@ pub(super) struct Item {
     pub depth: usize,
     pub is_numbered: bool,
     pub is_task: bool,
+    /// It is a task, and its box is ticked.
+    pub is_done: bool,
 }
 
 #[derive(Default)]

@@ -79,7 +79,7 @@ impl Meaning {
                 && !(is_absolute(other) || other.has(Class::SHOULD) || other.is_imperative)
             || self.has(Class::LIMIT) && !other.has(Class::LIMIT);
         let gains_negation = other.negations.len() > self.negations.len() && self.has_terms_of(other);
-        if is_weakened {
+        if is_weakened || is_rule && self.has_one_term_swapped(other) {
             Some(Kind::Rule)
         } else {
             (gains_negation || !self.negations_are_in(other)).then_some(Kind::Negation)
@@ -100,6 +100,12 @@ impl Meaning {
         let is_new = |new: &str| self.keys(kind).all(|old| old != new);
         let is_close = self.is_reworded_as(other) || self.shared_terms(other) + 1 == self.terms.len();
         is_close && other.keys(kind).all(|new| new != key) && other.keys(kind).any(is_new)
+    }
+
+    /// Whether `other` is the same but for one word, which may be its opposite: "before" and "after".
+    fn has_one_term_swapped(&self, other: &Self) -> bool {
+        self.sequence.len() == other.sequence.len()
+            && self.sequence.iter().zip(&other.sequence).filter(|(old, new)| old != new).count() == 1
     }
 
     fn has(&self, class: Class) -> bool {

@@ -52,6 +52,9 @@ fn damage_is_found_though_the_same_words_stand_elsewhere() {
         ("It needs v1.2.3 today. See v1.2.3 notes.", "It needs v1.2.4 today. See v1.2.3 notes.", Kind::Name),
         ("Never push unless the build is green.", "Never push when the build is green.", Kind::Rule),
         ("You MUST sign commits.", "You should sign commits.", Kind::Rule),
+        ("Always run the tests before a deploy.", "Always run the tests after a deploy.", Kind::Rule),
+        ("- [ ] Ranking\n- [x] Index", "- [x] Ranking\n- [x] Index", Kind::Value),
+        ("- [x] Ranking by recency", "- Ranking by recency", Kind::Value),
         ("# A\n# B\n", "# B\n# A\n", Kind::Heading),
     ] {
         assert_eq!(kinds(old, new).first(), Some(&kind), "{old} -> {new}");
