@@ -76,7 +76,8 @@ impl Conversation {
     ) -> io::Result<Compaction> {
         let facts = Facts::of(self)?;
         let items = self.assess(&facts, options)?;
-        let (before, closing) = (self.own_tokens(&items), self.closing_line(&items, save)?);
+        let (before, uncut) = (self.own_tokens(&items), self.uncut(&items)?);
+        let closing = closing_line(&uncut, save);
         let room = |tokens_in_all: usize| tokens_in_all.saturating_sub(tokens(&closing) + 1);
         let mut writer = Writer { conversation: self, facts, items, budget, document: Document::default() };
         let mut dropped = waste_phrases(&writer.items);
@@ -87,7 +88,9 @@ impl Conversation {
         }
         let Writer { mut document, facts, .. } = writer;
         if layer != Layer::Micro {
-            dropped.push("other tool output".to_owned());
+            dropped.extend(
+                self.calls().any(|(_, call)| call.result.is_some()).then(|| "other tool output".to_owned()),
+            );
             let aim = before * if layer == Layer::Auto { 40 } else { 15 } / 100;
             document.fit(room(aim.max(FLOOR_TOKENS.min(before))), REQUEST, tokens);
         }
@@ -95,11 +98,17 @@ impl Conversation {
             document.fit(room(budget), ESSENTIAL, tokens);
         }
         dropped.extend(phrase(document.dropped(), "lesser item").map(|items| items + " to make room"));
-        let text = document.text() + &closing;
-        Ok(Compaction {
-            sizes: Sizes { before, after: tokens(&text), preserved: preserved(&facts), dropped },
-            text,
-        })
+        let (text, preserved) = (document.text() + &closing, preserved(&facts));
+        // Headings and markers can cost more than was cut. After a compaction, they hold words that the context lost.
+        let (whole, after) = (tokens(&uncut), tokens(&text));
+        if layer == Layer::Micro
+            && whole <= after
+            && self.history.entries.iter().all(|entry| entry.in_context)
+        {
+            let sizes = Sizes { before: whole, after: whole, preserved, dropped: Vec::new() };
+            return Ok(Compaction { text: uncut, sizes });
+        }
+        Ok(Compaction { sizes: Sizes { before, after, preserved, dropped }, text })
     }
 
     /// The size of the context, without what the client injects.
@@ -126,19 +135,24 @@ impl Conversation {
         )))
     }
 
-    /// The way back for all that has no marker of its own.
-    fn closing_line(&self, items: &[Item], save: &mut Save<'_>) -> io::Result<String> {
+    /// All that is in context, as text.
+    fn uncut(&self, items: &[Item]) -> io::Result<String> {
         let mut whole = String::new();
         for item in items {
             let text = self.retell(item.entry, false, None, &mut cut::rehearse)?;
             whole.extend([text.as_str(), if text.is_empty() { "" } else { "\n" }]);
         }
-        let saved = save(&whole).filter(|recall| !recall.partial);
-        Ok(format!(
-            "[... uncut: {}]\n",
-            saved.map_or("see the transcript".to_owned(), |recall| cut::way_back(&recall.id))
-        ))
+        Ok(whole)
     }
+}
+
+/// The way back for all that has no marker of its own.
+fn closing_line(uncut: &str, save: &mut Save<'_>) -> String {
+    let saved = save(uncut).filter(|recall| !recall.partial);
+    format!(
+        "[... uncut: {}]\n",
+        saved.map_or("see the transcript".to_owned(), |recall| cut::way_back(&recall.id))
+    )
 }
 
 impl Writer<'_> {

@@ -182,3 +182,15 @@ fn a_copy_that_cannot_be_made_says_why_and_leaves_nothing() {
     }
     assert_eq!(fs::read_dir(&sandbox.work).unwrap().count(), 2);
 }
+
+#[test]
+fn micro_prints_a_conversation_whole_if_that_is_shorter() {
+    let sandbox = Sandbox::new();
+    let chat = Chat::new("Fix a.py. Never touch b.py.").say("It is fixed.").save(&sandbox);
+    let outcome = run(&sandbox, &["compact", "--layer", "micro", &chat]);
+    assert_eq!(
+        outcome.stdout,
+        "User, turn 1: Fix a.py. Never touch b.py.\nAssistant, turn 1: It is fixed.\n"
+    );
+    assert!(outcome.stderr.contains(" 0% smaller") && outcome.stderr.contains("Dropped: nothing."));
+}
