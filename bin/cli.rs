@@ -37,8 +37,6 @@ enum Command {
     Compact(crate::conversation::compact::Args),
     /// Print a note from which an agent's conversation can be resumed
     Handoff(crate::conversation::handoff::Args),
-    #[command(hide = true)]
-    ContextHook(crate::conversation::hook::Args),
     /// List the types that -t takes
     Types(crate::types::Args),
     /// Remove all saved runs and statistics
@@ -89,7 +87,6 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
         Command::Audit(args) => args.run(),
         Command::Compact(args) => args.run(),
         Command::Handoff(args) => args.run(),
-        Command::ContextHook(args) => Ok(args.run()),
         Command::Types(args) => args.run(),
         Command::Purge => crate::purge::run(),
         Command::Minify(args) => args.run(),

@@ -23,6 +23,11 @@ pub struct Job {
 }
 
 impl Job {
+    /// A job that is saved, for a program that is not known.
+    pub fn new(options: Options) -> Job {
+        Job { options, program: None, save: true }
+    }
+
     /// Filters a text that is already in memory, from a command that `failed` or did not.
     pub fn filter_text(self, text: &[u8], failed: bool) -> io::Result<Vec<u8>> {
         let mut filtered = Vec::new();

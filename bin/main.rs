@@ -17,6 +17,7 @@ mod manual;
 mod minify;
 mod misuse;
 mod paths;
+mod policy;
 mod pump;
 mod purge;
 mod quote;

@@ -3,8 +3,11 @@
 //! The result is only a hint: the string itself always runs unchanged, and nothing is expanded.
 //! This module serves the `squeeze` command. It is not part of the library's API, and may change.
 
+mod runners;
 #[cfg(test)]
 mod tests;
+
+pub use runners::{file_name, is_assignment, layers};
 
 /// Longer strings are not read.
 const MAX_BYTES: usize = 1 << 20;

@@ -57,6 +57,8 @@ fn an_exempt_command_is_not_filtered() {
     let (sandbox, log) = (configured("exempt = ['cat -u']"), failing_test_log(500, "cause"));
     assert_eq!(sandbox.pipe(&["run", "/bin/cat", "-u", "-"], &log).stdout, log);
     assert_eq!(sandbox.pipe(&["run", "-c", "LANG=C cat -u"], &log).stdout, log);
+    assert_eq!(sandbox.pipe(&["run", "-c", "cd . && nice -n 1 'cat' -u"], &log).stdout, log);
+    assert_eq!(sandbox.pipe(&["run", "nice", "cat", "-u"], &log).stdout, log);
     assert_ne!(sandbox.pipe(&["run", "cat"], &log).stdout, log);
 }
 

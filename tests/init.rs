@@ -167,10 +167,10 @@ fn the_context_flags_say_what_is_installed() {
     let sandbox = Sandbox::new();
     let settings = || fs::read_to_string(sandbox.home.join(".claude/settings.json")).unwrap();
     init(&sandbox, &["claude", "--context", "--remind"]);
-    assert_eq!(settings().matches("context-hook --remind").count(), 4);
+    assert_eq!(settings().matches("hook context --remind").count(), 4);
     assert_eq!(tree(&sandbox.home.join(".claude/commands")).len(), 3);
     init(&sandbox, &["claude", "--context"]);
-    assert_eq!((settings().matches("context-hook").count(), settings().contains("--remind")), (4, false));
+    assert_eq!((settings().matches("hook context").count(), settings().contains("--remind")), (4, false));
     init(&sandbox, &["claude"]);
     assert!(!settings().contains("hooks") && tree(&sandbox.home.join(".claude/commands")).is_empty());
 }

@@ -9,9 +9,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 use squeeze::ClientLimits;
 
-use super::policy;
 use crate::config::Config;
 use crate::job::Job;
+use crate::policy;
 use crate::quote;
 
 /// Codex cuts at 10,000 tokens, which it counts as four bytes each.

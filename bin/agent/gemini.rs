@@ -9,8 +9,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use squeeze::ClientLimits;
 
-use super::policy;
 use crate::config::Config;
+use crate::policy;
 
 /// The client's 40,000 characters include the lines around the output.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 39_800, failure_bytes: 39_800 };

@@ -14,9 +14,9 @@ use std::{env, fs};
 use serde::{Deserialize, Serialize};
 use squeeze::{ClientLimits, shell};
 
-use super::{policy, start};
 use crate::config::Config;
-use crate::term;
+use crate::run::start;
+use crate::{policy, term};
 
 pub const NAME: &str = "squeeze-shell";
 

@@ -5,22 +5,19 @@
 mod codex;
 mod gemini;
 pub mod launcher;
-mod policy;
-mod programs;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use serde_json::Value;
 
-pub use programs::NOISY;
-
-use crate::config::{self, Config};
+use crate::config::Config;
 use crate::job::Job;
-use crate::{run, term};
-use programs::{Kind, Program};
+use crate::policy::CommandLine;
+use crate::run::start;
+use crate::{conversation, term};
 
 /// A larger hook payload is left alone.
 const MAX_PAYLOAD_BYTES: u64 = 256 << 20;
@@ -37,6 +34,8 @@ pub enum Hook {
     },
     /// Gemini CLI's AfterTool hook
     Gemini,
+    /// Claude Code's hooks for the context
+    Context(conversation::hook::Args),
     /// What a shell alias runs
     Alias {
         #[arg(last = true, required = true)]
@@ -50,6 +49,7 @@ impl Hook {
             Hook::Codex { script } => answer(|event| codex::rewrite(event, &script)),
             Hook::CodexShell { shell } => start(&shell, codex::job(&shell)),
             Hook::Gemini => answer(gemini::replace_output),
+            Hook::Context(args) => args.run(),
             Hook::Alias { command } => start(&command, alias_job(&command)),
         }
     }
@@ -65,23 +65,12 @@ fn answer(reply: impl FnOnce(Value) -> Option<Value>) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// Runs a program with its output filtered or, with no job, becomes that program.
-fn start(words: &[OsString], job: Option<Job>) -> ExitCode {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    match job {
-        Some(job) => run::wrap(command, job),
-        None => run::unfiltered(command),
-    }
-}
-
 /// Filtering merges the two output streams, so both have to be the terminal.
 fn alias_job(command: &[OsString]) -> Option<Job> {
-    if !io::stdout().is_terminal() || !io::stderr().is_terminal() || config::switched_off() {
+    let line = CommandLine::of(command);
+    if !io::stdout().is_terminal() || !io::stderr().is_terminal() || !line.prints_only_logs() {
         return None;
     }
-    let words: Vec<_> = command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-    let program = Some(Program::of(&words)?.innermost()).filter(|program| program.kind() == Kind::Noisy)?;
     let config = Config::load_or_warn();
-    (!policy::opts_out(&words, &config)).then(|| policy::job_for(Some(program), &config))
+    line.inform(Job::new(config.options.clone()), &config)
 }

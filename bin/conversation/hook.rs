@@ -1,4 +1,4 @@
-//! `squeeze context-hook`: what Claude Code runs after `squeeze init claude --context`.
+//! `squeeze hook context`: what Claude Code runs after `squeeze init claude --context`.
 
 use std::io;
 use std::path::PathBuf;

@@ -3,7 +3,7 @@
 //! They are functions, since an alias would lose the tool's completions. A name that the user has
 //! already defined, or that is not installed, is left alone.
 
-use crate::agent::NOISY;
+use crate::policy::NOISY;
 
 /// For bash and zsh.
 pub fn posix(shell: &str) -> String {

@@ -47,7 +47,7 @@ pub fn entries(site: &Site, choices: &Choices) -> anyhow::Result<Vec<Entry>> {
         Client::Gemini => vec![hook("AfterTool", "run_shell_command", "hook gemini")],
     };
     if choices.context {
-        let arguments = if choices.remind { "context-hook --remind" } else { "context-hook" };
+        let arguments = if choices.remind { "hook context --remind" } else { "hook context" };
         let events = [
             ("PostToolUse", "*"),
             ("PostToolUseFailure", "*"),

@@ -1,6 +1,5 @@
 //! `squeeze run`: runs a command with its output filtered.
 
-mod hints;
 mod progress;
 mod tree;
 mod wrap;
@@ -9,11 +8,10 @@ use std::env;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-pub use hints::{asks_for_detail, program_name};
-pub use wrap::{unfiltered, wrap};
-
 use crate::config::Config;
 use crate::filter::Flags;
+use crate::job::Job;
+use crate::policy::CommandLine;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,33 +27,25 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> ExitCode {
-        let (line, words): (_, Vec<String>) = match self.script {
+        let (line, words) = match self.script {
             Some(script) => {
                 let shell =
                     env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh".into());
-                let words = script.to_string_lossy().split_whitespace().map(Into::into).collect();
-                (vec![shell, "-c".into(), script], words)
+                (CommandLine::parse(&script.to_string_lossy()), vec![shell, "-c".into(), script])
             }
-            None => (
-                self.command.clone(),
-                self.command.iter().map(|word| word.to_string_lossy().into()).collect(),
-            ),
+            None => (CommandLine::of(&self.command), self.command),
         };
-        let mut command = Command::new(&line[0]);
-        command.args(&line[1..]);
-
         let config = Config::load_or_warn();
-        let (settings, words) = hints::split_settings(&words);
-        let program = words.first().and_then(|path| hints::program_name(path));
-        if settings.iter().any(|word| word == "SQUEEZE=off")
-            || program == Some("squeeze")
-            || config.exempts(words)
-        {
-            return unfiltered(command);
-        }
-        let mut job = self.flags.job(config.options);
-        job.options.verbose = asks_for_detail(words);
-        job.program = program.map(Into::into);
-        wrap(command, job)
+        start(&words, line.inform(self.flags.job(config.options.clone()), &config))
+    }
+}
+
+/// Runs a program with its output filtered or, with no job, becomes that program.
+pub fn start(words: &[OsString], job: Option<Job>) -> ExitCode {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    match job {
+        Some(job) => wrap::wrap(command, job),
+        None => wrap::unfiltered(command),
     }
 }

@@ -11,7 +11,7 @@ fn payload(event: &str, transcript: &str) -> String {
 
 /// What the hook prints. It must exit 0 and leave standard error alone.
 fn hook(sandbox: &Sandbox, flags: &[&str], payload: &str) -> String {
-    let outcome = sandbox.pipe(&[&["context-hook"], flags].concat(), payload);
+    let outcome = sandbox.pipe(&[&["hook", "context"], flags].concat(), payload);
     assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
     outcome.stdout
 }
@@ -62,7 +62,7 @@ fn a_reminder_blocks_once_and_only_if_it_can_remember() {
                 && line.contains(" Discard: ")
         );
     }
-    let mut homeless = sandbox.command(&["context-hook", "--remind"]);
+    let mut homeless = sandbox.command(&["hook", "context", "--remind"]);
     homeless.env_remove("HOME").env("TMPDIR", sandbox.write("a-file", ""));
     assert!(outcome(&mut homeless, &before).stdout.starts_with("Preserve: "));
 }

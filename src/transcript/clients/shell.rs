@@ -1,7 +1,7 @@
 //! What a shell command does: many are file reads, searches or edits by other means.
 
 use super::tools::{MAX_SUBJECT_BYTES, patched_files};
-use crate::shell::{Output, Simple, parse};
+use crate::shell::{Output, Simple, file_name, layers, parse};
 use crate::transcript::model::{Action, Excerpt, Goal, Kind, Lines};
 use crate::transcript::text::{clip, fingerprint, resolve};
 
@@ -54,21 +54,14 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
     action
 }
 
-/// The program, without its folder, and its arguments: less assignments and wrappers such as `timeout`.
+/// The program that does the work, without its folder, and its arguments.
 fn program_words(command: &Simple) -> Vec<&str> {
-    let all: Vec<&str> = command.words.iter().map(String::as_str).collect();
-    let mut words = &all[..];
-    loop {
-        words = match words {
-            ["squeeze", "run", "--", rest @ ..]
-            | ["squeeze", "run", rest @ ..]
-            | ["timeout", _, rest @ ..] => rest,
-            ["env" | "time" | "sudo" | "nice" | "exec", rest @ ..] if !rest.is_empty() => rest,
-            [first, rest @ ..] if first.contains('=') => rest,
-            [program, rest @ ..] => return [&[program.rsplit('/').next().unwrap_or(program)], rest].concat(),
-            [] => return Vec::new(),
-        };
-    }
+    // What `xargs` runs has more arguments than can be seen.
+    let xargs = layers(&command.words).find(|words| file_name(&words[0]) == "xargs");
+    let Some([program, arguments @ ..]) = xargs.or_else(|| layers(&command.words).last()) else {
+        return Vec::new();
+    };
+    [file_name(program)].into_iter().chain(arguments.iter().map(String::as_str)).collect()
 }
 
 /// `None` for a pipeline that has no bearing on what the whole command is.
@@ -202,6 +195,17 @@ mod tests {
     }
 
     #[test]
+    fn a_command_has_the_same_goal_under_any_runner() {
+        let goal = |command| action(command, "/app").goals[0].exact;
+        for command in
+            ["timeout -k 5 60 pytest a.py", "sudo -u me python -m pytest a.py", "uv run pytest a.py"]
+        {
+            assert_eq!(goal(command), goal("pytest a.py"), "{command}");
+        }
+        assert_ne!(goal("command -v pytest"), goal("pytest"));
+    }
+
+    #[test]
     fn edits_name_their_file() {
         for command in [
             "sed -i 's/a/b/' a.rs",
@@ -226,9 +230,14 @@ mod tests {
         for command in ["rg -n 'a|b' | head", "git grep x", "cat a | grep x", "find . -name '*.rs'; cat a"] {
             assert_eq!(action(command, "/app").kind, Kind::Search, "{command}");
         }
-        for command in
-            ["cargo test | grep FAILED", "cat a | python3", "cat a && make", "find . -delete", "cat 'a"]
-        {
+        for command in [
+            "cargo test | grep FAILED",
+            "cat a | python3",
+            "cat a && make",
+            "find . -delete",
+            "ls | xargs sed -i s/a/b/",
+            "cat 'a",
+        ] {
             assert_eq!(action(command, "/app").kind, Kind::Command, "{command}");
         }
     }

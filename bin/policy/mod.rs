@@ -1,74 +1,106 @@
-//! What is filtered under an agent, what passes whole while it fits, and what is left alone.
+//! What a command line says about its output: what is filtered, what passes whole, what is left alone.
+//!
+//! These are only hints. The command itself always runs unchanged.
+
+mod detail;
+mod programs;
+
+use std::ffi::OsString;
 
 use squeeze::ClientLimits;
 use squeeze::shell::{self, Output, Simple};
 
-use super::programs::{Kind, Program};
+pub use programs::NOISY;
+
 use crate::config::{self, Config};
 use crate::job::Job;
-use crate::run;
+use programs::{Kind, Program};
 
 /// How many `sh -c` inside each other are read.
 const MAX_SHELLS: usize = 4;
 
-/// How to filter the output of the shell string `command`. `None` leaves it alone.
-pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> {
-    let commands = commands(command, MAX_SHELLS).unwrap_or_default();
-    if any_opts_out(&commands, config) {
-        return None;
+/// The simple commands of a command line. There are none if it cannot be read.
+pub struct CommandLine(Vec<Simple>);
+
+impl CommandLine {
+    /// Reads a shell string.
+    pub fn parse(text: &str) -> CommandLine {
+        CommandLine::with_shells(shell::parse(text).map(|script| script.commands).unwrap_or_default())
     }
-    let writers = writers(&commands);
-    let first = |kind| writers.iter().find(|program| program.kind() == kind);
-    let log_writer = first(Kind::Noisy).or_else(|| first(Kind::Unknown));
-    let main = log_writer.or(first(Kind::Viewer)).or(writers.first());
-    let mut job = job_for(main.copied(), config);
+
+    /// Takes a program and its arguments.
+    pub fn of(words: &[OsString]) -> CommandLine {
+        let words = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        CommandLine::with_shells(vec![Simple { words, ..Simple::default() }])
+    }
+
+    fn with_shells(commands: Vec<Simple>) -> CommandLine {
+        CommandLine(open_shells(commands, MAX_SHELLS).unwrap_or_default())
+    }
+
+    /// `job` with this line's hints, or `None` if the output is to be left alone.
+    pub fn inform(&self, mut job: Job, config: &Config) -> Option<Job> {
+        let writers = writers(&self.0);
+        let first = |kind| writers.iter().find(|program| program.kind() == kind);
+        let main = [Kind::Noisy, Kind::Unknown, Kind::Viewer].into_iter().find_map(first).or(writers.first());
+        job.program = main.and_then(|program| program.public_name()).map(String::from);
+        job.options.verbose = writers.iter().any(|program| detail::asks_for_detail(program.words));
+        (!self.opts_out(config)).then_some(job)
+    }
+
+    /// Whether it prints known logs, and nothing else.
+    pub fn prints_only_logs(&self) -> bool {
+        let mut writers = writers(&self.0);
+        writers.retain(|program| program.name != "cd");
+        !writers.is_empty() && writers.iter().all(|program| program.kind() == Kind::Noisy)
+    }
+
+    /// Whether some of its output, or all that is known of it, was asked for as it is.
+    fn shows_text(&self) -> bool {
+        let kinds: Vec<_> = writers(&self.0).into_iter().map(Program::kind).collect();
+        kinds.contains(&Kind::Viewer) || !kinds.iter().any(|kind| matches!(kind, Kind::Noisy | Kind::Unknown))
+    }
+
+    /// Whether a command turns squeeze off, is exempt, or must never be filtered.
+    fn opts_out(&self, config: &Config) -> bool {
+        let is_switch = |word: &String| {
+            word.strip_prefix("SQUEEZE=").is_some_and(|value| value.eq_ignore_ascii_case("off"))
+        };
+        let is_left_alone =
+            |program: Program| program.kind() == Kind::Untouchable || config.exempts(program.words);
+        config::switched_off()
+            || self.0.iter().any(|Simple { words, .. }| {
+                words.iter().any(is_switch) || Program::layers(words).any(is_left_alone)
+            })
+    }
+}
+
+/// How to filter the output of an agent's shell string. `None` leaves it alone.
+pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> {
+    let line = CommandLine::parse(command);
+    let mut job = line.inform(Job::new(config.options.clone()), config)?;
     job.options.client = Some(limits);
-    if log_writer.is_none() || first(Kind::Viewer).is_some() {
+    if line.shows_text() {
         job.options.whole_up_to = limits.success_bytes;
     }
     Some(job)
 }
 
-/// The job for a program's output, with the user's settings.
-pub fn job_for(program: Option<Program>, config: &Config) -> Job {
-    let mut options = config.options.clone();
-    options.verbose = program.is_some_and(|program| run::asks_for_detail(program.words));
-    Job { options, program: program.and_then(Program::public_name).map(String::from), save: true }
-}
-
 /// If `command` is a plain list that prints nothing but known logs: the first word of each of its commands.
 pub fn only_logs(command: &str, config: &Config) -> Option<Vec<String>> {
-    let script = shell::parse(command).filter(|script| script.plain)?;
-    let programs = script.commands.iter().filter_map(|command| Program::of(&command.words));
-    let mut writers = writers(&script.commands);
-    writers.retain(|program| program.name != "cd");
-    let wanted = !writers.is_empty()
-        && writers.iter().all(|program| program.kind() == Kind::Noisy)
-        && !any_opts_out(&script.commands, config);
-    wanted.then(|| programs.map(|program| program.words[0].clone()).filter(|word| word != "cd").collect())
+    let line = CommandLine(shell::parse(command).filter(|script| script.plain)?.commands);
+    let programs = line.0.iter().filter_map(|command| shell::layers(&command.words).next());
+    (line.prints_only_logs() && !line.opts_out(config))
+        .then(|| programs.map(|words| words[0].clone()).filter(|word| word != "cd").collect())
 }
 
-/// Whether the command turns squeeze off, is exempt, or must never be filtered.
-pub fn opts_out(words: &[String], config: &Config) -> bool {
-    let mut layers = Program::of(words).into_iter().flat_map(Program::layers);
-    words
-        .iter()
-        .any(|word| word.strip_prefix("SQUEEZE=").is_some_and(|value| value.eq_ignore_ascii_case("off")))
-        || layers.any(|program| program.kind() == Kind::Untouchable || config.exempts(program.words))
-}
-
-fn any_opts_out(commands: &[Simple], config: &Config) -> bool {
-    config::switched_off() || commands.iter().any(|command| opts_out(&command.words, config))
-}
-
-/// The simple commands of `text`, where those of `sh -c STRING` write in place of the shell.
-fn commands(text: &str, shells_left: usize) -> Option<Vec<Simple>> {
+/// `commands`, where those of `sh -c STRING` write in place of the shell.
+fn open_shells(commands: Vec<Simple>, shells_left: usize) -> Option<Vec<Simple>> {
     let mut all = Vec::new();
-    for mut command in shell::parse(text)?.commands {
-        let string = Program::of(&command.words).and_then(|program| program.innermost().shell_string());
-        let inner = match string {
+    for mut command in commands {
+        let inner = match Program::of(&command.words).and_then(Program::shell_string) {
             Some(string) if command.output == Output::Reader => {
-                commands(string, shells_left.checked_sub(1)?)?
+                open_shells(shell::parse(string)?.commands, shells_left.checked_sub(1)?)?
             }
             _ => Vec::new(),
         };
@@ -86,7 +118,7 @@ fn writers(commands: &[Simple]) -> Vec<Program<'_>> {
     let mut writers = Vec::new();
     let mut piped: Option<Program> = None;
     for command in commands {
-        let Some(mut program) = Program::of(&command.words).map(Program::innermost) else { continue };
+        let Some(mut program) = Program::of(&command.words) else { continue };
         if let Some(source) = piped.take()
             && program.relays()
             && (source.kind() == Kind::Noisy || program.name == "tee")

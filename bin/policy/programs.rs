@@ -2,7 +2,7 @@
 //!
 //! Each table is one string of words, which costs nothing at start-up.
 
-use crate::run;
+use squeeze::shell::{self, is_assignment};
 
 /// The programs that build, test, lint or install. Those with tasks are noisy only for some.
 pub const NOISY: &str = "bun bundle cargo cmake composer ctest dotnet eslint go gradle gradlew jest make mocha \
@@ -16,13 +16,6 @@ const GIT_VIEWERS: &str =
 const TERMINAL_PROGRAMS: &str = "emacs fzf htop less more nano nvim screen tmux top vi vim watch";
 const SHELL_CHORES: &str = ". : [ [[ case cd cp echo exit export false for mkdir mv popd printf pushd pwd read rm \
     set sleep source test touch true unset";
-
-/// Commands that run the command after them, and their options that take a value.
-const RUNNERS: &str = "env -u -C,sudo -u -g,time,timeout -k -s,nice -n,nohup,command,exec,stdbuf,\
-    xargs -I -n -P -L -d,npx -p,bunx,uvx --from --with";
-/// Programs that do so under a subcommand.
-const SUBCOMMAND_RUNNERS: &str =
-    "uv:run poetry:run pipenv:run pdm:run bundle:exec npm:exec pnpm:exec yarn:exec";
 
 /// Options with which a build tool waits for a person, never ends, or prints an answer to be read or parsed.
 const NOT_A_LOG: &str = "--continuous --collect-only --co --debug-jvm --dry-run --fixtures --help --init \
@@ -61,26 +54,24 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    /// The first word that is not an assignment, and the rest.
+    /// The program in `words` that does the work: `make`, in `sudo timeout 9 make`.
     pub fn of(words: &'a [String]) -> Option<Program<'a>> {
-        let words = &words[words.iter().position(|word| !is_assignment(word))?..];
-        let name = words[0].rsplit('/').next()?;
-        Some(Program { name, arguments: &words[1..], words, outermost: name })
+        Program::layers(words).last()
     }
 
-    /// This program, then the one that it runs, and so on: `sudo`, `timeout`, `make`.
-    pub fn layers(self) -> impl Iterator<Item = Program<'a>> {
-        std::iter::successors(Some(self), |program| program.inner())
+    /// That program, after each of those that run it.
+    pub fn layers(words: &'a [String]) -> impl Iterator<Item = Program<'a>> {
+        let mut first = None;
+        shell::layers(words).map(move |words| {
+            let name = shell::file_name(&words[0]);
+            Program { name, arguments: &words[1..], words, outermost: first.get_or_insert(name) }
+        })
     }
 
-    /// The program that does the work.
-    pub fn innermost(self) -> Program<'a> {
-        self.layers().last().unwrap_or(self)
-    }
-
-    /// A name to store. An unknown word after a runner could be the value of one of its options.
+    /// A name that holds nothing private. An unknown word after a runner could be the value of an option.
     pub fn public_name(self) -> Option<&'a str> {
-        run::program_name(if self.kind() == Kind::Unknown { self.outermost } else { self.name })
+        let name = if self.kind() == Kind::Unknown { self.outermost } else { self.name };
+        (!name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-+.".contains(c))).then_some(name)
     }
 
     /// The string that `bash -c` and its like were given.
@@ -108,22 +99,6 @@ impl<'a> Program<'a> {
             name if listed(NOISY, name) && self.has_batch_task() && !self.asks_for_more() => Kind::Noisy,
             _ => Kind::Unknown,
         }
-    }
-
-    fn inner(self) -> Option<Program<'a>> {
-        let first = self.arguments.first()?;
-        let (valued, mut rest) = if self.name.starts_with("python") && first == "-m" {
-            ("", &self.arguments[1..])
-        } else if SUBCOMMAND_RUNNERS.split(' ').any(|pair| pair.split_once(':') == Some((self.name, first))) {
-            ("--with --python --group --extra --package", &self.arguments[1..])
-        } else {
-            (RUNNERS.split(',').find(|entry| entry.split(' ').next() == Some(self.name))?, self.arguments)
-        };
-        // A leading digit makes a duration, as `timeout` takes.
-        while rest.first()?.starts_with(|c: char| c == '-' || c.is_ascii_digit()) {
-            rest = rest.get(1 + usize::from(listed(valued, &rest[0]))..)?;
-        }
-        Some(Program { outermost: self.outermost, ..Program::of(rest)? })
     }
 
     /// The arguments that name a subcommand, a task or a file.
@@ -206,12 +181,6 @@ fn is_batch_task(task: &str) -> bool {
     !waits && parts().any(|part| BATCH_TASKS.split(' ').any(|start| part.starts_with(start)))
 }
 
-fn is_assignment(word: &str) -> bool {
-    let is_name =
-        |name: &str| !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-    word.split_once('=').is_some_and(|(name, _)| is_name(name))
-}
-
 fn listed(table: &str, word: &str) -> bool {
     table.split(' ').any(|entry| entry == word)
 }
@@ -223,7 +192,7 @@ mod tests {
     fn assert_kind(kind: Kind, commands: &str) {
         for command in commands.split(", ") {
             let words: Vec<_> = command.split(' ').map(String::from).collect();
-            assert_eq!(Program::of(&words).unwrap().innermost().kind(), kind, "{command}");
+            assert_eq!(Program::of(&words).unwrap().kind(), kind, "{command}");
         }
     }
 
