@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::statements::fence_opened;
+use super::prompt::fence_opened;
 use super::text::fingerprint;
 use super::words::{Phrases, Words, sentences};
 

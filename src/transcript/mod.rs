@@ -19,6 +19,7 @@ mod json;
 mod micro;
 mod model;
 mod outline;
+mod prompt;
 mod quotes;
 mod source;
 mod statements;
