@@ -29,6 +29,8 @@ pub struct Simple {
     pub output: Output,
     /// The file that standard output is redirected to.
     pub file: Option<String>,
+    /// `&&` follows, so its failure is not covered by the next command's status.
+    pub guards_next: bool,
 }
 
 /// Where a command's standard output goes.
@@ -106,7 +108,8 @@ impl Parser<'_> {
                     self.take_while(|byte| byte != b'\n');
                     continue;
                 }
-                [b'&', b'&', ..] | [b'|', b'|', ..] => {
+                [first @ b'&', b'&', ..] | [first @ b'|', b'|', ..] => {
+                    current.guards_next = *first == b'&';
                     self.rest = &self.rest[1..];
                     b';'
                 }

@@ -124,7 +124,7 @@ pub(super) struct Action {
     /// Files changed, as absolute paths where the directory is known.
     pub writes: Vec<String>,
     pub tasks: Option<TaskChange>,
-    /// A later stage of a pipeline hides the exit status, so only the output tells of a failure.
+    /// A later command hides the exit status, so only the output tells of a failure.
     pub status_hidden: bool,
     pub outcome: Outcome,
 }

@@ -176,6 +176,13 @@ fn a_failure_is_resolved_by_a_success_that_covers_it() {
     assert_eq!(open("cargo test", "cargo test parser", "ok"), 1);
     assert_eq!(open("cargo test", "cargo test --no-run", "ok"), 1);
     assert_eq!(open("cd a && make", "cd b && make", "ok"), 1);
+    for hidden in ["pytest | tail -1", "pytest || true", "pytest; echo done", "pytest > log; tail -1 log"] {
+        assert_eq!(open("pytest", hidden, "=== 2 failed, 9 passed in 0.1s ==="), 1, "{hidden}");
+        assert_eq!(open("pytest", hidden, "FAILED a.py::test_a"), 1, "{hidden}");
+        assert_eq!(open("pytest", hidden, "0 failed, 11 passed"), 0, "{hidden}");
+    }
+    assert_eq!(open("pytest", "pytest && git diff | head", "+a.c: error: quoted"), 0);
+    assert_eq!(open("pytest", "pytest && cat old.log", "FAILED a.py::test_a"), 0);
     assert_eq!(open("cargo test", "cargo test | tail", "test result: FAILED. 1 failed"), 1);
     assert_eq!(open("make", "make", "Command running in background with ID: b1"), 1);
 }

@@ -52,25 +52,26 @@ pub(super) fn typed_text(client: Client, prompt: String) -> String {
 
 /// How a shell command or other call ended, given its status and its output as JSON source.
 fn settle(action: &mut Action, reported: Outcome, output: &str) {
-    const FAILURE_SIGNS: [&str; 9] = [
-        "test result: FAILED",
-        "error[E",
-        "error: could not compile",
-        "Traceback (most recent call last)",
-        "\\nFAILED ",
-        "\\nFAIL",
-        "npm error",
-        "npm ERR!",
-        ": error TS",
-    ];
-    let shows_failure =
-        || FAILURE_SIGNS.iter().any(|sign| memmem::find(output.as_bytes(), sign.as_bytes()).is_some());
     action.outcome = match reported {
         // grep's way of saying that nothing matched.
         Outcome::Failed(Some(1)) if action.kind == Kind::Search => Outcome::Done,
-        Outcome::Done if action.status_hidden && shows_failure() => Outcome::Failed(None),
+        Outcome::Done if action.status_hidden && shows_failure(output) => Outcome::Failed(None),
         _ => reported,
     };
+}
+
+/// Whether `output`, which is JSON source, holds a tool's own verdict of failure.
+fn shows_failure(output: &str) -> bool {
+    const SIGNS: &str = "test result: FAILED|error[E|error: could not compile|Traceback (most recent call last)|\
+        \\nFAIL|\"FAIL|npm error|npm ERR!|: error TS|: error: |: *** [";
+    let places = |sign| memmem::find_iter(output.as_bytes(), sign);
+    let is_counted =
+        |at: usize| output[..at].bytes().rev().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
+    SIGNS.split('|').any(|sign| places(sign).next().is_some())
+        || [" failed,", " failed in ", " failed |", " failing\\n"]
+            .into_iter()
+            .flat_map(places)
+            .any(is_counted)
 }
 
 /// The latest call with this id among `entries`.

@@ -19,7 +19,9 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
     };
     let commands = parse(command).map(|script| script.commands).unwrap_or_default();
     let (mut directory, mut kinds) = (directory.to_owned(), Vec::new());
+    let mut has_unguarded_command = false;
     for pipeline in commands.split_inclusive(|stage| stage.output != Output::Pipe) {
+        action.status_hidden |= has_unguarded_command;
         let words = program_words(&pipeline[0]);
         if let ["cd" | "pushd", path] = words[..] {
             directory = resolve(&directory, path);
@@ -38,7 +40,11 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
             Kind::Command => action.goals.push(goal(&words, &directory)),
             _ => {}
         }
-        action.status_hidden = kind == Kind::Command && pipeline.len() > 1;
+        // A diff or a commit message may quote a failure.
+        if kind == Kind::Command && !matches!(words[..], ["git", "diff" | "log" | "show", ..]) {
+            action.status_hidden |= pipeline.len() > 1;
+            has_unguarded_command |= !pipeline[0].guards_next;
+        }
         kinds.push(kind);
     }
     action.kind = match kinds[..] {
