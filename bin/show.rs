@@ -90,9 +90,7 @@ impl Args {
                 write!(picked, "{count}:")?;
             }
             if is_terminal {
-                let plain = plain();
-                let plain = plain.to_str_lossy();
-                writeln!(picked, "{}", plain.split('\t').map(term::safe).collect::<Vec<_>>().join("\t"))?;
+                picked.extend(term::safe_line(&plain().to_str_lossy()).bytes());
             } else {
                 picked.extend_from_slice(line);
             }

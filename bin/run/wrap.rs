@@ -15,16 +15,13 @@ use super::tree;
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
 use crate::signals::{Caught, Signals};
-use crate::{config, term};
+use crate::term;
 
 /// How long to go on reading after the command has ended, if something else still holds its pipe.
 const LINGER: Duration = Duration::from_millis(100);
 
 /// Runs `command` once, filters both of its output streams to standard output, and returns its status.
 pub fn wrap(mut command: Command, job: Job) -> ExitCode {
-    if config::switched_off() {
-        return unfiltered(command);
-    }
     let started = Running::start(&mut command);
     // This closes our copies of the pipe's writing end.
     command.stdout(Stdio::inherit()).stderr(Stdio::inherit());

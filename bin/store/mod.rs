@@ -1,9 +1,10 @@
 //! What squeeze keeps on disk: copies of runs for `squeeze show`, and the log of statistics.
 //!
 //! ```text
-//! store/v1/runs/ID      a header, then the raw input
-//! store/v1/usage        how much the runs take, so that saving one needs no scan
-//! store/v1/stats[.old]  a line of JSON for each run and each recall
+//! store/v1/runs/ID         a header, then the raw input
+//! store/v1/usage           how much the runs take, so that saving one needs no scan
+//! store/v1/stats[.old]     a line of JSON for each run and each recall
+//! store/v1/conversations/  what the context hooks count
 //! ```
 //!
 //! The store is in the user's state folder. Where that cannot be written, as in an agent's sandbox,
