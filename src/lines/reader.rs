@@ -69,21 +69,24 @@ fn unwrap<'a>(
     uncareted: &'a mut Scratch,
 ) -> Unwrapped<'a> {
     let mut shown = raw.strip_prefix(BOM).unwrap_or(raw);
-    if is_odd && let Some(at) = memchr::memchr2(escapes::ESC, b'\r', shown) {
-        shown = shown.strip_suffix(b"\r").unwrap_or(shown);
-        if at < shown.len() {
-            shown = uncoloured.strip(shown, false, vectors);
-        }
+    shown = shown.strip_suffix(b"\r").unwrap_or(shown);
+    if is_odd && has_codes(shown) {
+        shown = uncoloured.strip(shown, false, vectors);
     }
     let (stamp, stamp_len) = prefix::stamp(shown, is_odd);
     let own = &shown[stamp_len..];
     match stamp {
-        Stamp::Ci if is_odd && own.has("^[[") => {
+        Stamp::Ci if is_odd && (own.starts("^[[") || own.has("^[[")) => {
             Unwrapped { shown: escapes::trim_carets(own), own: uncareted.strip(own, true, vectors), stamp }
         }
         Stamp::Ci => Unwrapped { shown: own, own, stamp },
         _ => Unwrapped { shown, own, stamp },
     }
+}
+
+#[inline(always)]
+fn has_codes(line: &[u8]) -> bool {
+    line.first() == Some(&escapes::ESC) || memchr::memchr2(escapes::ESC, b'\r', line).is_some()
 }
 
 #[derive(Default)]
@@ -172,7 +175,7 @@ impl<'a> Batch<'a> {
         let mut start = self.start;
         let is_next = |end: &&LineEnd| {
             let raw = &self.text[std::mem::replace(&mut start, end.at() + 1)..end.at()];
-            (!end.is_odd() || memchr::memchr2(escapes::ESC, b'\r', raw).is_none()) && test(raw)
+            (!end.is_odd() || !has_codes(raw)) && test(raw)
         };
         let count = self.ends.iter().take_while(is_next).count();
         let run = self.pass(count, 0);

@@ -13,7 +13,7 @@ impl LineEnd {
         self.0 as usize >> 1
     }
 
-    /// Whether the line has a control character, a `^` or a `$`. Only such a line can have colour,
+    /// Whether the line has a control character, a `^` or a `$` before its end. Only such a line can have colour,
     /// a redraw, columns before its stamp, or announce a prefix.
     #[inline(always)]
     pub fn is_odd(self) -> bool {
@@ -36,8 +36,10 @@ impl Kernel for FindLineEnds<'_> {
         for offset in (0..self.text.len()).step_by(WIDTH) {
             let window = lanes.load(&self.text[offset..]);
             let mut feeds = lanes.equal(window, b'\n');
+            let next_is_feed = feeds >> 1 | u64::from(self.text.get(offset + WIDTH) == Some(&b'\n')) << 63;
+            let line_ends = feeds | lanes.equal(window, b'\r') & next_is_feed;
             let odd = (lanes.within(window, 1, 0x1f) | lanes.equal(window, b'^') | lanes.equal(window, b'$'))
-                & !feeds;
+                & !line_ends;
             // An odd byte sets off a carry that runs up to the next line feed.
             let (carried, overflows) = (!feeds).overflowing_add(odd | u64::from(is_odd) & !feeds);
             let odd_feeds = carried & feeds | u64::from(is_odd) & feeds;
@@ -110,7 +112,7 @@ mod tests {
             let mut at = 0;
             let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
                 at += line.len();
-                (at - 1, line.iter().any(|b| b"\t\r^$".contains(b)))
+                (at - 1, line.strip_suffix(b"\r\n").unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)))
             }).collect();
             for vectors in Vectors::all() {
                 let mut ends = Vec::new();

@@ -41,7 +41,13 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn starts_any(&self, prefixes: &[&str]) -> bool {
-        prefixes.iter().any(|prefix| self.first() == prefix.as_bytes().first() && self.starts(prefix))
+        let Some(&first) = self.first() else { return false };
+        for prefix in prefixes {
+            if prefix.as_bytes()[0] == first && self.starts(prefix) {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -146,10 +152,13 @@ impl Text for [u8] {
 }
 
 /// The value of the leading digits, and the rest.
+#[inline]
 pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
-    let (digits, rest) = text.split_while(|b| b.is_ascii_digit());
-    let value = digits.iter().fold(0u64, |n, d| n.saturating_mul(10).saturating_add(u64::from(d - b'0')));
-    (!digits.is_empty()).then_some((value, rest))
+    let (mut value, mut rest) = (0u64, text);
+    while let [digit @ b'0'..=b'9', later @ ..] = rest {
+        (value, rest) = (value.min(u64::MAX / 16) * 10 + u64::from(digit - b'0'), later);
+    }
+    (rest.len() < text.len()).then_some((value, rest))
 }
 
 /// The nearest index at or before `at` that does not split a UTF-8 character.

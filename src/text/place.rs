@@ -61,24 +61,30 @@ pub(crate) fn is_path(path: &[u8]) -> bool {
 
 /// Whether a place or frame lies in installed or system code, which the user did not write.
 pub(crate) fn is_library(text: &[u8]) -> bool {
-    let mut folders = text.split(|b| matches!(b, b'/' | b'\\' | b' ' | b'(' | b'"'));
-    let mut parent: &[u8] = b"";
-    folders.any(|folder| {
-        let pair = (std::mem::replace(&mut parent, folder), folder);
-        matches!(
-            pair,
+    // Only a folder's name, or a scheme, can tell.
+    let is_go = || text.has(".go:") || text.has(".s:");
+    let (mut parent, mut from): (&[u8], _) = (b"", 0);
+    let is_installed = memchr::memchr2_iter(b'/', b'\\', text).any(|slash| {
+        let segment = &text[std::mem::replace(&mut from, slash + 1)..slash];
+        let folder = if parent.is_empty() {
+            segment.rsplit(|b| b" (\"".contains(b)).next().unwrap_or(segment)
+        } else {
+            segment
+        };
+        match (std::mem::replace(&mut parent, folder), folder) {
             (_, b"node_modules" | b"site-packages" | b"dist-packages" | b"gems" | b"vendor" | b"rustc")
-                | (_, b"libsanitizer" | b"sysdeps" | b"csu" | b".rustup" | b"<frozen" | b"compiler-rt")
-                | (b".cargo", b"registry" | b"git")
-                | (b"usr", b"lib" | b"lib64" | b"include" | b"share" | b"libexec")
-                | (b"lib" | b"Lib", b"ruby" | b"go" | b"x86_64-linux-gnu" | b"aarch64-linux-gnu")
-                | (b"pkg", b"mod")
-                | (b"src", b"runtime" | b"testing")
-                | (b"library", b"std" | b"core" | b"alloc" | b"test")
-        ) && !(pair.0.is("src") && !text.has(".go:") && !text.has(".s:"))
-            || parent.starts("python3") && pair.0.is("lib")
-            || folder.starts_any(&["node:", "<internal:", "ext:", "native)"])
-    })
+            | (_, b"libsanitizer" | b"sysdeps" | b"csu" | b".rustup" | b"compiler-rt")
+            | (b".cargo", b"registry" | b"git")
+            | (b"usr", b"lib" | b"lib64" | b"include" | b"share" | b"libexec")
+            | (b"lib" | b"Lib", b"ruby" | b"go" | b"x86_64-linux-gnu" | b"aarch64-linux-gnu")
+            | (b"pkg", b"mod")
+            | (b"library", b"std" | b"core" | b"alloc" | b"test") => true,
+            (b"src", b"runtime" | b"testing") => is_go(),
+            (b"lib", python) => python.starts("python3"),
+            _ => false,
+        }
+    });
+    is_installed || text.starts("node:") || text.has_any(&["(node:", "<frozen ", "<internal:", "(ext:"])
 }
 
 #[cfg(test)]

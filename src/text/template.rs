@@ -15,8 +15,8 @@ const MAX_WINDOWS: usize = 2 * REACH / WIDTH + 1;
 /// Reads templates, and remembers where the last line's fields start.
 pub(crate) struct Templater {
     letters: [u8; REACH + WIDTH],
-    /// For each window, its offset in the line and a bit for each field that starts in it.
-    fields: [(usize, u64); MAX_WINDOWS],
+    /// For each window, its offset in the line, a bit for each field that starts in it, and their count.
+    fields: [(usize, u64, u32); MAX_WINDOWS],
     windows: usize,
     last: u64,
     vectors: Vectors,
@@ -26,7 +26,7 @@ impl Templater {
     pub fn new() -> Templater {
         Templater {
             letters: [0; REACH + WIDTH],
-            fields: [(0, 0); MAX_WINDOWS],
+            fields: [(0, 0, 0); MAX_WINDOWS],
             windows: 0,
             last: 0,
             vectors: Vectors::default(),
@@ -47,7 +47,7 @@ impl Templater {
 
     /// Where each field of the last line starts.
     pub fn fields(&self) -> impl Iterator<Item = usize> {
-        self.fields[..self.windows].iter().flat_map(|&(offset, starts)| {
+        self.fields[..self.windows].iter().flat_map(|&(offset, starts, _)| {
             let rests = std::iter::successors(Some(starts), |bits| Some(bits & bits.wrapping_sub(1)));
             rests.take_while(|&bits| bits != 0).map(move |bits| offset + bits.trailing_zeros() as usize)
         })
@@ -56,13 +56,12 @@ impl Templater {
     /// Where the last line's `n`th field starts.
     #[inline]
     pub fn field(&self, mut n: u32) -> Option<usize> {
-        for &(offset, mut starts) in &self.fields[..self.windows] {
-            while starts != 0 {
-                if n == 0 {
-                    return Some(offset + starts.trailing_zeros() as usize);
-                }
-                (n, starts) = (n - 1, starts & (starts - 1));
+        for &(offset, mut starts, count) in &self.fields[..self.windows] {
+            if n < count {
+                (0..n).for_each(|_| starts &= starts - 1);
+                return Some(offset + starts.trailing_zeros() as usize);
             }
+            n -= count;
         }
         None
     }
@@ -91,7 +90,7 @@ impl Kernel for ReadTemplate<'_> {
             let field = spread(digit & word, word);
             let starts = field & !(field << 1);
             letters += lanes.gather(window, letter & word & !field, &mut templater.letters[letters..]);
-            templater.fields[windows] = (offset, starts);
+            templater.fields[windows] = (offset, starts, starts.count_ones());
             (offset, fields, windows) =
                 (offset + WIDTH - unfinished, fields + starts.count_ones(), windows + 1);
         }

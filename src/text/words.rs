@@ -23,40 +23,80 @@ pub(crate) enum Sense {
     None,
 }
 
+const WORDS: &[(Sense, &str)] = &[
+    (Sense::Error, "error err erro fatal ftl panic critical crit severe emerg exception"),
+    (Sense::Warning, "warning warn wrn deprecated deprecation"),
+    (Sense::Info, "info inf debug dbg trace notice verbose fine log"),
+    (
+        Sense::Trouble,
+        "errors errored fail fails failed failing failure failures warnings panicked abort aborted \
+         aborting crash crashed denied refused cannot unable invalid missing unexpected undefined \
+         unresolved timeout timed killed segfault segmentation conflict conflicts mismatch violation \
+         violates unmet rejected deadlock overflow leak leaked corrupt corrupted illegal forbidden \
+         unauthorized lost broken traceback assertion unreachable unhandled uncaught exceeded \
+         unsupported unavailable unsuccessful dumped terminated incomplete unrecognized malformed \
+         insufficient expired unbound overflowed corruption",
+    ),
+    (
+        Sense::Counted,
+        "passed passing passes pass skipped pending test tests examples specs assertions scenarios \
+         suites problem problems issues offenses vulnerabilities vulnerability successes succeeded \
+         packages checks runs",
+    ),
+];
+
+/// `WORDS` as a hash table with linear probing, built when the program is compiled.
+static TABLE: [(u64, Sense); TABLE_LEN] = {
+    let mut table = [(0, Sense::None); TABLE_LEN];
+    let mut group = 0;
+    while group < WORDS.len() {
+        let (sense, mut words) = (WORDS[group].0, WORDS[group].1.as_bytes());
+        while !words.is_empty() {
+            let mut len = 0;
+            while len < words.len() && words[len] != b' ' {
+                len += 1;
+            }
+            let key = key(words.split_at(len).0);
+            let mut slot = slot(key);
+            while table[slot].0 != 0 {
+                slot = (slot + 1) % TABLE_LEN;
+            }
+            table[slot] = (key, sense);
+            words = words.split_at(len).1.trim_ascii_start();
+        }
+        group += 1;
+    }
+    table
+};
+const TABLE_LEN: usize = 1024;
+
+/// Five bits for each letter, in any case. That tells words apart by their last twelve letters.
+#[inline(always)]
+const fn key(mut word: &[u8]) -> u64 {
+    let mut key = 0;
+    while let [letter, rest @ ..] = word {
+        (key, word) = (key << 5 | (*letter & 31) as u64, rest);
+    }
+    key
+}
+
+#[inline(always)]
+const fn slot(key: u64) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+}
+
 /// The sense of a run of letters, in any case.
+#[inline]
 pub(crate) fn sense(word: &[u8]) -> Sense {
-    let mut lower = [0; 16];
-    if !(3..=lower.len()).contains(&word.len()) {
+    if !(3..=16).contains(&word.len()) {
         return Sense::None;
     }
-    for (to, from) in lower.iter_mut().zip(word) {
-        *to = from | 0x20;
+    let key = key(word);
+    let mut slot = slot(key);
+    while TABLE[slot].0 != key && TABLE[slot].0 != 0 {
+        slot = (slot + 1) % TABLE_LEN;
     }
-    match &lower[..word.len()] {
-        b"error" | b"err" | b"erro" | b"fatal" | b"ftl" | b"panic" | b"critical" | b"crit" | b"severe"
-        | b"emerg" | b"exception" => Sense::Error,
-        b"warning" | b"warn" | b"wrn" | b"deprecated" | b"deprecation" => Sense::Warning,
-        b"info" | b"inf" | b"debug" | b"dbg" | b"trace" | b"notice" | b"verbose" | b"fine" | b"log" => {
-            Sense::Info
-        }
-        b"errors" | b"errored" | b"fail" | b"fails" | b"failed" | b"failing" | b"failure" | b"failures"
-        | b"warnings" | b"panicked" | b"abort" | b"aborted" | b"aborting" | b"crash" | b"crashed"
-        | b"denied" | b"refused" | b"cannot" | b"unable" | b"invalid" | b"missing" | b"unexpected"
-        | b"undefined" | b"unresolved" | b"timeout" | b"timed" | b"killed" | b"segfault"
-        | b"segmentation" | b"conflict" | b"conflicts" | b"mismatch" | b"violation" | b"violates"
-        | b"unmet" | b"rejected" | b"deadlock" | b"overflow" | b"leak" | b"leaked" | b"corrupt"
-        | b"corrupted" | b"illegal" | b"forbidden" | b"unauthorized" | b"lost" | b"broken" | b"traceback"
-        | b"assertion" | b"unreachable" | b"unhandled" | b"uncaught" | b"exceeded" | b"unsupported"
-        | b"unavailable" | b"unsuccessful" | b"dumped" | b"terminated" | b"incomplete" | b"unrecognized"
-        | b"malformed" | b"insufficient" | b"expired" | b"unbound" | b"overflowed" | b"corruption" => {
-            Sense::Trouble
-        }
-        b"passed" | b"passing" | b"passes" | b"pass" | b"skipped" | b"pending" | b"test" | b"tests"
-        | b"examples" | b"specs" | b"assertions" | b"scenarios" | b"suites" | b"problem" | b"problems"
-        | b"issues" | b"offenses" | b"vulnerabilities" | b"vulnerability" | b"successes" | b"succeeded"
-        | b"packages" | b"checks" | b"runs" => Sense::Counted,
-        _ => Sense::None,
-    }
+    TABLE[slot].1
 }
 
 /// Where each run of ASCII letters lies.

@@ -51,13 +51,14 @@ pub(super) fn frame(text: &[u8]) -> Option<Part> {
     let by_path = |text| if place::is_library(text) { Part::LibraryFrame } else { Part::Frame };
     match *text.first()? {
         b'a' | b'b' if let Some(call) = text.after("at ").or(text.after("by 0x")) => {
-            let has_place = call.tokens().any(place::is_in) || call.has(":line ") || call.has(" line ");
-            match has_place {
-                _ if call.after("app//").unwrap_or(call).starts_any(LIBRARY_NAMES) && !call.starts("0x") => {
-                    Some(Part::LibraryFrame)
-                }
-                true => Some(by_path(call)),
-                false => (call.ends_any(&[")", ") {"]) || call.has("node:")).then_some(Part::LibraryFrame),
+            let is_library = call.starts("/rustc/")
+                || call.after("app//").unwrap_or(call).starts_any(LIBRARY_NAMES) && !call.starts("0x");
+            if is_library {
+                Some(Part::LibraryFrame)
+            } else if call.rsplit(|&b| b == b' ').any(place::is_in) || call.has_any(&[":line ", " line "]) {
+                Some(by_path(call))
+            } else {
+                (call.ends_any(&[")", ") {"]) || call.has("node:")).then_some(Part::LibraryFrame)
             }
         }
         b'F' if text.starts("File \"") && text.has(", line ") => {

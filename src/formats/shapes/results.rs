@@ -117,8 +117,6 @@ fn ends_in_pass(text: &[u8]) -> bool {
 fn counts(text: &[u8]) -> bool {
     words::spans(text).any(|span| {
         let word = &text[span.clone()];
-        let is_plural =
-            word.ends_any(&["s", "S", "ed", "ED", "ing"]) || word.is_any(&["pass", "fail", "PASS", "FAIL"]);
         let is_counted = match words::sense(word) {
             Sense::Counted => true,
             Sense::None | Sense::Info => return false,
@@ -126,6 +124,8 @@ fn counts(text: &[u8]) -> bool {
                 .iter()
                 .any(|stem| word.head(stem.len()).eq_ignore_ascii_case(stem.as_bytes())),
         };
+        let is_plural =
+            word.ends_any(&["s", "S", "ed", "ED", "ing"]) || word.is_any(&["pass", "fail", "PASS", "FAIL"]);
         let before = text[..span.start].strip_suffix(b" ").unwrap_or_default();
         let digits = before.iter().rev().take_while(|b| b.is_ascii_digit()).count();
         let number_before = digits > 0
