@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod causes;
 mod ceilings;
 mod documents;
 mod odd_input;
