@@ -167,7 +167,7 @@ impl Stages {
             while self.select.is_in_hunk()
                 && let Some((run, hunk)) = self.sniffer.skim_hunk(batch)
             {
-                self.select.push_hunk_run(run, hunk);
+                self.select.push_hunk_run(run, hunk, out);
             }
             if self.select.is_in_gap()
                 && let Some((run, role)) =

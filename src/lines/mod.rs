@@ -18,7 +18,7 @@ use reader::Reader;
 pub(crate) use reader::{Batch, Run};
 use scan::{FindLineEnds, LineEnd};
 
-use crate::text::Text;
+use crate::text::{Text, words};
 
 /// One line of input, as the later stages see it.
 #[derive(Clone, Copy, Default)]
@@ -126,7 +126,27 @@ impl Lines {
         escapes::resolve(self.unfinished.head(1000), &mut shown);
         let is_unreadable =
             self.unfinished.len() > 1000 || self.huge.is_some() || BOM.starts_with(shown.head(BOM.len()));
-        (!(is_unreadable || shown.trim_ascii().is_empty() || prefix::may_be_stamped(&shown))).then_some(shown)
+        (!(is_unreadable
+            || shown.trim_ascii().is_empty()
+            || prefix::may_be_stamped(&shown)
+            || self.is_more_of_the_same(&shown)))
+        .then_some(shown)
+    }
+
+    /// A tool that writes in blocks stops anywhere in a line. That is no prompt if it starts as the last lines did.
+    fn is_more_of_the_same(&self, start: &[u8]) -> bool {
+        let lead = |line: &[u8]| {
+            line.trim_ascii_start()
+                .iter()
+                .copied()
+                .filter(|b| !b.is_ascii_digit())
+                .take(4)
+                .collect::<Vec<u8>>()
+        };
+        let mut earlier = self.recent.rsplit(|&b| b == b'\n').skip(1).take(2);
+        !start.ends_any(&[" ", "?", ":", ".", "]"])
+            && !words::has_alarm(start)
+            && earlier.any(|line| lead(&uncoloured(line)).starts_with(&lead(start)))
     }
 
     /// Gives the last few lines again. Call it after `finish`.

@@ -1,11 +1,10 @@
 //! Gives each line its rank as it arrives.
 
-use super::block::{self, Block};
-use super::choose::keep_end_of_step;
-use super::store::{Item, Tie};
-use super::{CiStep, Rank, Select};
+use super::block::Block;
+use super::store::Tie;
+use super::{Rank, Select, parts};
 use crate::formats::{Class, Hunk, HunkLine, Part, Plain, Role, Start, Step, Style, Urgency};
-use crate::lines::{Line, Run};
+use crate::lines::Line;
 use crate::text::{mix, words};
 use crate::write::clip;
 
@@ -15,8 +14,6 @@ const MAX_TEST_OUTPUT: usize = 1000;
 const SURE_TEST_OUTPUT: usize = 12;
 /// Of a list of paths, this many count as rare.
 const MAX_LISTED: u32 = 10;
-/// More than the lines of one batch add to the store.
-const MAX_RUN_LOAD: usize = 64 << 10;
 
 impl Select {
     #[inline(always)]
@@ -26,50 +23,6 @@ impl Select {
             Role::Furniture if self.hunk.is_none() => {}
             Role::Noise if self.block.is_none() && self.hunk.is_none() => _ = self.store.cut(line),
             _ => self.push_slowly(line, role, out),
-        }
-    }
-
-    /// Whether a run of lines would come out just as its lines would, one by one.
-    #[inline]
-    pub fn can_skim(&self) -> bool {
-        self.rules.allows_runs && self.block.is_none() && self.store.load() + MAX_RUN_LOAD < self.store_limit
-    }
-
-    #[inline]
-    pub fn is_in_gap(&self) -> bool {
-        self.hunk.is_none() && self.store.is_in_gap()
-    }
-
-    #[inline]
-    pub fn is_in_hunk(&self) -> bool {
-        self.hunk.is_some() && !self.store.joins_sparingly || self.has_hunks && self.store.is_in_gap()
-    }
-
-    /// Counts a template once more, if it has come before.
-    #[inline]
-    pub fn count_repeat(&mut self, template: u64) -> bool {
-        self.counts.get_mut(template).map(|count| *count = count.saturating_add(1)).is_some()
-    }
-
-    #[inline]
-    pub fn push_noise_run(&mut self, run: Run) {
-        if run.count > 0 {
-            self.store.cut_run(run);
-        }
-    }
-
-    #[inline]
-    pub fn push_hunk_run(&mut self, run: Run, hunk: Hunk) {
-        match hunk.line {
-            HunkLine::Bulk { added, removed } => {
-                count_changes(self.store.cut_run(run), added, removed, run.count as u32)
-            }
-            HunkLine::Context if self.hunk.is_some() => self.store.hold_content_run(run, Rank::Context),
-            _ => self.store.hold_content_run(run, Rank::Content),
-        }
-        if hunk.is_last {
-            self.last_verdict = run.last;
-            self.close_hunk(true);
         }
     }
 
@@ -104,6 +57,11 @@ impl Select {
         } else {
             self.take(line, role, out);
         }
+        self.make_room_if_full(out);
+    }
+
+    #[inline]
+    pub(super) fn make_room_if_full(&mut self, out: &mut Vec<u8>) {
         if self.store.load() > self.store_limit {
             self.make_room(out);
         }
@@ -191,6 +149,9 @@ impl Select {
     #[inline(never)]
     fn rank_new_template(&mut self, line: &Line, plain: Plain) -> (Rank, u8) {
         let is_alarm = plain.urgency == Urgency::Alarm;
+        if plain.urgency == Urgency::Calm && !self.rules.keeps_variants && self.rarity.is_flooded(line.end) {
+            return (Rank::Cut, 0);
+        }
         let kin = self.rarity.kinship(line.text, mix(plain.codes.into(), is_alarm.into()));
         let is_record = matches!(plain.style, Style::Logged | Style::Served);
         let is_variant = match plain.urgency {
@@ -202,6 +163,7 @@ impl Select {
             Urgency::Alarm | Urgency::AfterError => kin.one_word_aside > 5 || kin.paths_aside > 5,
             Urgency::Calm => kin.one_word_aside > 2 || kin.paths_aside > 2 || kin.outline > 3 && !is_record,
         };
+        self.rarity.rare_lines += u32::from(!is_variant);
         let order = (kin.outline.min(4) + u32::from(kin.lead > 3) + u32::from(kin.paths_aside > 1)) as u8;
         match plain.urgency {
             _ if is_variant => (Rank::Cut, 0),
@@ -227,7 +189,7 @@ impl Select {
         }
     }
 
-    fn open_block(&mut self, line: &Line, start: Start) {
+    pub(super) fn open_block(&mut self, line: &Line, start: Start) {
         if start.class == Class::Failure && start.key != 0 {
             self.resolve_test_output(start.key, true);
         }
@@ -272,7 +234,7 @@ impl Select {
         let Some(block) = self.block.take() else { return };
         let (plan, key) = self.judge.plan(block, &self.store, &mut self.counts);
         let mut items = std::mem::take(&mut self.store.items);
-        block::apply(plan, block.start, &mut items[block.index..], &self.store);
+        parts::apply(plan, block.start, &mut items[block.index..], &self.store);
         items[block.index].key = key;
         if block.start.class != Class::Warning && plan.headline > Rank::Cut {
             self.last_verdict = items[items.len() - 1].last;
@@ -282,7 +244,7 @@ impl Select {
             && block.start.class != Class::Logged
             && self.step.is_none()
         {
-            block::keep_lead_in(&mut items, block.index, Rank::Detail);
+            parts::keep_lead_in(&mut items, block.index, Rank::Detail);
         }
         self.store.items = items;
         if plan.headline >= Rank::Headline {
@@ -320,71 +282,4 @@ impl Select {
             }
         }
     }
-
-    #[inline]
-    fn take_hunk_line(&mut self, line: &Line, hunk: Hunk) {
-        match hunk.line {
-            HunkLine::Header | HunkLine::BulkHeader => {
-                (self.has_content, self.has_hunks) = (true, true);
-                self.store.hold_content(line, Rank::Content);
-                self.store.end_content();
-                self.hunk = (hunk.line == HunkLine::Header).then_some(self.store.items.len());
-            }
-            HunkLine::Context if self.hunk.is_some() => self.store.hold_content(line, Rank::Context),
-            HunkLine::Context | HunkLine::Change => self.store.hold_content(line, Rank::Content),
-            HunkLine::Bulk { added, removed } => count_changes(self.store.cut(line), added, removed, 1),
-        }
-        if hunk.is_last {
-            self.last_verdict = line.number;
-            self.close_hunk(true);
-        }
-    }
-
-    /// A hunk that agreed with its counts loses its context. Any other stays whole.
-    pub(super) fn close_hunk(&mut self, has_agreed: bool) {
-        let Some(index) = self.hunk.take() else { return };
-        let items = &mut self.store.items[index..];
-        let first_change = items.iter().position(|item| item.rank == Rank::Content);
-        let last_change = items.iter().rposition(|item| item.rank == Rank::Content);
-        for (position, item) in items.iter_mut().enumerate().filter(|(_, item)| item.rank == Rank::Context) {
-            item.rank = match first_change {
-                Some(_) if has_agreed && self.rules.keeps_context => Rank::Context,
-                Some(first) if has_agreed && position > first && Some(position) < last_change => Rank::Cut,
-                Some(_) if has_agreed => Rank::Furniture,
-                _ => Rank::Content,
-            };
-        }
-    }
-
-    fn take_step_line(&mut self, line: &Line, step: Step, out: &mut Vec<u8>) {
-        if self.step.is_none() {
-            (self.step, self.full_allowance, self.allowance) =
-                (Some(CiStep::default()), self.rules.ci_allowance, self.rules.ci_allowance);
-        }
-        if matches!(step, Step::Title | Step::Untitled) {
-            self.end_step(out);
-        }
-        if let (Step::Error | Step::Exit, Some(current)) = (step, &mut self.step) {
-            current.has_failed = true;
-        }
-        match step {
-            Step::Job => _ = self.store.hold(line, Rank::End, clip::PLAIN),
-            Step::Title => _ = self.store.hold(line, Rank::Summary, clip::BRIEF),
-            Step::Untitled => _ = self.store.cut(line),
-            Step::Script => self.store.hold(line, Rank::Content, clip::BRIEF).group = 0,
-            Step::Error => {
-                self.open_block(line, Start { class: Class::Error, key: 0, fenced: false, brief: 0 })
-            }
-            Step::Exit => {
-                keep_end_of_step(&mut self.store.items, line.number);
-                self.store.hold(line, Rank::Summary, clip::PLAIN);
-                self.end_step(out);
-            }
-        }
-    }
-}
-
-fn count_changes(gap: &mut Item, added: bool, removed: bool, lines: u32) {
-    gap.changes.0 = gap.changes.0.saturating_add(if added { lines } else { 0 });
-    gap.changes.1 = gap.changes.1.saturating_add(if removed { lines } else { 0 });
 }

@@ -9,11 +9,15 @@ mod ceiling;
 mod choose;
 mod ending;
 mod gate;
+mod hunks;
 mod intake;
+mod parts;
 mod rank;
 mod rarity;
+mod runs;
 mod sameness;
 mod settle;
+mod steps;
 pub(crate) mod store;
 
 use block::{Block, Judge};

@@ -6,6 +6,7 @@
 use crate::text::{Memory, Text, hash, mix, words};
 
 const MAX_WORDS: usize = 32;
+const FLOOD: u32 = 3000;
 
 /// How many templates so far, this one included, are alike in each way.
 pub(super) struct Kinship {
@@ -25,9 +26,19 @@ pub(super) struct Kinship {
 #[derive(Default)]
 pub(super) struct Rarity {
     families: Memory<u32>,
+    /// How many lines were found rare in the current mebibyte of input, and which one that is.
+    pub rare_lines: u32,
+    mebibyte: u64,
 }
 
 impl Rarity {
+    /// Whether far more lines near this offset are rare than any allowance holds, so that being rare says nothing.
+    pub fn is_flooded(&mut self, offset: u64) -> bool {
+        if std::mem::replace(&mut self.mebibyte, offset >> 20) != offset >> 20 {
+            self.rare_lines = 0;
+        }
+        self.rare_lines > FLOOD
+    }
     /// Adds a new template. Lines with different `salt` are never kin.
     pub fn kinship(&mut self, text: &[u8], salt: u64) -> Kinship {
         let text = text.head(1024);

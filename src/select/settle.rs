@@ -1,7 +1,8 @@
 //! Settles the store: chooses, writes, and lets go.
 
-use super::block::{self, Plan};
+use super::block::Plan;
 use super::choose::{choose, keep_headings, keep_last_neighbours, through_last_kept};
+use super::parts;
 use super::store::{Item, Tie};
 use super::{Allowance, CiStep, Rank, Select, Size};
 
@@ -52,13 +53,13 @@ impl Select {
         }
         let mut items = self.store.items[..self.hunk.unwrap_or(self.store.items.len())].to_vec();
         if let Some(block) = self.block {
-            block::apply(
+            parts::apply(
                 Plan::whole(Rank::First, Rank::Whole),
                 block.start,
                 &mut items[block.index..],
                 &self.store,
             );
-            block::keep_lead_in(&mut items, block.index, Rank::Detail);
+            parts::keep_lead_in(&mut items, block.index, Rank::Detail);
             items
                 .last_mut()
                 .into_iter()

@@ -1,11 +1,11 @@
 //! Small questions about the bytes of one line, shared by the stages.
 
+mod memory;
 pub(crate) mod place;
 pub(crate) mod template;
 pub(crate) mod words;
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+pub(crate) use memory::{Memory, hash, mix};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {
@@ -166,82 +166,6 @@ pub(crate) fn char_start(text: &[u8], at: usize) -> usize {
     let at = at.min(text.len());
     let is_start = |&i: &usize| text.get(i).is_none_or(|b| b & 0xc0 != 0x80);
     (at.saturating_sub(3)..=at).rev().find(is_start).unwrap_or(at)
-}
-
-/// A hash with fixed seeds, so that every run groups lines alike.
-#[inline]
-pub(crate) fn hash(bytes: &[u8]) -> u64 {
-    const SEEDS: ahash::RandomState = ahash::RandomState::with_seeds(1, 2, 3, 4);
-    let mut hasher = std::hash::BuildHasher::build_hasher(&SEEDS);
-    hasher.write(bytes);
-    hasher.finish()
-}
-
-/// Combines two hashes. The order matters.
-#[inline]
-pub(crate) fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a.rotate_left(23) ^ b ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
-}
-
-/// A table keyed by hashes, which forgets everything when it is full.
-///
-/// Forgetting makes a repeat look new, so the bound errs toward keeping lines.
-pub(crate) struct Memory<V>(HashMap<u64, V, BuildHasherDefault<AlreadyHashed>>);
-
-impl<V> Default for Memory<V> {
-    fn default() -> Self {
-        Memory(HashMap::default())
-    }
-}
-
-impl<V> Memory<V> {
-    const CAPACITY: usize = 28_000;
-
-    #[inline]
-    pub fn get(&self, key: u64) -> Option<&V> {
-        self.0.get(&key)
-    }
-
-    #[inline]
-    pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
-        self.0.get_mut(&key)
-    }
-
-    #[inline]
-    pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
-        if self.0.len() >= Self::CAPACITY {
-            self.0.clear();
-        }
-        self.0.entry(key).or_insert_with(new)
-    }
-}
-
-impl Memory<u32> {
-    /// Counts `key` once more, and returns its count.
-    #[inline]
-    pub fn bump(&mut self, key: u64) -> u32 {
-        let count = self.entry(key, || 0);
-        *count = count.saturating_add(1);
-        *count
-    }
-}
-
-#[derive(Default)]
-pub(crate) struct AlreadyHashed(u64);
-
-impl Hasher for AlreadyHashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = hash(bytes);
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = key;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
 }
 
 #[cfg(test)]

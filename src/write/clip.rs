@@ -58,7 +58,10 @@ fn ends_and_alarm(text: &[u8], limit: usize) -> Vec<Range<usize>> {
     }
     let head = limit * 3 / 4;
     // An error that wraps others gives the root cause last.
-    if let Some(cause) = memchr::memmem::rfind(&text[head..], b"aused by").map(|at| head + at - 1) {
+    if let Some(cause) = memchr::memrchr_iter(b'y', &text[head..])
+        .map(|y| head + y - 8)
+        .find(|&at| text[at + 1..].starts("aused by"))
+    {
         return vec![0..head, cause..text.len().min(cause + limit / 2), text.len() - limit / 4..text.len()];
     }
     let later = &text[head - 40..];

@@ -26,7 +26,7 @@ fn traces_under_one_log_headline_are_told_apart() {
             "2026-01-02 03:04:05 INFO request done\n".repeat(20)
         )
     };
-    assert_eq!(filter(lines(14, request) + &noise(20)).matches("KeyError").count(), 7);
+    assert_eq!(filter(lines(14, request) + "\n" + &noise(20)).matches("KeyError").count(), 7);
 }
 
 #[test]

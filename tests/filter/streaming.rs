@@ -73,6 +73,7 @@ fn a_pause_in_noise_shows_nothing_more() {
     let mut live = Live::new(Options::default());
     let first = live.pause_after(&noise(400));
     assert_eq!(live.pause_after(&noise(400)), first);
+    assert_eq!(live.pause_after("Processing bat"), first);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use crate::Type;
 use crate::formats::REGISTRY;
 use crate::lines::Line;
 use crate::text::template::{REACH, Templater};
-use crate::text::{Memory, mix, words};
+use crate::text::{Memory, hash, mix, words};
 
 /// What is known of a line before its neighbours are considered.
 #[derive(Clone, Copy)]
@@ -35,9 +35,6 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    /// A shorter line has too few letters to be told from others by them.
-    const MIN_LEN: usize = 8;
-
     pub fn new() -> Cache {
         Cache { templater: Templater::new(), known: Memory::default() }
     }
@@ -52,40 +49,35 @@ impl Cache {
     pub fn recall(&mut self, text: &[u8]) -> Option<Look> {
         let mut template = self.templater.template(text);
         let mut codes = 0;
-        let mut known = *self.known.get(template)?;
+        let mut known = *self.known.get(key(template, text))?;
         if let Known::Coded(fields) = known {
             codes = fields.values(text, &self.templater);
             template = mix(template, codes);
-            known = *self.known.get(template)?;
+            known = *self.known.get(key(template, text))?;
         }
         let Known::Line { shape, opens } = known else { return None };
-        (Self::MIN_LEN..REACH).contains(&text.len()).then_some(Look {
-            shape,
-            opens,
-            template,
-            codes: codes as u16,
-        })
+        (text.len() < REACH).then_some(Look { shape, opens, template, codes: codes as u16 })
     }
 
     #[inline(never)]
     fn learn(&mut self, line: &Line) -> Look {
         let text = line.text;
         let mut template = self.templater.last();
-        let fields = match self.known.get(template) {
+        let fields = match self.known.get(key(template, text)) {
             Some(Known::Coded(fields)) => *fields,
             _ => CodeFields::find(text, &self.templater),
         };
         let codes = fields.values(text, &self.templater);
         if !fields.is_empty() {
-            *self.known.entry(template, || Known::Coded(fields)) = Known::Coded(fields);
+            *self.known.entry(key(template, text), || Known::Coded(fields)) = Known::Coded(fields);
             template = mix(template, codes);
         }
         let shape = Shape::of(text, fields.http_status(text, &self.templater));
         let opens =
             REGISTRY.iter().position(|entry| entry.tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
         let opens = opens.map(|index| Type(index as u8));
-        if (Self::MIN_LEN..REACH).contains(&text.len()) {
-            self.known.entry(template, || Known::Line { shape, opens });
+        if text.len() < REACH {
+            self.known.entry(key(template, text), || Known::Line { shape, opens });
         } else if let Some(alarm) =
             text.get(REACH..).and_then(|rest| Some(&rest[words::first_blunt_alarm(rest)?..]))
         {
@@ -94,4 +86,10 @@ impl Cache {
         }
         Look { shape, opens, template, codes: codes as u16 }
     }
+}
+
+/// A very short line has too few letters to be told from others by them, so all its bytes count.
+#[inline(always)]
+fn key(template: u64, text: &[u8]) -> u64 {
+    if text.len() < 8 { mix(template, hash(text)) } else { template }
 }
