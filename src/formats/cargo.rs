@@ -104,7 +104,7 @@ impl Cargo {
             b't' if text.starts("test result: ") => Some(Role::Summary),
             b't' if text.starts("test ") => test_result(text),
             b'r' if text.starts("running ") => Some(Role::Noise),
-            b'f' if text.is("failures:") => Some(Role::Noise),
+            b'f' | b'o' if text.is_any(&["failures:", "ok"]) => Some(Role::Noise),
             b'w' if text.starts("warning: `") && text.has(" generated ") => Some(Role::Summary),
             b'{' => json_message(text),
             b'=' | b'n' if is_boilerplate(text) => Some(Role::Body(Part::Noise)),

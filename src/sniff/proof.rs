@@ -27,6 +27,11 @@ pub(crate) struct Proof {
     in_fence: bool,
     /// There has been an error or a summary.
     has_verdict: bool,
+    /// There has been an error at the margin, and not in code.
+    has_blunt_error: bool,
+    lines: u32,
+    /// Lines that look like code, prose or a table.
+    content_lines: u32,
     recent_leads: [u64; 4],
 }
 
@@ -38,6 +43,9 @@ impl Proof {
             is_recognised: forced.is_some(),
             in_fence: false,
             has_verdict: false,
+            has_blunt_error: false,
+            lines: 0,
+            content_lines: 0,
             recent_leads: [0; 4],
         }
     }
@@ -46,8 +54,11 @@ impl Proof {
         self.first_type.is_some()
     }
 
+    /// Whether it is a log, now that it has ended. One error is enough where little looks like content.
     pub fn is_likely_log(&self) -> bool {
-        self.is_log() || self.score >= LIKELY && self.has_verdict
+        self.is_log()
+            || self.score >= LIKELY && self.has_verdict
+            || self.has_blunt_error && 4 * self.content_lines < self.lines
     }
 
     #[inline]
@@ -59,7 +70,10 @@ impl Proof {
     #[inline]
     pub fn weigh(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
         if !self.is_log() && !line.text.is_empty() {
-            self.score = (self.score + self.weight(line, role, shape)).max(FLOOR);
+            let weight = self.weight(line, role, shape);
+            self.score = (self.score + weight).max(FLOOR);
+            (self.lines, self.content_lines) = (self.lines + 1, self.content_lines + u32::from(weight < -2));
+            self.has_blunt_error |= weight >= 40 && matches!(role, Role::Start(_));
             self.has_verdict |=
                 matches!(role, Role::Start(_) | Role::Summary) || matches!(shape, Some(Shape::Tally { .. }));
             self.first_type = (self.score >= PROVEN).then_some(kind);
@@ -124,9 +138,11 @@ impl Proof {
         }
     }
 
-    /// Whether a sentence with a number in it starts with the same word as one just before it.
+    /// Whether a sentence with a number in it starts with the same word as one just before it, paths aside.
     fn repeats_lead(&mut self, text: &[u8]) -> bool {
-        let (lead, rest) = text.split_while(|b| b != b' ');
+        let is_path = text.first_word().contains(&b'/');
+        let (lead, rest) =
+            if is_path { text.past(" ").unwrap_or_default() } else { text }.split_while(|b| b != b' ');
         let word = lead.after("[").unwrap_or(lead);
         let is_word = word.len() >= 2 && word.iter().all(|b| b.is_ascii_alphabetic() || b"]:".contains(b));
         if !is_word

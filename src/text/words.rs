@@ -144,17 +144,20 @@ pub(crate) fn first_alarm(text: &[u8]) -> Option<usize> {
         match sense(word) {
             Sense::Error | Sense::Warning | Sense::Trouble => stands_alone(text, span) && !is_nil(text, span),
             _ if is_exception(word) => !matches!(text.get(span.end), Some(b'.' | b'/')),
-            _ => matches!(
-                (before, word),
-                (
-                    b"not" | b"Not" | b"NOT",
-                    b"found" | b"Found" | b"FOUND" | b"permitted" | b"allowed" | b"exist"
-                ) | (b"no" | b"No", b"such" | b"space")
-                    | (b"could" | b"Could" | b"did" | b"does", b"not")
-                    | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
-                    | (b"of", b"memory")
-                    | (b"double", b"free")
-            ),
+            _ => {
+                text[..span.start].ends_any(&[" ", "'"])
+                    && matches!(
+                        (before, word),
+                        (
+                            b"not" | b"Not" | b"NOT",
+                            b"found" | b"Found" | b"FOUND" | b"permitted" | b"allowed" | b"exist"
+                        ) | (b"no" | b"No", b"such" | b"space")
+                            | (b"could" | b"Could" | b"did" | b"does", b"not")
+                            | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
+                            | (b"of", b"memory")
+                            | (b"double", b"free")
+                    )
+            }
         }
     };
     spans(text).find(is_alarm).map(|span| span.start)

@@ -202,8 +202,11 @@ impl Block {
     /// Quoted code: `12 | let x`, the carets under it, and the arrow to its place.
     fn code_part(&mut self, text: &[u8], is_inside: bool) -> Option<Part> {
         let marked = text.after("> ").map(<[u8]>::trim_ascii_start);
-        let after_number =
-            marked.unwrap_or(text).after_number().map(|rest| (rest.starts(" "), rest.trim_ascii_start()));
+        let after_number = marked.unwrap_or(text).after_number().map(|rest| {
+            // A suggested change may have the old and the new line number.
+            let after_second = rest.trim_ascii_start().after_number().filter(|rest| rest.starts(" │"));
+            (rest.starts(" "), after_second.unwrap_or(rest).trim_ascii_start())
+        });
         let part = match (text, after_number) {
             (_, Some((_, [b'|', ..] | [0xe2, 0x94, 0x82, ..]))) => {
                 if marked.is_some() {
