@@ -131,3 +131,9 @@ impl Frame {
         Some(role)
     }
 }
+
+/// Whether a line that starts with a letter may be the runner's, while the frame is quiet.
+#[inline(always)]
+pub(crate) fn may_be_frame(own: &[u8]) -> bool {
+    own.starts_any(&["Current runner", "Complete job", "Cleaning up", "Post job", "Running with", "section_"])
+}

@@ -100,7 +100,7 @@ impl Sniffer {
     /// Whether the last line came from a stream without a prefix, and nothing more is to be proved.
     #[inline]
     pub fn can_skim(&self) -> bool {
-        self.stream.source == 0 && self.frame.is_quiet() && self.proof.is_settled()
+        self.stream.source == 0 && self.frame.is_quiet() && self.proof.is_log()
     }
 
     /// Passes the lines that are sure to be cut, but for the last, and gives that one's role.
@@ -114,14 +114,21 @@ impl Sniffer {
         let stream = &mut self.stream;
         let (run, role) = match &stream.format {
             Some(format) => format.skim(batch)?,
-            None if stream.kind == Type::SERVER && stream.shapes.is_calm() => {
-                let is_record = |look: &Look| matches!(look.shape, Shape::Record(_)) && look.opens.is_none();
-                let run = batch.skim_all_but_last(|own, _| {
-                    has_no_prefix(own)
+            None if stream.shapes.is_calm() && (stream.kind == Type::SERVER || stream.records <= 1) => {
+                let in_server = stream.kind == Type::SERVER;
+                // Outside a server's log, a record is a step toward one.
+                let is_routine = |look: &Look| match look.shape {
+                    Shape::Plain => look.opens.is_none(),
+                    Shape::Record(_) | Shape::Chatter => in_server && look.opens.is_none(),
+                    _ => false,
+                };
+                let run = batch.skim_all_but_last(|own, stamp| {
+                    (in_server || stamp != Stamp::Other)
+                        && has_no_prefix(own)
                         && self
                             .cache
                             .recall(own.trim_ascii_end())
-                            .filter(is_record)
+                            .filter(is_routine)
                             .is_some_and(|look| count_repeat(look.template))
                 })?;
                 self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
@@ -219,7 +226,8 @@ impl Sniffer {
 fn has_no_prefix(own: &[u8]) -> bool {
     match own {
         [b'0'..=b'9' | b'{', ..] | [b'[', b'0'..=b'9', b'0'..=b'9', ..] => true,
-        [b'A'..=b'Z' | b'a'..=b'z', ..] if !matches!(own[0], b'C' | b'P' | b'R' | b's') => {
+        [b'!'..=b'~'] => true,
+        [b'A'..=b'Z' | b'a'..=b'z', ..] if !ci::may_be_frame(own) => {
             let name = own.head(80).first_word();
             !(name.ends(":") && name[0].is_ascii_lowercase()
                 || own[name.len()..].trim_ascii_start().starts("|"))

@@ -32,11 +32,13 @@ enum Known {
 pub(crate) struct Cache {
     templater: Templater,
     known: Memory<Known>,
+    /// Lines of one byte, which are too short to pay for a template.
+    single_bytes: [Option<Look>; 128],
 }
 
 impl Cache {
     pub fn new() -> Cache {
-        Cache { templater: Templater::new(), known: Memory::default() }
+        Cache { templater: Templater::new(), known: Memory::default(), single_bytes: [None; 128] }
     }
 
     #[inline]
@@ -47,6 +49,11 @@ impl Cache {
     /// The look of a line whose template has come before.
     #[inline(always)]
     pub fn recall(&mut self, text: &[u8]) -> Option<Look> {
+        if let [byte] = text
+            && let Some(&Some(look)) = self.single_bytes.get(usize::from(*byte))
+        {
+            return Some(look);
+        }
         let mut template = self.templater.template(text);
         let mut codes = 0;
         let mut known = *self.known.get(key(template, text))?;
@@ -84,7 +91,13 @@ impl Cache {
             // Trouble past the template's reach makes another kind of line.
             template = mix(template, self.templater.template(&alarm[..alarm.len().min(200)]));
         }
-        Look { shape, opens, template, codes: codes as u16 }
+        let look = Look { shape, opens, template, codes: codes as u16 };
+        if let [byte] = text
+            && let Some(slot) = self.single_bytes.get_mut(usize::from(*byte))
+        {
+            *slot = Some(look);
+        }
+        look
     }
 }
 

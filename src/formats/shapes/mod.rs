@@ -109,8 +109,11 @@ impl Shapes {
                 self.block = None;
                 self.after_error = self.after_error.saturating_sub(1);
                 self.among_passes = self.among_passes.saturating_sub(1);
-                self.names =
-                    if is_name(line.text) { self.names.saturating_add(u8::from(line.indent > 0)) } else { 0 };
+                self.names = match line.indent {
+                    _ if line.indent == 0 && self.names == 0 || !is_name(line.text) => 0,
+                    0 => self.names / 2,
+                    _ => (self.names + 1).min(8),
+                };
             }
             _ => {
                 (self.block, self.after_error, self.among_passes) =
