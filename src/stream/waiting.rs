@@ -1,0 +1,105 @@
+//! What goes out when the input pauses or ends.
+
+use super::{Mode, Moment, Stream};
+use crate::Recall;
+use crate::marker::{self, Closing};
+use crate::tokens::estimate_tokens;
+
+impl Stream {
+    pub fn error_is_waiting(&self) -> bool {
+        let Mode::Log(log) = &self.mode else { return false };
+        let select = &log.stages.select;
+        let shown = if self.gate.is_some() { self.released_through } else { select.writer.shown_through() };
+        select.open_error().unwrap_or(select.last_trouble()) > shown.max(log.previewed_through())
+    }
+
+    pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
+        match &self.mode {
+            Mode::Document(document) if document.can_be_written() => {
+                self.write_document(Moment::Waiting, out)
+            }
+            Mode::Document(document) if !document.is_certain() => self.replay(None, out),
+            _ => {}
+        }
+        let Mode::Log(log) = &mut self.mode else { return };
+        let (is_log, prompt) = (log.stages.sniffer.proof.is_log(), log.prompt());
+        let is_shown =
+            log.preview(prompt.is_some(), self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
+        if log.is_in_ci() && self.gate.is_some() {
+            return;
+        }
+        self.try_to_open(Moment::Waiting, out);
+        let has_spent_half = self
+            .options
+            .budget
+            .zip(self.gate.as_mut())
+            .is_some_and(|(budget, gate)| gate.exceeds(budget / 2));
+        if !has_spent_half {
+            self.release_raw(prompt.clone(), out);
+        } else if is_log && self.is_over_budget() {
+            self.open(out);
+        }
+        if let (Mode::Log(log), None) = (&mut self.mode, &self.gate) {
+            log.end_preview(prompt.filter(|_| is_shown), recall, out);
+        }
+    }
+
+    /// Ends the input, and returns what the closing line said.
+    pub fn finish(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) -> Closing {
+        let start = out.len();
+        if let Mode::Document(document) = &mut self.mode
+            && let Some(rest) = document.end()
+        {
+            self.leave_document(&rest, out);
+        }
+        if matches!(self.mode, Mode::Undecided) {
+            self.replay(None, out);
+        }
+        self.finish_log(out);
+        let lines = self.closing().lines;
+        self.write_document(Moment::End, out);
+        let closing = Closing { lines, ..self.closing() };
+        if closing.is_needed() {
+            self.write_closing(&closing, recall(), start, out);
+        }
+        closing
+    }
+
+    fn finish_log(&mut self, out: &mut Vec<u8>) {
+        let Mode::Log(log) = &mut self.mode else { return };
+        self.lines = log.lines_read();
+        let closing =
+            log.finish(self.has_failed, self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
+        let is_log = log.stages.sniffer.proof.is_likely_log()
+            || self.has_failed
+                && self.options.client.is_some_and(|client| {
+                    self.gate.as_ref().is_some_and(|gate| gate.bytes() > client.failure_bytes)
+                });
+        let is_over_budget = self.is_over_budget();
+        if self.gate.is_none() || is_log && self.may_cut(Moment::End) && self.is_smaller(&closing) {
+            self.is_mid_line = false;
+            self.open(out);
+        } else if !self.cut_content_if_asked(is_over_budget, out) {
+            self.pass(out);
+        } else if let Mode::Document(document) = &mut self.mode {
+            document.end();
+        }
+    }
+
+    /// Writes the longest form of the closing line that there is room for.
+    fn write_closing(&self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
+        let spent =
+            if let Mode::Log(log) = &self.mode { log.stages.select.writer.spent() } else { self.spent };
+        let room = self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens));
+        let mut forms = [Vec::new(), Vec::new(), Vec::new()];
+        closing.write(&mut forms[0], recall.as_ref());
+        closing.write(&mut forms[1], None);
+        marker::write(&mut forms[2], format_args!("cut"));
+        let Some(form) = forms.iter().find(|form| estimate_tokens(form) + 4 <= room) else { return };
+        if !matches!(&self.mode, Mode::Document(document) if out.len() > start && document.insert_closing(form, out))
+        {
+            out.extend_from_slice(form);
+            out.push(b'\n');
+        }
+    }
+}
