@@ -51,7 +51,7 @@ impl Explainer {
     pub fn write(&mut self, stream: &mut Stream, out: &mut Vec<u8>) {
         let (passed, is_filtering, content_type) =
             (stream.passed_through(), stream.is_filtering(), stream.content_type());
-        let mut settled = None;
+        let (relaid, mut settled) = (stream.relaid_through(), None);
         if let Some(log) = stream.log() {
             self.notes.extend(log.stages.notes.iter_mut().flat_map(|notes| notes.drain(..)));
             if is_filtering {
@@ -66,6 +66,7 @@ impl Explainer {
             let note = self.notes.front().filter(|note| note.0 == number).map(|note| note.1);
             let rank = self.kept.front().filter(|kept| kept.0 <= number).map(|kept| kept.2);
             let (fate, why) = match (rank, note) {
+                _ if number <= relaid => ("-", "laid out anew"),
                 _ if number <= passed => ("keep", "passes whole"),
                 (Some(rank), _) => ("keep", rank.reason()),
                 (_, Some(note)) if self.has_ended || settled.is_some_and(|settled| number <= settled) => {

@@ -84,7 +84,7 @@ impl Filter {
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let start = out.len();
         self.stream.idle(self.encoding.sink(out), recall);
-        self.decide_utf16(self.stream.is_filtering(), out);
+        self.decide_utf16(out);
         self.wrote(start, out);
     }
 
@@ -107,7 +107,7 @@ impl Filter {
             self.take_text(&[first], out);
         }
         let mut closing = self.stream.finish(self.encoding.sink(out), recall);
-        if !self.decide_utf16(self.stream.is_filtering(), out) {
+        if !self.decide_utf16(out) {
             closing = Closing { lines: closing.lines, ..Closing::default() };
         }
         self.explainer.iter_mut().for_each(Explainer::end);
@@ -149,7 +149,7 @@ impl Filter {
                 self.take_text(&text, out);
                 if !later.is_empty() {
                     self.stream.decide(self.encoding.sink(out));
-                    self.decide_utf16(self.stream.is_filtering(), out);
+                    self.decide_utf16(out);
                     self.decode(later, out);
                 }
             }
@@ -173,13 +173,13 @@ impl Filter {
     }
 
     /// Lets undecided UTF-16 input go out, filtered or as it came. Returns whether the filtered text is in use.
-    fn decide_utf16(&mut self, is_filtering: bool, out: &mut Vec<u8>) -> bool {
+    fn decide_utf16(&mut self, out: &mut Vec<u8>) -> bool {
         if let Encoding::Utf16 { undecided, .. } = &mut self.encoding
             && let Some((mut raw, mut filtered)) = undecided.take()
         {
             if self.explainer.is_some()
                 || self.stream.has_budget()
-                || is_filtering && filtered.len() < raw.len()
+                || self.stream.has_filtered() && filtered.len() < raw.len()
             {
                 out.append(&mut filtered);
             } else {

@@ -8,6 +8,7 @@ mod search;
 mod source;
 
 use digest::Digest;
+pub(crate) use json::insert_closing;
 
 use crate::marker::Closing;
 use crate::select::Size;
@@ -36,11 +37,6 @@ pub(crate) trait Document: Send {
 
     /// Writes what has been read, within `room`, and forgets it.
     fn write(&mut self, room: Option<Size>, out: &mut Vec<u8>) -> Closing;
-
-    /// Puts the closing marker inside the document at the end of `out`, if it cannot follow it.
-    fn insert_closing(&self, _marker: &[u8], _out: &mut Vec<u8>) -> bool {
-        false
-    }
 }
 
 pub(crate) enum Fed {

@@ -18,8 +18,11 @@ const SURE_MATCHES: u64 = 6;
 pub(super) struct Search {
     files: Vec<File>,
     unfinished: Vec<u8>,
-    /// The line that has not ended has more bytes than `unfinished` holds.
-    overflow: usize,
+    /// The line that has not ended is too long, and its start has been read.
+    is_skipping: bool,
+    /// Bytes read, less bytes written.
+    savings: usize,
+    has_written: bool,
     /// The last line named a file, as `--heading` does, or one of its matches.
     heading: Heading,
     lines: u64,
@@ -62,7 +65,9 @@ impl Search {
         Search {
             files,
             unfinished,
-            overflow: 0,
+            is_skipping: false,
+            savings: 0,
+            has_written: false,
             heading: Heading::None,
             lines: 0,
             matches: 0,
@@ -76,9 +81,14 @@ impl Search {
 
     /// Reads one line, and says whether a search could have printed it.
     fn read(&mut self, raw: &[u8]) -> bool {
+        let is_result = self.read_result(raw);
+        self.lines += u64::from(is_result);
+        is_result
+    }
+
+    fn read_result(&mut self, raw: &[u8]) -> bool {
         let line = uncoloured(raw.strip_prefix(BOM).unwrap_or(raw));
         let line = line.trim_ascii_end();
-        self.lines += 1;
         match (self.heading, line.after_number()) {
             (Heading::Fresh | Heading::Followed, Some([mark @ (b':' | b'-'), ..])) => {
                 self.heading = Heading::Followed;
@@ -146,8 +156,9 @@ impl Search {
         shown.extend_from_slice(&found[..found.len() - text.len()]);
         shown.push(b' ');
         file.is_clipped |= clip::line(text.trim_ascii_start(), clip::BRIEF + 40, &mut shown);
-        if self.overflow > 0 {
-            marker::clip(&mut shown, self.overflow as u64);
+        if self.is_skipping {
+            marker::write(&mut shown, format_args!("the rest of the line"));
+            file.is_clipped = true;
         }
         file.matches.push((shown, is_wanted));
     }
@@ -207,16 +218,23 @@ impl Document for Search {
     fn feed(&mut self, input: &[u8]) -> Fed {
         let mut used = 0;
         for piece in input.split_inclusive(|&b| b == b'\n') {
-            let held = piece.head(MAX_LINE_BYTES - self.unfinished.len());
-            self.unfinished.extend_from_slice(held);
-            (self.overflow, used) = (self.overflow + piece.len() - held.len(), used + piece.len());
-            if piece.ends("\n") {
-                let mut line = std::mem::take(&mut self.unfinished);
-                if !self.read(&line) {
-                    return Fed::Foreign([line.trim_ascii_end(), b"\n", &input[used..]].concat());
+            if !self.is_skipping {
+                let held = piece.head(MAX_LINE_BYTES - self.unfinished.len());
+                self.unfinished.extend_from_slice(held);
+                self.is_skipping = self.unfinished.len() == MAX_LINE_BYTES && !held.ends("\n");
+                if self.is_skipping || held.ends("\n") {
+                    let mut line = std::mem::take(&mut self.unfinished);
+                    if !self.read(&line) {
+                        return Fed::Foreign([&line, &input[used + held.len()..]].concat());
+                    }
+                    self.savings += line.len();
+                    line.clear();
+                    self.unfinished = line;
                 }
-                line.clear();
-                (self.unfinished, self.overflow) = (line, 0);
+            }
+            used += piece.len();
+            if piece.ends("\n") {
+                self.is_skipping = false;
                 if self.files.len() >= MAX_FILES_IN_SECTION && self.heading != Heading::Fresh {
                     return Fed::Section(used);
                 }
@@ -227,6 +245,7 @@ impl Document for Search {
 
     fn end(&mut self) -> Option<Vec<u8>> {
         let last = std::mem::take(&mut self.unfinished);
+        self.savings += last.len();
         (!last.is_empty() && !self.read(&last) || !self.is_certain()).then_some(last)
     }
 
@@ -246,10 +265,14 @@ impl Document for Search {
     }
 
     fn write(&mut self, room: Option<Size>, out: &mut Vec<u8>) -> Closing {
+        // The first section is weighed against the raw text. Later ones have no such way out.
+        let most_bytes =
+            if self.has_written { self.savings.saturating_sub(Closing::MAX_BYTES) } else { usize::MAX };
+        let start = out.len();
         let fits = |files, matches| {
             let mut text = Vec::new();
             self.render(files, matches, &mut text);
-            room.is_none_or(|room| room.holds(&text))
+            text.len() <= most_bytes && room.is_none_or(|room| room.holds(&text))
         };
         let files = most_that_fit(self.files.len(), |files| fits(files, files.min(self.limits.1) / 3));
         let matches = most_that_fit(self.limits.1, |matches| fits(files, matches));
@@ -263,6 +286,7 @@ impl Document for Search {
             .filter(|_| self.heading != Heading::None)
             .map(|file| File { path: file.path, ..File::default() });
         (self.files, self.lines) = (Vec::from_iter(last), 0);
+        (self.savings, self.has_written) = (self.savings.saturating_sub(out.len() - start), true);
         closing
     }
 }

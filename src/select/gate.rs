@@ -18,7 +18,6 @@ pub(crate) struct Gate {
     earlier: usize,
     /// Bytes of `raw` that have gone out.
     released: usize,
-
     pub filtered: Vec<u8>,
     /// The estimate, in hundredths of a token, of the whole lines in `raw[..estimated]`.
     hundredths: usize,
@@ -31,6 +30,11 @@ impl Gate {
     /// Under an agent client, JSON and unrecognised output pass whole up to this many tokens.
     pub const CLIENT_WHOLE_TOKENS: usize = 3000;
 
+    /// A gate for what follows output of this many `tokens`.
+    pub fn after(tokens: usize) -> Gate {
+        Gate { hundredths: 100 * tokens, ..Gate::default() }
+    }
+
     pub fn room(&self) -> usize {
         CAPACITY - self.raw.len()
     }
@@ -40,6 +44,11 @@ impl Gate {
         let window = BINARY_WINDOW.saturating_sub(self.bytes());
         self.raw.extend_from_slice(input);
         memchr::memchr(0, input.head(window)).is_some()
+    }
+
+    /// Forgets the last `len` bytes, which will be added again.
+    pub fn take_back(&mut self, len: usize) {
+        self.raw.truncate(self.raw.len() - len);
     }
 
     pub fn could_be_binary(&self) -> bool {

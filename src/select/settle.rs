@@ -165,6 +165,7 @@ impl Select {
             self.store.thin(step.index);
             self.judge.forget();
         }
+        self.store.seal();
         let any_has_failed = step.any_has_failed || step.has_failed;
         self.step = Some(CiStep { index: self.store.items.len(), has_failed: false, any_has_failed });
     }

@@ -12,7 +12,7 @@ use crate::{Options, Type};
 
 pub(crate) struct Stream {
     options: Options,
-    /// `None` once it has opened, or once everything passes.
+    /// `None` once it has opened, or once everything passes. What follows a document gets a gate of its own.
     gate: Option<Gate>,
     mode: Mode,
     /// Line feeds so far, outside a log, which counts its own.
@@ -22,6 +22,12 @@ pub(crate) struct Stream {
     spent: Size,
     /// What the documents so far have to say in the closing line.
     closing: Closing,
+    /// The closing line stands inside a document that has been written.
+    is_closing_written: bool,
+    /// The last line of a document that other text followed.
+    relaid_through: Option<u64>,
+    /// Bytes read, less bytes written.
+    balance: i64,
     pub has_failed: bool,
     /// Errors up to this line have been shown, though the gate is shut.
     released_through: u64,
@@ -56,6 +62,9 @@ impl Stream {
             is_mid_line: false,
             spent,
             closing,
+            is_closing_written: false,
+            relaid_through: None,
+            balance: 0,
             has_failed: false,
             released_through: 0,
         }
@@ -71,6 +80,16 @@ impl Stream {
 
     pub fn is_filtering(&self) -> bool {
         self.gate.is_none() && !matches!(self.mode, Mode::Pass)
+    }
+
+    /// Whether anything other than the raw input has gone out, or will.
+    pub fn has_filtered(&self) -> bool {
+        self.is_filtering() || self.relaid_through.is_some()
+    }
+
+    /// Lines up to this one were a document, and have been laid out anew.
+    pub fn relaid_through(&self) -> u64 {
+        self.relaid_through.unwrap_or(0)
     }
 
     /// Lines up to this one have gone out raw.
@@ -98,7 +117,13 @@ impl Stream {
         Closing { lines: lines + u64::from(self.is_mid_line), ..self.closing.clone().and(closing) }
     }
 
-    pub fn feed(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
+    pub fn feed(&mut self, input: &[u8], out: &mut Vec<u8>) {
+        let start = out.len();
+        self.read(input, out);
+        self.balance += input.len() as i64 - (out.len() - start) as i64;
+    }
+
+    fn read(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
         while !input.is_empty() {
             let (now, later) =
                 input.split_at(self.gate.as_ref().map_or(input.len(), |gate| gate.room().min(input.len())));
@@ -111,10 +136,17 @@ impl Stream {
                 self.try_to_open(Moment::Reading, out);
             }
             if self.gate.as_ref().is_some_and(|gate| gate.room() == 0) {
-                self.decide(out);
+                self.empty_gate(out);
             }
             input = later;
         }
+    }
+
+    /// Opens the gate or lets the raw input go, though the gate is not full.
+    pub fn decide(&mut self, out: &mut Vec<u8>) {
+        let start = out.len();
+        self.empty_gate(out);
+        self.balance -= (out.len() - start) as i64;
     }
 }
 

@@ -96,11 +96,11 @@ impl Stream {
     /// Lets all input, past and to come, go out raw.
     pub(super) fn pass(&mut self, out: &mut Vec<u8>) {
         self.gate.take().iter().for_each(|gate| out.extend_from_slice(gate.unreleased()));
-        (self.mode, self.closing) = (Mode::Pass, Closing::default());
+        self.mode = Mode::Pass;
     }
 
     /// The gate is full, so it must open or let the raw input go.
-    pub fn decide(&mut self, out: &mut Vec<u8>) {
+    pub(super) fn empty_gate(&mut self, out: &mut Vec<u8>) {
         let has_budget = self.options.budget.is_some();
         if matches!(&self.mode, Mode::Document(document) if document.is_certain())
             && self.may_cut(Moment::Waiting)

@@ -4,6 +4,7 @@ use super::{Mode, Moment, Stream, count_lines};
 use crate::documents::{self, Fed};
 use crate::lines::BOM;
 use crate::log::Log;
+use crate::marker::Closing;
 use crate::select::{Ceiling, Gate, Size};
 
 impl Stream {
@@ -14,8 +15,10 @@ impl Stream {
                 Fed::All => self.lines += count_lines(input),
                 Fed::Section(used) => {
                     self.lines += count_lines(&input[..used]);
+                    // The section is weighed against its own text alone.
+                    self.gate.iter_mut().for_each(|gate| gate.take_back(input.len() - used));
                     self.write_document(Moment::Waiting, out);
-                    self.consume(&input[used..], out);
+                    self.read(&input[used..], out);
                 }
                 Fed::Foreign(rest) => {
                     self.lines = (self.lines + count_lines(input)).saturating_sub(count_lines(&rest));
@@ -52,21 +55,17 @@ impl Stream {
             return self.replay(None, out);
         }
         self.write_document(Moment::Waiting, out);
-        self.mode = Mode::Log(Box::new(Log::new(&self.options, self.lines, self.spent)));
-        self.log().into_iter().for_each(|log| log.stages.select.writer.release());
-        self.consume(rest, out);
+        (self.relaid_through, self.released_through) = (Some(self.lines), self.lines);
+        self.gate =
+            Some(Gate::after(self.options.budget.map_or(0, |_| self.spent.tokens + Closing::MAX_TOKENS)));
+        self.replay(None, out);
+        self.read(rest, out);
     }
 
     /// Writes the document so far, or its raw text if that is at hand and as good.
     pub(super) fn write_document(&mut self, moment: Moment, out: &mut Vec<u8>) {
+        let room = self.room_for_document(moment);
         let Mode::Document(document) = &mut self.mode else { return };
-        let room = Ceiling::new(&self.options).map(|ceiling| {
-            if moment == Moment::End {
-                ceiling.room_at_the_end(self.spent, true)
-            } else {
-                ceiling.room_for_now(self.spent, true)
-            }
-        });
         let (mut text, is_best_whole) = (Vec::new(), document.is_best_whole());
         let closing = document.write(room, &mut text);
         if let Some(gate) = &mut self.gate {
@@ -81,6 +80,16 @@ impl Stream {
         self.spent = self.spent.plus(if room.is_some() { Size::of(&text) } else { Size::default() });
         self.closing = self.closing.clone().and(closing);
         out.append(&mut text);
+    }
+
+    fn room_for_document(&mut self, moment: Moment) -> Option<Size> {
+        let which = if moment == Moment::End { Ceiling::room_at_the_end } else { Ceiling::room_for_now };
+        let mut room = which(Ceiling::new(&self.options)?, self.spent, true);
+        // Over the budget the raw text is no way out, so the cut must pay for the closing line in bytes too.
+        if let (true, Some(gate)) = (self.is_over_budget(), &self.gate) {
+            room.bytes = room.bytes.min(gate.unreleased().len().saturating_sub(Closing::MAX_BYTES));
+        }
+        Some(room)
     }
 
     /// Content is cut only on request, and then by what suits it.

@@ -1,9 +1,13 @@
 //! What goes out when the input pauses or ends.
 
 use super::{Mode, Moment, Stream};
-use crate::Recall;
+use crate::documents;
 use crate::marker::{self, Closing};
-use crate::tokens::estimate_tokens;
+use crate::select::Size;
+use crate::{Recall, Type};
+
+/// The most that stands around a closing line: the quotes and commas of a JSON member.
+const FRAME: Size = Size { bytes: 6, tokens: 4 };
 
 impl Stream {
     pub fn error_is_waiting(&self) -> bool {
@@ -14,6 +18,7 @@ impl Stream {
     }
 
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
+        let start = out.len();
         match &self.mode {
             Mode::Document(document) if document.can_be_written() => {
                 self.write_document(Moment::Waiting, out)
@@ -21,6 +26,16 @@ impl Stream {
             Mode::Document(document) if !document.is_certain() => self.replay(None, out),
             _ => {}
         }
+        if self.is_closing_inside(start, out) && self.closing.is_needed() {
+            self.write_closing(&self.closing(), recall(), start, out);
+            self.is_closing_written = true;
+        } else {
+            self.preview_log(out, recall);
+        }
+        self.balance -= (out.len() - start) as i64;
+    }
+
+    fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let Mode::Log(log) = &mut self.mode else { return };
         let (is_log, prompt) = (log.stages.sniffer.proof.is_log(), log.prompt());
         let is_shown =
@@ -59,7 +74,8 @@ impl Stream {
         let lines = self.closing().lines;
         self.write_document(Moment::End, out);
         let closing = Closing { lines, ..self.closing() };
-        if closing.is_needed() {
+        let has_cut_since = self.relaid_through.is_some() && self.is_filtering();
+        if closing.is_needed() && (!self.is_closing_written || has_cut_since) {
             self.write_closing(&closing, recall(), start, out);
         }
         closing
@@ -86,20 +102,33 @@ impl Stream {
         }
     }
 
+    /// Whether `out[start..]` is a document that no line may follow.
+    fn is_closing_inside(&self, start: usize, out: &[u8]) -> bool {
+        out.len() > start
+            && matches!(&self.mode, Mode::Document(document) if document.content_type() == Type::JSON)
+    }
+
     /// Writes the longest form of the closing line that there is room for.
-    fn write_closing(&self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
+    fn write_closing(&mut self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
         let spent =
             if let Mode::Log(log) = &self.mode { log.stages.select.writer.spent() } else { self.spent };
-        let room = self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens));
+        let room = Size {
+            bytes: (self.balance - (out.len() - start) as i64).try_into().unwrap_or(0),
+            tokens: self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens)),
+        };
         let mut forms = [Vec::new(), Vec::new(), Vec::new()];
         closing.write(&mut forms[0], recall.as_ref());
         closing.write(&mut forms[1], None);
         marker::write(&mut forms[2], format_args!("cut"));
-        let Some(form) = forms.iter().find(|form| estimate_tokens(form) + 4 <= room) else { return };
-        if !matches!(&self.mode, Mode::Document(document) if out.len() > start && document.insert_closing(form, out))
-        {
-            out.extend_from_slice(form);
-            out.push(b'\n');
+        let framed = |form: &[u8]| Size::of(form).plus(FRAME);
+        let fits = |size: Size| size.bytes <= room.bytes && size.tokens <= room.tokens;
+        let Some(form) = forms.iter().find(|form| fits(framed(form))) else { return };
+        self.spent = self.spent.plus(framed(form));
+        if self.is_closing_inside(start, out) {
+            return documents::insert_closing(form, out);
         }
+        out.extend((matches!(self.mode, Mode::Pass) && self.is_mid_line).then_some(b'\n'));
+        out.extend_from_slice(form);
+        out.push(b'\n');
     }
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use squeeze::{Options, Type};
 
-use crate::promises::check_all;
-use crate::support::{assert_cuts, assert_keeps, filter, filter_with, lines, options, word};
+use crate::promises::{check_all, run_split};
+use crate::support::{assert_cuts, assert_keeps, buried, filter, filter_with, lines, noise, options, word};
 
 fn records(count: usize) -> Value {
     let record = |n: usize| match n {
@@ -184,4 +184,85 @@ fn the_gist_of_prose_keeps_headings_rules_and_specifics() {
     let gist = as_type("prose", &text);
     assert_keeps(&gist, &["## Part 3", "You must never deploy on day 3.", "`eu-3` holds 40 GB."]);
     assert!(gist.len() * 3 < text.len(), "{gist}");
+}
+
+fn matches(files: usize, each: usize) -> String {
+    lines(files * each, |n| {
+        format!("src/{}.rs:{}:    let found = look_for(this);", word(n / each), n % each + 1)
+    })
+}
+
+/// The output when the input pauses between `first` and `rest`.
+fn with_pause(first: &str, rest: &str, options: &Options) -> String {
+    let input = [first, rest].concat();
+    check_all(input.as_bytes(), options, &[first.len()]);
+    String::from_utf8(run_split(input.as_bytes(), options, &[first.len()], true).bytes).unwrap()
+}
+
+#[test]
+fn json_stays_valid_when_the_input_pauses_after_it() {
+    for budget in [None, Some(400)] {
+        let output = with_pause(&records(500).to_string(), "\n", &options(|options| options.budget = budget));
+        assert!(serde_json::from_str::<Value>(&output).is_ok(), "{output}");
+        assert_eq!(output.matches("squeeze show").count(), 1, "{output}");
+    }
+}
+
+#[test]
+fn content_that_follows_a_document_passes_whole() {
+    let source = lines(200, |n| format!("    let value = values[{n}];\n    }}"));
+    let second_document = serde_json::to_string_pretty(&records(100)).unwrap();
+    for document in [records(500).to_string() + "\n", matches(3, 100)] {
+        for content in [source.trim_start(), &second_document, "done"] {
+            let output = with_pause(&document, content, &Options::default());
+            assert_keeps(&output, &[content]);
+            assert_eq!(output.matches("squeeze show").count(), 1, "{output}");
+            assert!(output.ends_with(content) || output.contains(&format!("{}\n[... ", content.trim_end())));
+        }
+    }
+}
+
+#[test]
+fn a_log_that_follows_a_document_is_cut_and_keeps_its_line_numbers() {
+    let log = buried("error: boom");
+    assert_keeps(
+        &with_pause(&matches(3, 100), &log, &Options::default()),
+        &["[... lines 302-499]", "error: boom"],
+    );
+    assert_keeps(&filter(matches(2000, 5) + &log), &["[... lines 10002-10199]", "error: boom"]);
+    let output = with_pause(&(records(500).to_string() + "\n"), &log, &Options::default());
+    assert_keeps(&output, &["[... lines 3-200]", "error: boom", " of 402 lines cut"]);
+}
+
+#[test]
+fn a_long_line_that_follows_a_search_keeps_its_error() {
+    let line = format!("{}error: boom\n", "some words ".repeat(900));
+    assert_keeps(
+        &with_pause(&matches(3, 100), &buried(&line)[noise(200).len()..], &Options::default()),
+        &["error: boom"],
+    );
+}
+
+#[test]
+fn a_section_that_is_best_left_whole_is_read_once() {
+    let input = lines(2100, |n| format!("a/{}.c:1:;", word(n))) + &buried("error: boom");
+    check_all(input.as_bytes(), &Options::default(), &[20_000, 26_000]);
+    assert_keeps(&filter(&input), &["error: boom", " of 2501 lines cut"]);
+}
+
+#[test]
+fn later_sections_of_a_search_never_outgrow_the_input() {
+    let short_matches = lines(1900, |n| format!("a/{}.c:1:;", word(n)));
+    assert_keeps(&with_pause(&matches(3, 100), &short_matches, &Options::default()), &[" more files]"]);
+}
+
+#[test]
+fn content_just_over_its_budget_does_not_grow() {
+    let input = lines(200, |n| format!("}}{n};}}"));
+    let tokens = squeeze::estimate_tokens(input.as_bytes());
+    for budget in tokens - 40..tokens {
+        let options = options(|options| options.budget = Some(budget));
+        check_all(input.as_bytes(), &options, &[]);
+        assert_keeps(&filter_with(&input, &options), &["squeeze show"]);
+    }
 }

@@ -10,6 +10,8 @@ pub const ID: &str = "12345678";
 pub struct Run {
     pub bytes: Vec<u8>,
     pub report: Report,
+    /// Some of it was read as a document, whose lines are laid out anew.
+    is_relaid: bool,
 }
 
 /// Filters `input` in reads that end at `cuts`, with a pause after each if `pauses`.
@@ -18,16 +20,23 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
     let mut cuts: Vec<usize> = cuts.iter().map(|cut| cut % (input.len() + 1)).collect();
     cuts.sort_unstable();
     let (mut filter, mut bytes, mut at) = (Filter::new(options.clone()), Vec::new(), 0);
+    let is_document =
+        |report: &Report| ["json", "search", "source", "prose"].contains(&report.content_type.name());
+    let mut is_relaid = false;
     for cut in cuts {
         filter.feed(&input[at..cut], &mut bytes);
         if pauses {
             filter.idle(&mut bytes, recall);
         }
+        is_relaid |= is_document(&filter.report()) && !bytes.is_empty();
         at = cut;
     }
     filter.feed(&input[at..], &mut bytes);
     let report = filter.finish(&mut bytes, recall);
-    Run { bytes, report }
+    // A long document goes out in sections, and may have given way to a log within one read.
+    is_relaid |= is_document(&report)
+        || [&b" matches]\n"[..], b" items]\""].iter().any(|marker| find(&bytes, marker).is_some());
+    Run { bytes, report, is_relaid }
 }
 
 /// Panics unless filtering `input`, in reads that end at `cuts`, keeps every promise.
@@ -63,11 +72,10 @@ fn is_utf16(input: &[u8]) -> bool {
 ///
 /// `None` for what is laid out anew, and for input whose lines this plain reader cannot follow.
 pub fn kept_lines(input: &[u8], run: &Run) -> Option<BTreeSet<usize>> {
-    let is_relaid = ["json", "search", "source", "prose"].contains(&run.report.content_type.name());
     let lines: Vec<Vec<u8>> = input.split_inclusive(|&b| b == b'\n').map(without_colour).collect();
     let is_hard =
         |line: &Vec<u8>| line.contains(&b'\r') || line.contains(&0x1b) || find(line, b"[... ").is_some();
-    if is_relaid
+    if run.is_relaid
         || is_utf16(input)
         || lines.iter().any(|line| is_hard(line) || find(line, b"commit ").is_some())
     {
@@ -141,7 +149,8 @@ fn is_shown_as(mut line: &[u8], mut shown: &[u8]) -> bool {
 }
 
 fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
-    (0..=text.len().checked_sub(needle.len())?).find(|&at| text[at..].starts_with(needle))
+    let Some(&first) = needle.first() else { return Some(0) };
+    memchr::memchr_iter(first, text).find(|&at| text[at..].starts_with(needle))
 }
 
 fn without_stamp(line: &[u8]) -> &[u8] {

@@ -90,13 +90,13 @@ impl Document for Json {
         out.extend_from_slice(if fits { &text } else { &[] });
         Closing { trimmed: is_cut || !fits || !is_complete, ..Closing::default() }
     }
+}
 
-    fn insert_closing(&self, marker: &[u8], out: &mut Vec<u8>) -> bool {
-        let [.., before, closer @ (b'}' | b']'), b'\n'] = out[..] else { return false };
-        out.truncate(out.len() - 2);
-        out.extend((!matches!(before, b'{' | b'[')).then_some(b','));
-        let end: &[u8] = if closer == b'}' { b"\":\"\"}\n" } else { b"\"]\n" };
-        out.extend([b"\"", marker, end].concat());
-        true
-    }
+/// Puts the closing marker inside the document at the end of `out`, as its last item.
+pub(crate) fn insert_closing(marker: &[u8], out: &mut Vec<u8>) {
+    let [.., before, closer, b'\n'] = out[..] else { return };
+    out.truncate(out.len() - 2);
+    out.extend((!matches!(before, b'{' | b'[')).then_some(b','));
+    let end: &[u8] = if closer == b'}' { b"\":\"\"}\n" } else { b"\"]\n" };
+    out.extend([b"\"", marker, end].concat());
 }
