@@ -5,7 +5,7 @@ use crate::lines::utf16::Decoder;
 use crate::marker::Closing;
 use crate::stream::Stream;
 use crate::text::Text;
-use crate::tokens::hundredths;
+use crate::tokens::{estimate_tokens, hundredths};
 use crate::{Options, Type};
 
 /// A saved copy of the input, for the closing line to point at.
@@ -55,7 +55,7 @@ enum Encoding {
     Bytes,
     /// UTF-16 comes out as UTF-8 if it is cut, and as it came if not. `undecided` holds both until that is known.
     Utf16 { decoder: Decoder, undecided: Option<(Vec<u8>, Vec<u8>)> },
-    /// UTF-16 that passes whole.
+    /// UTF-16 that passes whole. What the stream still holds has gone out already.
     Verbatim,
 }
 
@@ -83,8 +83,10 @@ impl Filter {
     /// `recall` is called only if the output is about to name the saved copy.
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let start = out.len();
-        self.stream.idle(self.encoding.sink(out), recall);
-        self.decide_utf16(out);
+        if !matches!(self.encoding, Encoding::Verbatim) {
+            self.stream.idle(self.encoding.sink(out), recall);
+            self.decide_utf16(false, out);
+        }
         self.wrote(start, out);
     }
 
@@ -92,7 +94,7 @@ impl Filter {
     ///
     /// Input may trickle without ever pausing, so call `idle` too when this has held for half a second.
     pub fn error_is_waiting(&self) -> bool {
-        self.stream.error_is_waiting()
+        !matches!(self.encoding, Encoding::Verbatim) && self.stream.error_is_waiting()
     }
 
     /// Says that the command behind the input failed. If nothing explains why, more of the end stays.
@@ -106,8 +108,11 @@ impl Filter {
         if let Encoding::Unknown(Some(first)) = self.encoding {
             self.take_text(&[first], out);
         }
-        let mut closing = self.stream.finish(self.encoding.sink(out), recall);
-        if !self.decide_utf16(out) {
+        let mut closing = match self.encoding {
+            Encoding::Verbatim => self.stream.closing(),
+            _ => self.stream.finish(self.encoding.sink(out), recall),
+        };
+        if !self.decide_utf16(true, out) {
             closing = Closing { lines: closing.lines, ..Closing::default() };
         }
         self.explainer.iter_mut().for_each(Explainer::end);
@@ -149,7 +154,7 @@ impl Filter {
                 self.take_text(&text, out);
                 if !later.is_empty() {
                     self.stream.decide(self.encoding.sink(out));
-                    self.decide_utf16(out);
+                    self.decide_utf16(false, out);
                     self.decode(later, out);
                 }
             }
@@ -173,12 +178,13 @@ impl Filter {
     }
 
     /// Lets undecided UTF-16 input go out, filtered or as it came. Returns whether the filtered text is in use.
-    fn decide_utf16(&mut self, out: &mut Vec<u8>) -> bool {
+    fn decide_utf16(&mut self, has_ended: bool, out: &mut Vec<u8>) -> bool {
         if let Encoding::Utf16 { undecided, .. } = &mut self.encoding
             && let Some((mut raw, mut filtered)) = undecided.take()
         {
+            let may_exceed = |budget| !has_ended || estimate_tokens(&raw) > budget;
             if self.explainer.is_some()
-                || self.stream.has_budget()
+                || self.stream.budget().is_some_and(may_exceed)
                 || self.stream.has_filtered() && filtered.len() < raw.len()
             {
                 out.append(&mut filtered);

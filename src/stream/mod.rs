@@ -74,8 +74,8 @@ impl Stream {
         if let Mode::Log(log) = &mut self.mode { Some(log) } else { None }
     }
 
-    pub fn has_budget(&self) -> bool {
-        self.options.budget.is_some()
+    pub fn budget(&self) -> Option<usize> {
+        self.options.budget
     }
 
     pub fn is_filtering(&self) -> bool {

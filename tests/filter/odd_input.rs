@@ -3,7 +3,7 @@
 use squeeze::Options;
 
 use crate::promises::{check_all, run_split};
-use crate::support::{assert_keeps, buried, filter, lines, noise, word};
+use crate::support::{assert_keeps, buried, filter, lines, noise, options, word};
 
 fn bytes(input: &[u8]) -> Vec<u8> {
     run_split(input, &Options::default(), &[], false).bytes
@@ -47,6 +47,15 @@ fn an_early_nul_means_binary_and_a_late_one_is_a_byte() {
 fn utf16_that_is_not_cut_stays_utf16() {
     let input: Vec<u8> = "\u{feff}hello 😀\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(bytes(&input), input);
+    assert_eq!(run_split(&input, &options(|options| options.budget = Some(100)), &[], false).bytes, input);
+}
+
+#[test]
+fn a_pause_adds_nothing_to_utf16_that_passes_whole() {
+    let input: Vec<u8> = "\u{feff}error: one\ntwo\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for cut in 0..=input.len() {
+        assert_eq!(run_split(&input, &Options::default(), &[cut, input.len()], true).bytes, input);
+    }
 }
 
 #[test]

@@ -45,8 +45,12 @@ pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
     let split = run_split(input, options, cuts, false);
     assert!(whole.bytes == split.bytes, "the output depends on how the input is split");
     let paused = run_split(input, options, cuts, true);
-    for run in [&whole, &paused] {
-        assert!(run.bytes.len() <= input.len(), "{} bytes came of {}", run.bytes.len(), input.len());
+    for (run, is_paused) in [(&whole, false), (&paused, true)] {
+        // A budget is kept in UTF-8, which takes three bytes for some characters where UTF-16 takes two.
+        let is_recoded = is_utf16(input)
+            && options.budget.is_some_and(|budget| is_paused || estimate_tokens(input) > budget);
+        let most = if is_recoded { input.len() * 3 / 2 } else { input.len() };
+        assert!(run.bytes.len() <= most, "{} bytes came of {}", run.bytes.len(), input.len());
         assert!(options.budget.is_none_or(|budget| estimate_tokens(&run.bytes) <= budget), "over the budget");
     }
     let is_asked = options.budget.is_some() || !options.drop.is_empty();
