@@ -306,3 +306,15 @@ fn explain_gives_each_line_its_format_and_fate() {
     assert_keeps(&about("left:"), &[" keep cargo value "]);
     assert_cuts(&output, &["\x1b", "\x07"]);
 }
+
+#[test]
+fn a_keep_rule_keeps_the_lines_that_end_a_ci_step() {
+    let job = format!(
+        "section_start:1:build\r\x1b[0KBuild\n{}section_end:2:build\r\x1b[0K\n##[group]Run make\n##[endgroup]\n{}Post job cleanup.\n{}",
+        noise(200),
+        noise(200),
+        noise(200)
+    );
+    let output = filter_with(job, &options(|options| options.keep.push(Pattern::new("Post job").unwrap())));
+    assert_keeps(&output, &["Post job cleanup."]);
+}
