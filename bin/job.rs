@@ -88,8 +88,8 @@ impl<W: Write> Stream<W> {
         self.write_ready()
     }
 
-    pub fn error_is_waiting(&self) -> bool {
-        self.filter.as_ref().is_some_and(Filter::error_is_waiting)
+    pub fn wants_idle(&self) -> bool {
+        self.filter.as_ref().is_some_and(Filter::wants_idle)
     }
 
     /// The figures so far, unless input passes through raw.

@@ -38,8 +38,8 @@ pub struct Pump<'a> {
     buffer: Vec<u8>,
     /// When the stream is to hear of a pause, unless it has heard of this one.
     idle_at: Option<Instant>,
-    /// When an error that the filter holds has waited long enough.
-    error_due: Option<Instant>,
+    /// When an error, or content, that the filter holds has waited long enough.
+    overdue_at: Option<Instant>,
     widened: bool,
 }
 
@@ -49,7 +49,7 @@ impl<'a> Pump<'a> {
             input: Some(input),
             buffer: vec![0; BUFFER_BYTES],
             idle_at: None,
-            error_due: None,
+            overdue_at: None,
             widened: false,
         }
     }
@@ -93,14 +93,14 @@ impl<'a> Pump<'a> {
         }
     }
 
-    /// Input that trickles never pauses, so an error that has waited as long as a pause counts as one.
+    /// Input that trickles never pauses, so text that has waited as long as a pause counts as one.
     fn note_input(&mut self, stream: &mut Stream<impl Write>) -> io::Result<()> {
         let now = Instant::now();
-        self.error_due = stream.error_is_waiting().then(|| self.error_due.unwrap_or(now + IDLE_AFTER));
-        if self.error_due.take_if(|due| *due <= now).is_some() {
+        self.overdue_at = stream.wants_idle().then(|| self.overdue_at.unwrap_or(now + IDLE_AFTER));
+        if self.overdue_at.take_if(|due| *due <= now).is_some() {
             stream.idle()?;
         }
-        self.idle_at = Some(self.error_due.unwrap_or(now + IDLE_AFTER));
+        self.idle_at = Some(self.overdue_at.unwrap_or(now + IDLE_AFTER));
         Ok(())
     }
 }

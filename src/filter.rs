@@ -90,11 +90,11 @@ impl Filter {
         self.wrote(start, out);
     }
 
-    /// Whether an error has been read that only `idle` or more input would bring out.
+    /// Whether an error, or content, has been read that only `idle` or more input would bring out.
     ///
     /// Input may trickle without ever pausing, so call `idle` too when this has held for half a second.
-    pub fn error_is_waiting(&self) -> bool {
-        !matches!(self.encoding, Encoding::Verbatim) && self.stream.error_is_waiting()
+    pub fn wants_idle(&self) -> bool {
+        !matches!(self.encoding, Encoding::Verbatim) && self.stream.wants_idle()
     }
 
     /// Says that the command behind the input failed. If nothing explains why, more of the end stays.

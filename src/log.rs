@@ -9,11 +9,16 @@ use crate::sniff::Sniffer;
 use crate::write::Writer;
 use crate::{Options, Recall, Type};
 
+/// A slow test suite pauses after the name of each test. After this many, such lines are no news.
+const PROMPTS_OF_A_KIND: u32 = 3;
+
 pub(crate) struct Log {
     lines: Lines,
     pub stages: Stages,
     /// The last line that was there when the input last paused.
     previewed_through: u64,
+    /// How many unfinished lines have been shown.
+    prompts: u32,
     has_named_recall: bool,
     has_said_it_holds_back: bool,
 }
@@ -40,6 +45,7 @@ impl Log {
             lines: Lines::after(lines, spent.bytes as u64),
             stages,
             previewed_through: 0,
+            prompts: 0,
             has_named_recall: false,
             has_said_it_holds_back: false,
         }
@@ -77,13 +83,20 @@ impl Log {
     /// The line that has not ended, if a reader may be waiting for it.
     pub fn prompt(&self) -> Option<Vec<u8>> {
         self.lines
-            .unfinished()
+            .unfinished(self.prompts >= PROMPTS_OF_A_KIND && !self.stages.select.writer.is_mid_line())
             .filter(|_| !self.stages.select.is_recording() && !self.stages.sniffer.current().is_git())
+    }
+
+    pub fn has_unfinished_error(&self) -> bool {
+        !self.stages.select.writer.is_mid_line()
+            && self.lines.unfinished_has_alarm()
+            && self.prompt().is_some()
     }
 
     /// Shows the held lines that could still be kept, unless they must wait.
     pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) -> bool {
         self.previewed_through = self.lines.count();
+        self.prompts += u32::from(before_prompt && !self.stages.select.writer.is_mid_line());
         self.stages.select.preview(before_prompt, out)
     }
 

@@ -39,7 +39,7 @@ pub(crate) fn clip(out: &mut Vec<u8>, bytes: u64) {
 pub(crate) struct Closing {
     pub lines: u64,
     pub lines_cut: u64,
-    pub first_gap: Option<(u64, u64)>,
+    pub example_gap: Option<(u64, u64)>,
     /// Something was cut that is not in a gap: part of a line, or a diff's context.
     pub trimmed: bool,
     /// A ceiling forced out an error, or content.
@@ -60,7 +60,7 @@ impl Closing {
         Closing {
             lines: next.lines,
             lines_cut: self.lines_cut + next.lines_cut,
-            first_gap: self.first_gap.or(next.first_gap),
+            example_gap: self.example_gap.or(next.example_gap),
             trimmed: self.trimmed || next.trimmed,
             overflowed: self.overflowed.or(next.overflowed),
         }
@@ -72,7 +72,7 @@ impl Closing {
             cut => format!("{cut} of {} lines cut", self.lines),
         };
         let why = self.overflowed.map_or(String::new(), |lost| format!(", {lost} too, to fit the limit"));
-        let how = match (recall, self.first_gap) {
+        let how = match (recall, self.example_gap) {
             (None, _) => String::new(),
             (Some(recall), Some((first, last))) => {
                 format!("; to see a gap{} {first}-{last}", command(recall))

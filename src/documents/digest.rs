@@ -112,7 +112,7 @@ impl Digest {
                 marker::gap(out, line, last, "");
                 out.push(b'\n');
                 closing.lines_cut += last - line + 1;
-                closing.first_gap.get_or_insert((line, last));
+                closing.example_gap.get_or_insert((line, last));
             } else {
                 marker::clip(out, text.len() as u64);
                 out.push(if line_feeds > 0 { b'\n' } else { b' ' });

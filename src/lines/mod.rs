@@ -121,7 +121,8 @@ impl Lines {
     }
 
     /// What a terminal would show of the line that has not ended, unless it is too long for a prompt.
-    pub fn unfinished(&self) -> Option<Vec<u8>> {
+    /// If `is_strict`, only a question is a prompt when it starts as the last lines did.
+    pub fn unfinished(&self, is_strict: bool) -> Option<Vec<u8>> {
         let mut shown = Vec::new();
         escapes::resolve(self.unfinished.head(1000), &mut shown);
         let is_unreadable =
@@ -129,12 +130,16 @@ impl Lines {
         (!(is_unreadable
             || shown.trim_ascii().is_empty()
             || prefix::may_be_stamped(&shown)
-            || self.is_more_of_the_same(&shown)))
+            || self.is_more_of_the_same(&shown, is_strict)))
         .then_some(shown)
     }
 
+    pub fn unfinished_has_alarm(&self) -> bool {
+        words::has_alarm(self.unfinished.head(200))
+    }
+
     /// A tool that writes in blocks stops anywhere in a line. That is no prompt if it starts as the last lines did.
-    fn is_more_of_the_same(&self, start: &[u8]) -> bool {
+    fn is_more_of_the_same(&self, start: &[u8], is_strict: bool) -> bool {
         let lead = |line: &[u8]| {
             line.trim_ascii_start()
                 .iter()
@@ -144,7 +149,9 @@ impl Lines {
                 .collect::<Vec<u8>>()
         };
         let mut earlier = self.recent.rsplit(|&b| b == b'\n').skip(1).take(2);
-        !start.ends_any(&[" ", "?", ":", ".", "]"])
+        let may_ask = start.trim_ascii_end().ends_any(&["?", ":", "]", ")", ">"])
+            || !is_strict && start.ends_any(&[" ", "."]);
+        !may_ask
             && !words::has_alarm(start)
             && earlier.any(|line| lead(&uncoloured(line)).starts_with(&lead(start)))
     }

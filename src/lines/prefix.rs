@@ -39,7 +39,9 @@ fn iso_stamp(line: &[u8]) -> (Stamp, usize) {
     if !is_clock {
         return (Stamp::None, 0);
     }
-    if let Some([.., b'.', b'0'..=b'9', _, _, _, _, _, b'0'..=b'9', b'Z', b' ']) = line.first_chunk::<29>() {
+    if let Some([.., b'.', a, b, c, d, e, f, g, b'Z', b' ']) = line.first_chunk::<29>()
+        && [a, b, c, d, e, f, g].iter().fold(true, |all, digit| all & digit.is_ascii_digit())
+    {
         return (Stamp::Ci, 29);
     }
     let decimals = line[20..].split_while(|b| b.is_ascii_digit()).0.len();

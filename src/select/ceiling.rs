@@ -65,7 +65,9 @@ impl Ceiling {
     /// What may be written while the input is still open.
     pub fn room_for_now(self, spent: Size, is_content: bool) -> Size {
         let limit = self.limit(is_content);
-        Size { bytes: limit.bytes / 2, tokens: limit.tokens / 2 }.minus(spent)
+        // Under a small budget, the closing line and a summary need all of it.
+        let tokens = (limit.tokens / 2).min(limit.tokens.saturating_sub(3 * Closing::MAX_TOKENS));
+        Size { bytes: limit.bytes / 2, tokens }.minus(spent)
     }
 
     /// No output within the ceiling has more bytes than about this.

@@ -9,7 +9,7 @@ pub(crate) enum Rank {
     Furniture,
     #[default]
     Cut,
-    /// An error or a summary in a CI step that passed.
+    /// An error in a CI step that passed. A later step may fail because of it.
     Aside,
     /// Unknown, and unlike the lines before it.
     Rare,
@@ -91,7 +91,7 @@ impl Allowance {
                 (Detail, 1500),
             ],
             (Level::Normal, true) => &[
-                (Aside, 40),
+                (Aside, 160),
                 (Rare, 180),
                 (Repeat, 0),
                 (Name, 150),

@@ -153,7 +153,7 @@ impl Select {
                 (item.rank, item.order) = match item.rank {
                     Rank::End => (Rank::End, 0),
                     Rank::First | Rank::Summary if !is_title && !step.any_has_failed => (Rank::Aside, 0),
-                    Rank::Passed if !step.any_has_failed => (Rank::Aside, 1),
+                    Rank::Passed if !step.any_has_failed => (Rank::Tally, 1),
                     rank => (rank.min(Rank::Cut), 0),
                 };
                 item.floor = if item.floor == Rank::Wanted { Rank::Wanted } else { Rank::Cut };

@@ -10,11 +10,15 @@ use crate::{Recall, Type};
 const FRAME: Size = Size { bytes: 6, tokens: 4 };
 
 impl Stream {
-    pub fn error_is_waiting(&self) -> bool {
+    pub fn wants_idle(&self) -> bool {
         let Mode::Log(log) = &self.mode else { return false };
         let select = &log.stages.select;
         let shown = if self.gate.is_some() { self.released_through } else { select.writer.shown_through() };
-        select.open_error().unwrap_or(select.last_trouble()) > shown.max(log.previewed_through())
+        // Content is not going to be cut, so there is nothing to gain by holding it.
+        let is_content = self.gate.is_some() && !log.stages.sniffer.proof.is_log();
+        let line =
+            if is_content { log.lines_read() } else { select.open_error().unwrap_or(select.last_trouble()) };
+        line > shown.max(log.previewed_through()) || log.has_unfinished_error()
     }
 
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
@@ -49,7 +53,12 @@ impl Stream {
             .budget
             .zip(self.gate.as_mut())
             .is_some_and(|(budget, gate)| gate.exceeds(budget / 2));
-        if !has_spent_half {
+        // Noise that is held now may pay for the gate to open later, however slowly it comes.
+        let is_only_noise =
+            is_log && prompt.is_none() && self.gate.as_ref().is_some_and(|gate| gate.filtered.is_empty());
+        if is_only_noise && self.may_cut(Moment::Waiting) {
+            return;
+        } else if !has_spent_half {
             self.release_raw(prompt.clone(), out);
         } else if is_log && self.is_over_budget() {
             self.open(out);

@@ -211,8 +211,8 @@ impl Writer {
 
     fn note_gap(&mut self, first: u64, last: u64) {
         self.closing.lines_cut += last - first + 1;
-        if self.closing.first_gap.is_none_or(|(from, to)| last - first > to - from) {
-            self.closing.first_gap = Some((first, last));
+        if self.closing.example_gap.is_none_or(|(from, to)| last - first > to - from) {
+            self.closing.example_gap = Some((first, last));
         }
     }
 

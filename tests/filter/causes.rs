@@ -98,3 +98,15 @@ fn keep_shows_a_line_of_a_ci_runners_own() {
         filter_with(job, &options(|options| options.keep.push(squeeze::Pattern::new("Post job").unwrap())));
     assert_keeps(&output, &["Post job cleanup.\n"]);
 }
+
+#[test]
+fn a_step_that_only_reports_a_failure_keeps_the_error_of_the_step_before() {
+    let tests = format!(
+        "##[group]Run make test || true\n##[endgroup]\n{}",
+        buried(
+            "src/cart.c:12:3: error: no member named total in struct cart, which the checkout of an order needs in order to add it up"
+        )
+    );
+    let check = "##[group]Run test -f passed\n##[endgroup]\n##[error]Process completed with exit code 1.\n";
+    assert_keeps(&filter(tests + check), &["no member named total", "exit code 1"]);
+}

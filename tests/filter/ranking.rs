@@ -137,8 +137,8 @@ fn a_prompt_comes_with_the_two_lines_before_it() {
 #[test]
 fn an_open_warning_is_no_waiting_error() {
     let mut filter = Filter::new(Options::default());
-    filter.feed(b"starting\nwarning: this is old\n", &mut Vec::new());
-    assert!(!filter.error_is_waiting());
+    filter.feed((noise(400) + "warning: this is old\n").as_bytes(), &mut Vec::new());
+    assert!(!filter.wants_idle());
 }
 
 #[test]

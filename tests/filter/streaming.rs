@@ -35,20 +35,19 @@ impl Live {
 fn an_error_shows_as_soon_as_its_block_ends() {
     let mut live = Live::new(Options::default());
     assert_eq!(live.feed(&(noise(400) + "error: boom\n")), "");
-    assert!(live.filter.error_is_waiting());
+    assert!(live.filter.wants_idle());
     assert_keeps(&live.feed(&noise(1)), &["error: boom\n"]);
-    assert!(!live.filter.error_is_waiting());
+    assert!(!live.filter.wants_idle());
 }
 
 #[test]
 fn an_early_error_asks_for_a_pause() {
     let mut live = Live::new(Options::default());
     assert_eq!(live.feed("starting\n"), "");
-    assert!(!live.filter.error_is_waiting());
     live.feed("error: boom\nretrying\n");
-    assert!(live.filter.error_is_waiting());
+    assert!(live.filter.wants_idle());
     assert_eq!(live.pause_after(""), "starting\nerror: boom\nretrying\n");
-    assert!(!live.filter.error_is_waiting());
+    assert!(!live.filter.wants_idle());
 }
 
 #[test]
@@ -104,7 +103,7 @@ fn in_a_ci_log_errors_wait_for_the_end_of_their_step() {
         )),
         ""
     );
-    assert!(!live.filter.error_is_waiting());
+    assert!(!live.filter.wants_idle());
     assert_keeps(&live.feed("##[error]Process completed with exit code 2.\n"), &["error: boom"]);
 }
 
@@ -118,4 +117,39 @@ fn a_budget_spends_at_most_half_before_the_end() {
     assert_cuts(&so_far, &["thing 30 "]);
     live.feed("200 errors generated.\n");
     assert_keeps(&live.finish(), &["200 errors generated."]);
+}
+
+#[test]
+fn content_and_an_unfinished_error_ask_for_a_pause_and_noise_does_not() {
+    for (input, wants_idle) in
+        [("a plain line\n".to_owned(), true), (noise(400), false), (noise(400) + "error: x ...", true)]
+    {
+        let mut live = Live::new(Options::default());
+        live.feed(&input);
+        assert_eq!(live.filter.wants_idle(), wants_idle);
+        live.pause_after("");
+        assert!(!live.filter.wants_idle());
+    }
+}
+
+#[test]
+fn a_log_is_cut_however_slowly_it_comes() {
+    for pause_within_line in [false, true] {
+        let mut live = Live::new(Options::default());
+        for n in 0..300 {
+            let name = format!("test parser::tests::case_{n} ... ");
+            if pause_within_line {
+                live.pause_after(&name)
+            } else {
+                live.feed(&name)
+            };
+            if pause_within_line {
+                live.feed("ok\n")
+            } else {
+                live.pause_after("ok\n")
+            };
+        }
+        let output = live.finish();
+        assert!(output.lines().count() < 50, "{output}");
+    }
 }
