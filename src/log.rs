@@ -171,6 +171,7 @@ impl Log {
 
 impl Stages {
     /// Takes lines one by one, and skims where a run of noise or a hunk has begun.
+    #[inline(never)]
     fn take_batch(&mut self, batch: &mut Batch, out: &mut Vec<u8>) {
         while let Some(line) = batch.next_line() {
             self.take(&line, out);
@@ -178,16 +179,15 @@ impl Stages {
                 continue;
             }
             while self.select.is_in_hunk()
-                && let Some((run, hunk)) = self.sniffer.skim_hunk(batch)
+                && let Some(hunk) = self.sniffer.skim_hunk(batch)
             {
-                self.select.push_hunk_run(run, hunk, out);
+                self.select.push_hunk_run(batch.skimmed(), hunk, out);
             }
             if self.select.is_in_gap()
-                && let Some((run, role)) =
-                    self.sniffer.skim(batch, |template| self.select.count_repeat(template))
-                && let Some(last) = batch.next_line()
+                && let Some(role) = self.sniffer.skim(batch, |template| self.select.count_repeat(template))
             {
-                self.select.push_noise_run(run);
+                self.select.push_noise_run(batch.skimmed());
+                let Some(last) = batch.next_line() else { return };
                 self.sniffer.follow_skimmed(&last, role);
                 self.select.push(&last, role, out);
             }

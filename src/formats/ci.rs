@@ -55,6 +55,7 @@ impl Frame {
         }
     }
 
+    #[inline(never)]
     fn github(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
         let (state, role) = match (self.state, text.after("##[")) {
@@ -94,6 +95,7 @@ impl Frame {
         Some(role)
     }
 
+    #[inline(never)]
     fn gitlab(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
         // A section's mark is drawn over at once, so only the raw line is sure to have it.

@@ -5,7 +5,7 @@
 
 use super::diff::Diff;
 use super::{Format, Hunk, Role};
-use crate::lines::{Batch, Line, Run};
+use crate::lines::{Batch, Line};
 use crate::text::Text;
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Format for GitLog {
         }
     }
 
-    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+    fn skim_hunk(&mut self, batch: &mut Batch) -> Option<Hunk> {
         if let State::Patch(diff) = &mut self.state { diff.skim_hunk(batch) } else { None }
     }
 

@@ -23,7 +23,7 @@ mod unittest;
 pub(crate) use role::*;
 
 use crate::Type;
-use crate::lines::{Batch, Line, Run};
+use crate::lines::{Batch, Line};
 
 pub(crate) trait Format: Send {
     /// Whether `line` is so typical of the tool that its output has probably begun.
@@ -41,16 +41,15 @@ pub(crate) trait Format: Send {
     }
 
     /// Passes the routine lines at the start of `batch` but the last, and gives that one's role.
-    fn skim<'a>(&self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Role)> {
+    fn skim(&self, batch: &mut Batch) -> Option<Role> {
         let mut is_spare = false;
-        let run = batch.skim_all_but_last(|own, _| {
-            self.routine(own).map(|role| is_spare = matches!(role, Role::Spare)).is_some()
-        })?;
-        Some((run, if is_spare { Role::Spare } else { Role::Noise }))
+        let is_routine =
+            |own: &[u8], _| self.routine(own).map(|role| is_spare = matches!(role, Role::Spare)).is_some();
+        batch.skim_all_but_last(is_routine).then_some(if is_spare { Role::Spare } else { Role::Noise })
     }
 
     /// Passes lines of the open hunk that are all of one sort.
-    fn skim_hunk<'a>(&mut self, _batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+    fn skim_hunk(&mut self, _batch: &mut Batch) -> Option<Hunk> {
         None
     }
 

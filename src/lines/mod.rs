@@ -102,7 +102,13 @@ impl Lines {
             self.reader.vectors.run(FindLineEnds { text, ends: &mut self.ends });
             if let Some(last) = self.ends.last() {
                 rest = &rest[last.at() + 1..];
-                each(Lent::Many(&mut Batch { text, ends: &self.ends, start: 0, reader: &mut self.reader }));
+                each(Lent::Many(&mut Batch {
+                    text,
+                    ends: &self.ends,
+                    start: 0,
+                    reader: &mut self.reader,
+                    skimmed: (0, 0, 0),
+                }));
             } else if let Some(len) = memchr::memchr(b'\n', rest) {
                 self.extend_unfinished(&rest[..len]);
                 self.end_unfinished(1, |line| each(Lent::One(line)));

@@ -102,6 +102,7 @@ impl Prefixes {
     }
 
     /// The same for a stamp or a prefix inside another, as `docker compose logs -t` prints.
+    #[inline(never)]
     pub fn peel_nested(&mut self, line: &[u8]) -> (u32, usize) {
         let text = line.trim_ascii_start();
         let text = text.strip_prefix(super::BOM).unwrap_or(text);
@@ -112,7 +113,7 @@ impl Prefixes {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn name_and_len<'a>(&mut self, line: &'a [u8], may_announce: bool) -> Option<(&'a [u8], usize)> {
         let name_len = line.head(80).first_word().len();
         let (name, rest) = line.split_at(name_len);
@@ -141,7 +142,7 @@ impl Prefixes {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn pnpm_script<'a>(&mut self, line: &'a [u8], folder_len: usize) -> Option<(&'a [u8], usize)> {
         let script = line.get(folder_len + 1..)?;
         let end = folder_len + 1 + script.head(32).first_word().len();

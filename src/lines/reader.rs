@@ -119,6 +119,8 @@ pub(crate) struct Batch<'a> {
     /// Where the first of them starts.
     pub(super) start: usize,
     pub(super) reader: &'a mut Reader,
+    /// Of the lines that were skimmed last: their count, their bytes, and their size in the output.
+    pub(super) skimmed: (usize, usize, usize),
 }
 
 /// Lines that were skimmed, rather than read one by one.
@@ -152,10 +154,10 @@ impl<'a> Batch<'a> {
             && !self.reader.prefixes.expects_more()
     }
 
-    /// Passes the lines whose own text `test` accepts, all but the last. That one is left to be read,
-    /// and the run is `None` only if there is none.
+    /// Passes the lines whose own text `test` accepts, all but the last. That one is left to be read.
+    /// Says whether there is one.
     #[inline(always)]
-    pub fn skim_all_but_last(&mut self, mut test: impl FnMut(&[u8], Stamp) -> bool) -> Option<Run<'a>> {
+    pub fn skim_all_but_last(&mut self, mut test: impl FnMut(&[u8], Stamp) -> bool) -> bool {
         let Reader { vectors, uncoloured, uncareted, .. } = &mut *self.reader;
         let (mut start, mut count, mut shown_len, mut last_len) = (self.start, 0usize, 0, 0);
         for end in self.ends {
@@ -166,20 +168,21 @@ impl<'a> Batch<'a> {
             (start, count, shown_len, last_len) =
                 (end.at() + 1, count + 1, shown_len + last_len, line.shown.len() + 1);
         }
-        count.checked_sub(1).map(|count| self.pass(count, shown_len))
+        self.pass(count.saturating_sub(1), Some(shown_len));
+        count > 0
     }
 
-    /// Passes the lines that `test` accepts, as long as they have nothing to strip.
+    /// Passes the lines that `test` accepts, as long as they have nothing to strip, and counts them.
     #[inline(always)]
-    pub fn skim_verbatim(&mut self, mut test: impl FnMut(&[u8]) -> bool) -> Run<'a> {
+    pub fn skim_verbatim(&mut self, mut test: impl FnMut(&[u8]) -> bool) -> usize {
         let mut start = self.start;
         let is_next = |end: &&LineEnd| {
             let raw = &self.text[std::mem::replace(&mut start, end.at() + 1)..end.at()];
             (!end.is_odd() || !has_codes(raw)) && test(raw)
         };
         let count = self.ends.iter().take_while(is_next).count();
-        let run = self.pass(count, 0);
-        Run { shown_len: run.raw.len(), ..run }
+        self.pass(count, None);
+        count
     }
 
     /// The first byte of the next line.
@@ -188,13 +191,21 @@ impl<'a> Batch<'a> {
         self.ends.first().map(|_| self.text[self.start])
     }
 
+    /// The lines that were just skimmed.
     #[inline(always)]
-    fn pass(&mut self, count: usize, shown_len: usize) -> Run<'a> {
-        let (passed, rest) = self.ends.split_at(count);
-        let raw = &self.text[self.start..passed.last().map_or(self.start, |end| end.at() + 1)];
-        (self.ends, self.start) = (rest, self.start + raw.len());
-        self.reader.number += count as u64;
-        self.reader.offset += raw.len() as u64;
+    pub fn skimmed(&self) -> Run<'a> {
+        let (count, len, shown_len) = self.skimmed;
+        let raw = &self.text[self.start - len..self.start];
         Run { count: count as u64, last: self.reader.number, end: self.reader.offset, raw, shown_len }
+    }
+
+    #[inline(always)]
+    fn pass(&mut self, count: usize, shown_len: Option<usize>) {
+        let (passed, rest) = self.ends.split_at(count);
+        let len = passed.last().map_or(0, |end| end.at() + 1 - self.start);
+        (self.ends, self.start, self.skimmed) =
+            (rest, self.start + len, (count, len, shown_len.unwrap_or(len)));
+        self.reader.number += count as u64;
+        self.reader.offset += len as u64;
     }
 }

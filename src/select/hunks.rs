@@ -41,7 +41,7 @@ impl Select {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_hunk_run(&mut self, run: Run, hunk: Hunk, out: &mut Vec<u8>) {
         match hunk.line {
             HunkLine::Bulk { added, removed } => {

@@ -128,7 +128,7 @@ impl Store {
         self.items.last_mut().into_iter().for_each(|item| item.is_clipped |= line.clipped);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn hold_content_run(&mut self, run: Run, rank: Rank) {
         let first = run.last + 1 - run.count;
         let can_join = |last: &Item| {

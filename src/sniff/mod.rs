@@ -10,7 +10,7 @@ pub(crate) use proof::{Proof, is_code, is_prose};
 use crate::Type;
 use crate::formats::shapes::{Cache, Look, Setting, Shape, Shapes};
 use crate::formats::{Format, Hunk, REGISTRY, Role, Step, ci};
-use crate::lines::{Batch, Line, Run, Stamp};
+use crate::lines::{Batch, Line, Stamp};
 use crate::text::Text;
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
@@ -78,7 +78,7 @@ impl Sniffer {
         self.stream.format.as_ref().map_or(&[], |format| format.relaid())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, line: &Line) -> Role {
         if line.source != self.stream.source {
             self.switch_stream(line.source);
@@ -106,14 +106,10 @@ impl Sniffer {
     /// Passes the lines that are sure to be cut, but for the last, and gives that one's role.
     /// `count_repeat` counts a template once more, if it has come before.
     #[inline]
-    pub fn skim<'a>(
-        &mut self,
-        batch: &mut Batch<'a>,
-        mut count_repeat: impl FnMut(u64) -> bool,
-    ) -> Option<(Run<'a>, Role)> {
+    pub fn skim(&mut self, batch: &mut Batch, mut count_repeat: impl FnMut(u64) -> bool) -> Option<Role> {
         let stream = &mut self.stream;
-        let (run, role) = match &stream.format {
-            Some(format) => format.skim(batch)?,
+        let role = match &stream.format {
+            Some(format) => format.skim(batch).inspect(|_| stream.unclaimed = 0)?,
             None if stream.shapes.is_calm() && (stream.kind == Type::SERVER || stream.records <= 1) => {
                 let in_server = stream.kind == Type::SERVER;
                 // Outside a server's log, a record is a step toward one.
@@ -122,7 +118,7 @@ impl Sniffer {
                     Shape::Record(_) | Shape::Chatter => in_server && look.opens.is_none(),
                     _ => false,
                 };
-                let run = batch.skim_all_but_last(|own, stamp| {
+                let has_run = batch.skim_all_but_last(|own, stamp| {
                     (in_server || stamp != Stamp::Other)
                         && has_no_prefix(own)
                         && self
@@ -130,15 +126,13 @@ impl Sniffer {
                             .recall(own.trim_ascii_end())
                             .filter(is_routine)
                             .is_some_and(|look| count_repeat(look.template))
-                })?;
-                self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
-                return Some((run, Role::Spare));
+                });
+                has_run.then_some(Role::Spare)?
             }
             None => return None,
         };
-        stream.unclaimed = 0;
-        self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
-        Some((run, role))
+        self.lines_by_type[usize::from(stream.kind.0)] += batch.skimmed().count + 1;
+        Some(role)
     }
 
     /// Takes the line that `skim` left.
@@ -150,14 +144,14 @@ impl Sniffer {
     }
 
     #[inline]
-    pub fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
-        let (run, hunk) = self.stream.format.as_mut()?.skim_hunk(batch)?;
-        self.lines_by_type[usize::from(self.stream.kind.0)] += run.count;
-        Some((run, hunk))
+    pub fn skim_hunk(&mut self, batch: &mut Batch) -> Option<Hunk> {
+        let hunk = self.stream.format.as_mut()?.skim_hunk(batch)?;
+        self.lines_by_type[usize::from(self.stream.kind.0)] += batch.skimmed().count;
+        Some(hunk)
     }
 
     /// The line's role, and its shape if no format claimed it.
-    #[inline]
+    #[inline(always)]
     fn read_stream(&mut self, line: &Line) -> (Role, Option<Shape>) {
         let stream = &mut self.stream;
         if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
@@ -207,6 +201,7 @@ impl Sniffer {
         role
     }
 
+    #[cold]
     fn switch_stream(&mut self, source: u32) {
         let known = self
             .waiting

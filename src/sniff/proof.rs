@@ -81,6 +81,7 @@ impl Proof {
         self.is_recognised = self.is_log() && kind != Type::GENERIC;
     }
 
+    #[inline(never)]
     fn weight(&mut self, line: &Line, role: Role, shape: Option<Shape>) -> i32 {
         let text = line.text;
         self.in_fence ^= text.starts("```");

@@ -59,6 +59,7 @@ const CONTINUATIONS: &[&str] = &[
 ];
 
 impl Block {
+    #[inline(never)]
     pub fn new(line: &Line, start: Start) -> Block {
         let text = line.text;
         Block {
@@ -93,6 +94,7 @@ impl Block {
     }
 
     /// What `line` is to this block, or `None` if the block is over.
+    #[inline(never)]
     pub fn part(&mut self, line: &Line, cache: &mut Cache) -> Option<Part> {
         let is_inside = self.start.fenced || line.indent > self.indent;
         if let Some(part) = self.trace_part(line).or_else(|| self.code_part(line.text, is_inside)) {
@@ -163,10 +165,10 @@ impl Block {
         if let Some(part) =
             frames::frame(text).filter(|_| self.previous != Part::Message || !text[0].is_ascii_digit())
         {
-            let package = frames::package(text).map_or(0, hash);
+            let package = if part == Part::Frame { frames::package(text).map_or(0, hash) } else { 0 };
             self.package_run =
                 (package, if package == self.package_run.0 { self.package_run.1 + 1 } else { 1 });
-            let is_deep_in_package = package != 0 && self.package_run.1 > 4 && part == Part::Frame;
+            let is_deep_in_package = package != 0 && self.package_run.1 > 4;
             return Some(if is_deep_in_package { Part::LibraryFrame } else { part });
         }
         if text.starts_any(&["During handling of the above", "The above exception was the direct"]) {

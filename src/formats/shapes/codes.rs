@@ -38,10 +38,12 @@ impl CodeFields {
     /// A hash of their values in the line that `templater` read last.
     #[inline]
     pub fn values(self, text: &[u8], templater: &Templater) -> u64 {
-        self.0.iter().map_while(|field| *field).fold(0, |hash, (index, meaning)| {
+        let mut hash = 0;
+        for (index, meaning) in self.0.into_iter().flatten() {
             let value = value(text, templater, index);
-            mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value })
-        })
+            hash = mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value });
+        }
+        hash
     }
 
     pub fn http_status(self, text: &[u8], templater: &Templater) -> Option<u16> {
@@ -50,7 +52,7 @@ impl CodeFields {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn value(text: &[u8], templater: &Templater, index: u8) -> u64 {
     let field = templater.field(u32::from(index)).map(|at| &text[at..]).unwrap_or_default();
     number(field.after("-").unwrap_or(field)).map_or(0, |(value, _)| value)

@@ -95,7 +95,7 @@ pub(crate) struct Shapes {
 
 impl Shapes {
     /// Takes note of a role, whoever gave it.
-    #[inline]
+    #[inline(always)]
     pub fn follow(&mut self, line: &Line, role: Role) {
         match role {
             Role::Furniture => self.block.iter_mut().for_each(Block::blank),
