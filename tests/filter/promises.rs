@@ -162,7 +162,14 @@ fn without_stamp(line: &[u8]) -> &[u8] {
     let is_stamp = |&zone: &usize| {
         line[zone] == b'Z' && line[zone - 8] == b'.' && line[zone - 7..zone].iter().all(u8::is_ascii_digit)
     };
-    (27..line.len()).find(is_stamp).map_or(line, |zone| line.get(zone + 2..).unwrap_or_default())
+    // `gh` puts a job and a step before the stamp, and their names may hold anything.
+    let third_column = line.splitn(3, |&b| b == b'\t').nth(2).filter(|_| !line.starts_with(b"20"));
+    let after_columns = third_column.filter(|rest| rest.len() > 27).map(|rest| line.len() - rest.len() + 27);
+    after_columns
+        .into_iter()
+        .chain(27..line.len())
+        .find(is_stamp)
+        .map_or(line, |zone| line.get(zone + 2..).unwrap_or_default())
 }
 
 /// A line that is only a stream's prefix is a blank line of that stream.
