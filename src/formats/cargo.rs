@@ -71,7 +71,9 @@ impl Format for Cargo {
                 self.state = State::Listing;
                 Some(Role::Noise)
             }
-            State::Captured => is_boilerplate(text).then_some(Role::Body(Part::Noise)),
+            State::Captured => {
+                (is_boilerplate(text) || is_standard_frame(text)).then_some(Role::Body(Part::Noise))
+            }
             State::Listing if text.starts("test result: ") || line.indent == 0 && !text.is_empty() => {
                 self.state = State::Running;
                 self.running(line)
@@ -159,6 +161,14 @@ fn status(text: &[u8]) -> Option<Role> {
     }
 }
 
+/// Most of a backtrace. The shapes would say the same, only more slowly.
+#[inline]
+fn is_standard_frame(text: &[u8]) -> bool {
+    text.starts("at /rustc/")
+        || text.after_number().is_some_and(|name| name.starts_any(&[": core::", ": std::", ": __rust"]))
+}
+
+#[inline]
 fn is_boilerplate(text: &[u8]) -> bool {
     text.starts_any(&[
         "note: run with `RUST_BACKTRACE",

@@ -134,7 +134,7 @@ impl Frame {
     }
 }
 
-/// Whether a line that starts with a letter may be the runner's, while the frame is quiet.
+/// Whether a line that does not start with `#` may be the runner's, while the frame is quiet.
 #[inline(always)]
 pub(crate) fn may_be_frame(own: &[u8]) -> bool {
     own.starts_any(&["Current runner", "Complete job", "Cleaning up", "Post job", "Running with", "section_"])

@@ -1,7 +1,7 @@
 //! pytest.
 
 use super::{Format, Part, Role};
-use crate::lines::Line;
+use crate::lines::{Line, is_at_margin};
 use crate::text::{Text, place};
 
 #[derive(Default)]
@@ -67,9 +67,7 @@ impl Format for Pytest {
 
     #[inline(always)]
     fn routine(&self, own: &[u8]) -> Option<Role> {
-        let is_own = own.starts("[gw")
-            || own.first().is_some_and(u8::is_ascii_alphabetic) && own.first_word().has(".py::");
-        let role = (is_own && self.section == Section::Progress).then(|| progress(own))?;
+        let role = (self.section == Section::Progress && is_at_margin(own)).then(|| progress(own))?;
         role.filter(|role| matches!(role, Role::Noise | Role::Spare))
     }
 }
@@ -166,7 +164,7 @@ fn progress(own: &[u8]) -> Option<Role> {
         b"PASSED" | b"SKIPPED" | b"XFAIL" | b"XPASS" => Some(Role::Noise),
         b"FAILED" | b"ERROR" if text.has("::") => Some(Role::FAILURE),
         // xdist prints each test's name as it starts. So does a test that hangs.
-        _ if own.ends(" ") && text.has(".py::") => Some(Role::Spare),
+        _ if own.ends(" ") && text.has("::") => Some(Role::Spare),
         _ if text.ends("%]") && text.has_any(&[" SKIPPED (", " XFAIL ("]) => Some(Role::Noise),
         _ if let Some(dots) = dots(text) => {
             Some(if memchr::memchr2(b'F', b'E', dots).is_some() { Role::Spare } else { Role::Noise })
@@ -209,7 +207,8 @@ fn without_percent(text: &[u8]) -> &[u8] {
 /// The results in `tests/test_a.py ..F.s [ 40%]`.
 fn dots(text: &[u8]) -> Option<&[u8]> {
     let results = without_percent(text);
-    let dots = results.past(".py ").unwrap_or(results);
+    let file = results.first_word();
+    let dots = if file.ends(".py") { results[file.len()..].trim_ascii_start() } else { results };
     (!dots.is_empty()
         && dots.iter().fold(true, |all, b| all & matches!(b, b'.' | b's' | b'x' | b'X' | b'F' | b'E')))
     .then_some(dots)

@@ -13,7 +13,7 @@ pub(crate) mod utf16;
 use std::borrow::Cow;
 
 use huge::HugeLine;
-pub(crate) use prefix::Stamp;
+pub(crate) use prefix::{Stamp, is_at_margin};
 use reader::Reader;
 pub(crate) use reader::{Batch, Run};
 use scan::{FindLineEnds, LineEnd};

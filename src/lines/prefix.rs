@@ -155,6 +155,23 @@ impl Prefixes {
     }
 }
 
+/// Whether the line surely has no indent and no prefix, given that none has been announced.
+#[inline(always)]
+pub(crate) fn is_at_margin(line: &[u8]) -> bool {
+    match line {
+        [b'0'..=b'9' | b'{', ..]
+        | [b'[', b'0'..=b'9', b'0'..=b'9', ..]
+        | [b'[', b'g', b'w', ..]
+        | [b'!'..=b'~'] => true,
+        [b'A'..=b'Z' | b'a'..=b'z', ..] => {
+            let name = line.head(80).first_word();
+            !(name.ends(":") && name[0].is_ascii_lowercase()
+                || line[name.len()..].trim_ascii_start().starts("|"))
+        }
+        _ => false,
+    }
+}
+
 fn is_turbo_task(task: &[u8]) -> bool {
     let is_name = |name: &[u8]| {
         name.first().is_some_and(|b| b.is_ascii_lowercase() || *b == b'@')

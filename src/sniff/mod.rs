@@ -10,8 +10,7 @@ pub(crate) use proof::{Proof, is_code, is_prose};
 use crate::Type;
 use crate::formats::shapes::{Cache, Look, Setting, Shape, Shapes};
 use crate::formats::{Format, Hunk, REGISTRY, Role, Step, ci};
-use crate::lines::{Batch, Line, Stamp};
-use crate::text::Text;
+use crate::lines::{Batch, Line, Stamp, is_at_margin};
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
 const MAX_STREAMS: usize = 32;
@@ -120,7 +119,8 @@ impl Sniffer {
                 };
                 let has_run = batch.skim_all_but_last(|own, stamp| {
                     (in_server || stamp != Stamp::Other)
-                        && has_no_prefix(own)
+                        && is_at_margin(own)
+                        && !ci::may_be_frame(own)
                         && self
                             .cache
                             .recall(own.trim_ascii_end())
@@ -213,20 +213,5 @@ impl Sniffer {
             self.waiting.remove(0);
         }
         self.waiting.push(std::mem::replace(&mut self.stream, next));
-    }
-}
-
-/// Whether the line surely has no prefix and no indent, and is no CI runner's.
-#[inline(always)]
-fn has_no_prefix(own: &[u8]) -> bool {
-    match own {
-        [b'0'..=b'9' | b'{', ..] | [b'[', b'0'..=b'9', b'0'..=b'9', ..] => true,
-        [b'!'..=b'~'] => true,
-        [b'A'..=b'Z' | b'a'..=b'z', ..] if !ci::may_be_frame(own) => {
-            let name = own.head(80).first_word();
-            !(name.ends(":") && name[0].is_ascii_lowercase()
-                || own[name.len()..].trim_ascii_start().starts("|"))
-        }
-        _ => false,
     }
 }
