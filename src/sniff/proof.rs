@@ -58,7 +58,7 @@ impl Proof {
     pub fn is_likely_log(&self) -> bool {
         self.is_log()
             || self.score >= LIKELY && self.has_verdict
-            || self.has_blunt_error && 4 * self.content_lines < self.lines
+            || self.has_blunt_error && 6 * self.content_lines < self.lines
     }
 
     #[inline]
@@ -73,7 +73,8 @@ impl Proof {
             let weight = self.weight(line, role, shape);
             self.score = (self.score + weight).max(FLOOR);
             (self.lines, self.content_lines) = (self.lines + 1, self.content_lines + u32::from(weight < -2));
-            self.has_blunt_error |= weight >= 40 && matches!(role, Role::Start(_));
+            self.has_blunt_error |=
+                weight >= 40 && matches!(role, Role::Start(start) if start.class == Class::Error);
             self.has_verdict |=
                 matches!(role, Role::Start(_) | Role::Summary) || matches!(shape, Some(Shape::Tally { .. }));
             self.first_type = (self.score >= PROVEN).then_some(kind);
@@ -102,6 +103,7 @@ impl Proof {
             (_, Role::Body(Part::Caret)) => 10,
             (_, Role::Body(Part::Detail | Part::Output)) if is_code => -2,
             (_, Role::Body(_)) => 1,
+            _ if is_statement_or_comment(text) && place::leading(text).is_none() => -10,
             (Some(shape), _) if shape.is_record() || line.stamp == Stamp::Other => 15,
             (_, Role::Start(_)) if is_code && place::leading(text).is_none() => 0,
             // A numbered list looks like a list of failed tests.
@@ -149,7 +151,7 @@ impl Proof {
         if !is_word
             || !rest.iter().any(u8::is_ascii_digit)
             || rest.iter().any(|b| b"\"';$<".contains(b))
-            || rest.has(" = ")
+            || rest.has_any(&[" = ", " (*", "() "])
         {
             return false;
         }
@@ -159,6 +161,15 @@ impl Proof {
         self.recent_leads[0] = lead;
         is_repeat
     }
+}
+
+/// Code that may quote a level or a time, and is no log line for that.
+fn is_statement_or_comment(text: &[u8]) -> bool {
+    let is_call = text.ends(")") && text.split_while(|b| b.is_ascii_alphabetic() || b == b'_').1.starts("(");
+    is_call
+        || text.ends(";")
+        || text.starts_any(&["%", ";", "//", "msgid ", "msgstr", "[!["])
+        || text.has("/* ")
 }
 
 /// Source code, configuration or markup.

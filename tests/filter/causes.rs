@@ -79,6 +79,8 @@ fn tables_with_times_and_files_with_like_lines_are_content() {
         lines(300, |n| format!("require \"lib/v{n}/{}\"", word(n))),
         lines(300, |n| format!("-- step {n} of the {} migration", word(n))),
         lines(300, |n| format!("{}", 100_000 + n)),
+        lines(300, |n| format!("var x{n} /* ERROR cycle */ = {}", word(n))),
+        lines(300, |n| format!("let t{n} = parse(\"2026-01-02 03:04:05 INFO\");")),
     ] {
         assert!(filter(&input) == input, "{}", &input[..80]);
     }

@@ -51,6 +51,7 @@ fn lint_code(text: &[u8]) -> Option<Shape> {
         || !(3..=4).contains(&digits.len())
         || !message.has(" ")
         || message[0].is_ascii_digit()
+        || !message.iter().any(u8::is_ascii_lowercase)
     {
         return None;
     }

@@ -171,8 +171,10 @@ pub(super) fn progress(text: &[u8]) -> Option<Shape> {
         return Some(Shape::Rule);
     }
     let counter = text.after("[").map(|rest| rest.trim_ascii_start()).and_then(Text::after_number);
-    let is_counter = counter
-        .is_some_and(|rest| rest.starts("%]") || rest.after("/").and_then(Text::after_number).is_some());
+    let is_counter = counter.is_some_and(|rest| {
+        rest.starts("%]")
+            || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
+    });
     let is_bar =
         text.has_any(&["━━", "██", "==>", "####"]) && text.has_any(&["%", "/"]) && !text.starts("==>");
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
