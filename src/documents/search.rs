@@ -1,7 +1,7 @@
 //! grep and ripgrep results: each file with its count, and a few of its matches.
 
 use super::{Document, Fed};
-use crate::formats::shapes::located;
+use crate::formats::shapes::{Shape, located};
 use crate::lines::{BOM, uncoloured};
 use crate::marker::{self, Closing};
 use crate::select::{Size, most_that_fit};
@@ -120,6 +120,14 @@ impl Search {
                     .unwrap_or_default();
                 let is_diagnostic =
                     message.first().is_some_and(|b| b.is_ascii_alphabetic() || b"'\"`".contains(b));
+                // A compiler may run after the search, and its errors must not be counted as matches.
+                if is_diagnostic
+                    && !self.is_forced
+                    && located(line) == Some(Shape::Error)
+                    && words::has_alarm(message)
+                {
+                    return false;
+                }
                 self.diagnostics += u64::from(is_diagnostic);
                 self.add(Some(path), found, line);
                 let is_doubtful =

@@ -112,3 +112,10 @@ fn a_step_that_only_reports_a_failure_keeps_the_error_of_the_step_before() {
     let check = "##[group]Run test -f passed\n##[endgroup]\n##[error]Process completed with exit code 1.\n";
     assert_keeps(&filter(tests + check), &["no member named total", "exit code 1"]);
 }
+
+#[test]
+fn a_compilers_errors_after_a_search_all_stay() {
+    let search = lines(300, |n| format!("src/a.go:{n}:\tfound := {}", word(n)));
+    let errors = lines(12, |n| format!("src/b.go:{n}:2: undefined: {}", word(n)));
+    assert_keeps(&filter(search + &errors), &[&errors]);
+}
