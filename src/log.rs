@@ -27,7 +27,6 @@ pub(crate) struct Log {
 pub(crate) struct Stages {
     pub sniffer: Sniffer,
     pub select: Select,
-    ceiling: Option<Ceiling>,
     /// For `--explain`: what each line was read as.
     pub notes: Option<Vec<(u64, Note)>>,
 }
@@ -35,12 +34,11 @@ pub(crate) struct Stages {
 impl Log {
     /// A log that follows `lines` lines, for which `spent` was written.
     pub fn new(options: &Options, lines: u64, spent: Size) -> Log {
-        let ceiling = Ceiling::new(options);
-        let mut writer = Writer::new(ceiling.is_some(), options.explain);
+        let mut writer = Writer::new(Ceiling::new(options).is_some(), options.explain);
         writer.start_after(lines, spent.bytes as u64, spent, None);
         let forced = options.content_type.filter(|kind| !kind.is_document());
         let (sniffer, select) = (Sniffer::new(forced), Select::new(options, writer));
-        let stages = Stages { sniffer, select, ceiling, notes: options.explain.then(Vec::new) };
+        let stages = Stages { sniffer, select, notes: options.explain.then(Vec::new) };
         Log {
             lines: Lines::after(lines, spent.bytes as u64),
             stages,
@@ -126,7 +124,7 @@ impl Log {
             note.push(b'\n');
         }
         if !note.is_empty() {
-            let room = self.stages.room(if is_holding_back {
+            let room = self.stages.select.room(if is_holding_back {
                 Ceiling::room_at_the_end
             } else {
                 Ceiling::room_for_now
@@ -134,7 +132,7 @@ impl Log {
             self.has_named_recall |= self.stages.select.writer.write_note(&note, more, room, out);
         }
         if let Some(text) = unfinished {
-            let room = self.stages.room(Ceiling::room_for_now);
+            let room = self.stages.select.room(Ceiling::room_for_now);
             self.stages.select.writer.show_unfinished(&text, room, out);
         }
     }
@@ -209,13 +207,9 @@ impl Stages {
 
     /// Takes a line whose start has been shown already.
     fn end_unfinished(&mut self, line: &Line, out: &mut Vec<u8>) {
-        let room = self.room(Ceiling::room_at_the_end);
+        let room = self.select.room(Ceiling::room_at_the_end);
         self.select.writer.end_unfinished(line, room, out);
         self.take(line, out);
         self.select.seal();
-    }
-
-    fn room(&self, which: fn(Ceiling, Size, bool) -> Size) -> Option<Size> {
-        self.ceiling.map(|ceiling| which(ceiling, self.select.writer.spent(), self.select.is_content()))
     }
 }

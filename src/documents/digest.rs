@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::{Document, Fed, prose, source};
 use crate::marker::{self, Closing};
 use crate::select::{Size, most_that_fit};
-use crate::text::{Text, char_start};
+use crate::text::{Text, char_start, count_lines};
 use crate::{Level, Options, Pattern, Type};
 
 /// Content is digested in sections of about this size.
@@ -101,7 +101,7 @@ impl Digest {
             let run_units = &units[index..index + run.len()];
             let bytes = run_units[0].bytes.start..run_units[run.len() - 1].bytes.end;
             let text = &self.text[bytes.clone()];
-            let line_feeds = memchr::memchr_iter(b'\n', text).count() as u64;
+            let line_feeds = count_lines(text);
             let is_unwanted = run_units.iter().any(|unit| unit.score == 0);
             if run[0] || text.trim_ascii().len() < MIN_CUT_BYTES && !is_unwanted {
                 out.extend_from_slice(text);
@@ -175,7 +175,7 @@ impl Document for Digest {
         let closing = self.render(&units, &best[..count], &mut text);
         let fits = room.is_none_or(|room| room.holds(&text));
         out.extend_from_slice(if fits { &text } else { &[] });
-        self.lines_before += memchr::memchr_iter(b'\n', &self.text).count() as u64;
+        self.lines_before += count_lines(&self.text);
         self.text.clear();
         Closing {
             overflowed: (count < best.len()).then_some("content"),

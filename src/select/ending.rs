@@ -2,7 +2,7 @@
 
 use super::choose::keep_last_neighbours;
 use super::store::{MIN_GAP_BYTES, Tie};
-use super::{Rank, Select, ceiling};
+use super::{Ceiling, Rank, Select, ceiling};
 use crate::lines::Line;
 use crate::marker::Closing;
 
@@ -35,14 +35,13 @@ impl Select {
         } else {
             self.writer.skip(&self.store.items);
         }
-        let room =
-            self.ceiling.map(|ceiling| ceiling.room_at_the_end(self.writer.spent(), self.is_content()));
+        let room = self.room(Ceiling::room_at_the_end);
         self.writer.write_late_counts(&self.counts, room, out);
     }
 
     /// Unmarks what the ceiling has no room for, and returns the room.
     pub(super) fn fit_to_ceiling(&mut self) -> Option<ceiling::Size> {
-        let room = self.ceiling?.room_at_the_end(self.writer.spent(), self.is_content());
+        let room = self.room(Ceiling::room_at_the_end)?;
         let mut items = std::mem::take(&mut self.store.items);
         let lost = ceiling::fit(&mut items, room, |items| self.fits(items, room));
         self.store.items = items;

@@ -144,6 +144,11 @@ impl Select {
             || self.store.items.last().is_some_and(|item| item.rank == Rank::Content)
     }
 
+    /// What may still be written by `which` of the ceiling's measures, if there is a ceiling.
+    pub fn room(&self, which: fn(Ceiling, Size, bool) -> Size) -> Option<Size> {
+        self.ceiling.map(|ceiling| which(ceiling, self.writer.spent(), self.is_content()))
+    }
+
     pub fn is_holding_back(&self) -> bool {
         self.is_holding_back
     }

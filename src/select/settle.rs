@@ -4,7 +4,7 @@ use super::block::Plan;
 use super::choose::{choose, keep_headings, keep_last_neighbours, through_last_kept};
 use super::parts;
 use super::store::{Item, Tie};
-use super::{Allowance, CiStep, Rank, Select, Size};
+use super::{Allowance, Ceiling, CiStep, Rank, Select, Size};
 
 impl Select {
     /// Writes the held lines up to the last one that is kept, while the input is still open.
@@ -85,9 +85,7 @@ impl Select {
     }
 
     fn fits_for_now(&self, items: &[Item]) -> bool {
-        self.ceiling.is_none_or(|ceiling| {
-            self.fits(items, ceiling.room_for_now(self.writer.spent(), self.is_content()))
-        })
+        self.room(Ceiling::room_for_now).is_none_or(|room| self.fits(items, room))
     }
 
     pub(super) fn fits(&self, items: &[Item], room: Size) -> bool {
@@ -98,7 +96,7 @@ impl Select {
     }
 
     /// Whether this is a diff or a git log, rather than the log of something that may have failed.
-    pub fn is_content(&self) -> bool {
+    pub(super) fn is_content(&self) -> bool {
         self.has_content && !self.has_errors
     }
 

@@ -7,7 +7,7 @@ use crate::Type;
 use crate::formats::shapes::Shape;
 use crate::formats::{Class, Part, Role};
 use crate::lines::{Line, Stamp};
-use crate::text::{Text, hash, place};
+use crate::text::{Text, column_gaps, hash, place};
 
 const PROVEN: i32 = 80;
 /// When the input has ended, an error or a summary near its end is enough.
@@ -185,7 +185,7 @@ pub(crate) fn is_code(text: &[u8]) -> bool {
 
 /// A row of a table, or a line of help text.
 fn is_listing(text: &[u8]) -> bool {
-    let columns = text.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count();
+    let columns = column_gaps(text);
     columns >= 1 && text.starts("-")
         || columns >= 2
         || text.has_any(&["\t", " | "])

@@ -8,6 +8,7 @@ use crate::documents::Document;
 use crate::log::Log;
 use crate::marker::Closing;
 use crate::select::{Gate, Size};
+use crate::text::count_lines;
 use crate::{Options, Type};
 
 pub(crate) struct Stream {
@@ -148,8 +149,4 @@ impl Stream {
         self.empty_gate(out);
         self.balance -= (out.len() - start) as i64;
     }
-}
-
-fn count_lines(bytes: &[u8]) -> u64 {
-    memchr::memchr_iter(b'\n', bytes).count() as u64
 }

@@ -1,11 +1,12 @@
 //! Hands the input to a document or a log, and changes between them.
 
-use super::{Mode, Moment, Stream, count_lines};
+use super::{Mode, Moment, Stream};
 use crate::documents::{self, Fed};
 use crate::lines::BOM;
 use crate::log::Log;
 use crate::marker::Closing;
 use crate::select::{Ceiling, Gate, Size};
+use crate::text::count_lines;
 
 impl Stream {
     pub(super) fn consume(&mut self, input: &[u8], out: &mut Vec<u8>) {

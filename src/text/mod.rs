@@ -161,6 +161,16 @@ pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
     (rest.len() < text.len()).then_some((value, rest))
 }
 
+/// How many line feeds it has.
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// How many runs of two or more spaces follow other text, as between the columns of a table.
+pub(crate) fn column_gaps(line: &[u8]) -> usize {
+    line.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count()
+}
+
 /// The nearest index at or before `at` that does not split a UTF-8 character.
 pub(crate) fn char_start(text: &[u8], at: usize) -> usize {
     let at = at.min(text.len());

@@ -316,7 +316,7 @@ impl Block {
             _ if self.start.fenced => u32::MAX,
             Class::Failure if is_inside => 200,
             _ if is_inside || self.is_numbered && is_close => 40,
-            _ if is_promised && !self.start.is_warning() || leads_frames => 8,
+            _ if is_promised && self.start.class != Class::Warning || leads_frames => 8,
             _ => 0,
         };
         if self.unknown > limit {

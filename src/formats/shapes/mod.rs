@@ -14,7 +14,7 @@ use body::Block;
 pub(crate) use cache::{Cache, Look};
 pub(crate) use headline::located;
 
-use super::{Class, Part, Plain, Role, Start, Style, Urgency};
+use super::{Class, Part, Plain, Role, Style, Urgency};
 use crate::lines::{Line, Stamp};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -183,10 +183,4 @@ impl Shapes {
 #[inline]
 fn is_name(text: &[u8]) -> bool {
     text.len() < 60 && !text.iter().any(|b| matches!(b, b':' | b'=' | b'(' | b'.' | b'/'))
-}
-
-impl Start {
-    fn is_warning(self) -> bool {
-        self.class == Class::Warning
-    }
 }

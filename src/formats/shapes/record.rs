@@ -3,7 +3,7 @@
 use super::Shape;
 use crate::formats::Urgency;
 use crate::text::words::{self, Sense};
-use crate::text::{Text, number};
+use crate::text::{Text, column_gaps, number};
 
 /// A JSON line or a logfmt line. JSON without a level, a message or a status is data, and no record.
 pub(super) fn structured(text: &[u8], status: Option<u16>) -> Option<Shape> {
@@ -111,7 +111,7 @@ fn has_time(head: &[u8]) -> bool {
 /// Whether a line with a time in it is a row of a table or a listing.
 fn is_row(text: &[u8]) -> bool {
     let commas = text.windows(2).filter(|pair| pair[0] == b',' && pair[1] != b' ').count();
-    let columns = text.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count();
+    let columns = column_gaps(text);
     let starts_like_data = text.starts_any(&["-r", "dr", "lr", "\"", "|", "(", "<", "Date:", "INSERT"]);
     let is_labelled =
         text.first_word().strip_suffix(b":").is_some_and(|label| label.iter().all(u8::is_ascii_alphabetic));
