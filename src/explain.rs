@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::Write;
 
-use crate::Type;
+use crate::log::Note;
 use crate::select::Rank;
 use crate::stream::Stream;
 use crate::text::{Text, char_start};
@@ -12,13 +12,6 @@ use crate::text::{Text, char_start};
 const QUOTED_BYTES: usize = 200;
 /// Past this many undecided lines, the oldest are given as held.
 const MAX_WAITING: usize = 50_000;
-
-/// What a line was read as.
-#[derive(Clone, Copy)]
-pub(crate) struct Note {
-    pub kind: Type,
-    pub role: &'static str,
-}
 
 #[derive(Default)]
 pub(crate) struct Explainer {
@@ -53,10 +46,10 @@ impl Explainer {
             (stream.passed_through(), stream.is_filtering(), stream.content_type());
         let (relaid, mut settled) = (stream.relaid_through(), None);
         if let Some(log) = stream.log() {
-            self.notes.extend(log.stages.notes.iter_mut().flat_map(|notes| notes.drain(..)));
+            self.notes.extend(log.take_notes());
             if is_filtering {
-                self.kept.extend(log.stages.select.writer.kept.iter_mut().flat_map(|kept| kept.drain(..)));
-                settled = Some(log.stages.select.writer.shown_through());
+                self.kept.extend(log.take_kept());
+                settled = Some(log.shown_through());
             }
         }
         while let Some(text) = self.waiting.front() {

@@ -1,10 +1,9 @@
 //! The way through for anything that is read line by line: lines, sniff and format, select, write.
 
-use crate::explain::Note;
 use crate::formats::Role;
 use crate::lines::{Batch, Lent, Line, Lines};
 use crate::marker::{self, Closing};
-use crate::select::{Ceiling, Select, Size};
+use crate::select::{Ceiling, Rank, Select, Size};
 use crate::sniff::Sniffer;
 use crate::write::Writer;
 use crate::{Options, Recall, Type};
@@ -14,9 +13,22 @@ const PROMPTS_OF_A_KIND: u32 = 3;
 
 pub(crate) struct Log {
     lines: Lines,
-    pub stages: Stages,
+    stages: Stages,
+    pauses: Pauses,
+}
+
+/// What a line was read as.
+#[derive(Clone, Copy)]
+pub(crate) struct Note {
+    pub kind: Type,
+    pub role: &'static str,
+}
+
+/// What earlier pauses have shown.
+#[derive(Default)]
+struct Pauses {
     /// The last line that was there when the input last paused.
-    previewed_through: u64,
+    through: u64,
     /// How many unfinished lines have been shown.
     prompts: u32,
     has_named_recall: bool,
@@ -24,11 +36,11 @@ pub(crate) struct Log {
 }
 
 /// What each line goes through.
-pub(crate) struct Stages {
-    pub sniffer: Sniffer,
-    pub select: Select,
+struct Stages {
+    sniffer: Sniffer,
+    select: Select,
     /// For `--explain`: what each line was read as.
-    pub notes: Option<Vec<(u64, Note)>>,
+    notes: Option<Vec<(u64, Note)>>,
 }
 
 impl Log {
@@ -39,30 +51,7 @@ impl Log {
         let forced = options.content_type.filter(|kind| !kind.is_document());
         let (sniffer, select) = (Sniffer::new(forced), Select::new(options, writer));
         let stages = Stages { sniffer, select, notes: options.explain.then(Vec::new) };
-        Log {
-            lines: Lines::after(lines, spent.bytes as u64),
-            stages,
-            previewed_through: 0,
-            prompts: 0,
-            has_named_recall: false,
-            has_said_it_holds_back: false,
-        }
-    }
-
-    pub fn lines_read(&self) -> u64 {
-        self.lines.count()
-    }
-
-    pub fn previewed_through(&self) -> u64 {
-        self.previewed_through
-    }
-
-    pub fn is_in_ci(&self) -> bool {
-        self.main_type() == Type::CI
-    }
-
-    pub fn main_type(&self) -> Type {
-        self.stages.sniffer.main_type()
+        Log { lines: Lines::after(lines, spent.bytes as u64), stages, pauses: Pauses::default() }
     }
 
     pub fn feed(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
@@ -78,63 +67,14 @@ impl Log {
         });
     }
 
-    /// The line that has not ended, if a reader may be waiting for it.
-    pub fn prompt(&self) -> Option<Vec<u8>> {
-        self.lines
-            .unfinished(self.prompts >= PROMPTS_OF_A_KIND && !self.stages.select.writer.is_mid_line())
-            .filter(|_| !self.stages.select.is_recording() && !self.stages.sniffer.current().is_git())
+    /// Settles the held lines as if the store were full.
+    pub fn make_room(&mut self, out: &mut Vec<u8>) {
+        self.stages.select.make_room(out);
     }
 
-    pub fn has_unfinished_error(&self) -> bool {
-        !self.stages.select.writer.is_mid_line()
-            && self.lines.unfinished_has_alarm()
-            && self.prompt().is_some()
-    }
-
-    /// Shows the held lines that could still be kept, unless they must wait.
-    pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) -> bool {
-        self.previewed_through = self.lines.count();
-        self.prompts += u32::from(before_prompt && !self.stages.select.writer.is_mid_line());
-        self.stages.select.preview(before_prompt, out)
-    }
-
-    /// Follows a preview with the recall command, once, and with the unfinished line.
-    pub fn end_preview(
-        &mut self,
-        unfinished: Option<Vec<u8>>,
-        recall: impl FnOnce() -> Option<Recall>,
-        out: &mut Vec<u8>,
-    ) {
-        let (more, is_holding_back) =
-            (self.stages.select.unmarked_savings(), self.stages.select.is_holding_back());
-        let is_cutting = more > 0 || self.stages.select.writer.closing.is_needed();
-        let mut note = Vec::new();
-        if is_holding_back && !std::mem::replace(&mut self.has_said_it_holds_back, true) {
-            marker::write(
-                &mut note,
-                format_args!("half of the limit is used, so the rest waits for the end"),
-            );
-            note.push(b'\n');
-        }
-        if is_cutting
-            && !self.has_named_recall
-            && let Some(recall) = recall()
-        {
-            marker::recall_so_far(&mut note, &recall);
-            note.push(b'\n');
-        }
-        if !note.is_empty() {
-            let room = self.stages.select.room(if is_holding_back {
-                Ceiling::room_at_the_end
-            } else {
-                Ceiling::room_for_now
-            });
-            self.has_named_recall |= self.stages.select.writer.write_note(&note, more, room, out);
-        }
-        if let Some(text) = unfinished {
-            let room = self.stages.select.room(Ceiling::room_for_now);
-            self.stages.select.writer.show_unfinished(&text, room, out);
-        }
+    /// What has been written is final: the raw input can no longer take its place.
+    pub fn commit(&mut self) {
+        self.stages.select.writer.release();
     }
 
     /// All whole lines so far have gone out raw, and the `prompt` too, in `spent`.
@@ -143,7 +83,7 @@ impl Log {
         self.stages.select.seal();
     }
 
-    pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) -> Closing {
+    pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) {
         let stages = &mut self.stages;
         self.lines.finish(|line| {
             if stages.select.writer.is_mid_line() {
@@ -163,7 +103,147 @@ impl Log {
             .map(|&(number, end, ref shown)| Line { number, end, shown, ..Line::default() })
             .collect();
         stages.select.finish(&recent, has_failed, out);
-        Closing { lines: self.lines.count(), ..stages.select.writer.closing.clone() }
+    }
+}
+
+/// What has been read and written so far.
+impl Log {
+    pub fn lines_read(&self) -> u64 {
+        self.lines.count()
+    }
+
+    /// Every line up to this one has been written, or passed by a marker.
+    pub fn shown_through(&self) -> u64 {
+        self.stages.select.writer.shown_through()
+    }
+
+    /// All output, with what came before this log.
+    pub fn spent(&self) -> Size {
+        self.stages.select.writer.spent()
+    }
+
+    pub fn closing(&self) -> Closing {
+        Closing { lines: self.lines.count(), ..self.stages.select.writer.closing.clone() }
+    }
+
+    /// Whether the cuts that are marked pay for a closing line.
+    pub fn has_saved_enough(&self) -> bool {
+        self.stages.select.writer.has_saved_enough(0)
+    }
+
+    /// The same, with the cuts that are sure to come.
+    pub fn will_save_enough(&self) -> bool {
+        self.stages.select.writer.has_saved_enough(self.stages.select.unmarked_savings())
+    }
+
+    /// The type that most lines had.
+    pub fn main_type(&self) -> Type {
+        self.stages.sniffer.main_type()
+    }
+
+    /// Whether the input has proved to be a tool's log, rather than content.
+    pub fn is_proven(&self) -> bool {
+        self.stages.sniffer.proof.is_log()
+    }
+
+    /// The same, by the lower standard for input that has ended.
+    pub fn is_likely(&self) -> bool {
+        self.stages.sniffer.proof.is_likely_log()
+    }
+
+    /// The type that it had when it proved to be a log.
+    pub fn proven_type(&self) -> Option<Type> {
+        self.stages.sniffer.proof.first_type
+    }
+
+    /// Whether a format has known a line of it, as opposed to the shapes alone.
+    pub fn is_recognised(&self) -> bool {
+        self.stages.sniffer.proof.is_recognised
+    }
+
+    pub fn has_hunks(&self) -> bool {
+        self.stages.select.has_hunks
+    }
+
+    /// For `--explain`: what the lines since the last call were read as.
+    pub fn take_notes(&mut self) -> impl Iterator<Item = (u64, Note)> {
+        self.stages.notes.iter_mut().flat_map(|notes| notes.drain(..))
+    }
+
+    /// For `--explain`: the first and last line, and the rank, of what was kept since the last call.
+    pub fn take_kept(&mut self) -> impl Iterator<Item = (u64, u64, Rank)> {
+        self.stages.select.writer.kept.iter_mut().flat_map(|kept| kept.drain(..))
+    }
+}
+
+/// Pauses in the input.
+impl Log {
+    /// Whether a line after `shown` has been read since the last pause.
+    pub fn has_news_after(&self, shown: u64) -> bool {
+        self.lines.count() > shown.max(self.pauses.through)
+    }
+
+    /// Whether an error after line `shown` has been read since the last pause.
+    pub fn has_error_after(&self, shown: u64) -> bool {
+        let select = &self.stages.select;
+        select.open_error().unwrap_or(select.last_trouble()) > shown.max(self.pauses.through)
+    }
+
+    pub fn has_unfinished_error(&self) -> bool {
+        !self.is_mid_line() && self.lines.unfinished_has_alarm() && self.prompt().is_some()
+    }
+
+    /// The line that has not ended, if a reader may be waiting for it.
+    pub fn prompt(&self) -> Option<Vec<u8>> {
+        if self.stages.select.is_recording() || self.stages.sniffer.current().is_git() {
+            return None;
+        }
+        self.lines.unfinished(self.pauses.prompts >= PROMPTS_OF_A_KIND && !self.is_mid_line())
+    }
+
+    /// Shows the held lines that could still be kept, unless they must wait. Says whether it did.
+    pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) -> bool {
+        self.pauses.through = self.lines.count();
+        self.pauses.prompts += u32::from(before_prompt && !self.is_mid_line());
+        self.stages.select.preview(before_prompt, out)
+    }
+
+    /// Follows a preview with the recall command, once, and with the `prompt`.
+    pub fn end_preview(
+        &mut self,
+        prompt: Option<Vec<u8>>,
+        recall: impl FnOnce() -> Option<Recall>,
+        out: &mut Vec<u8>,
+    ) {
+        let (select, pauses) = (&mut self.stages.select, &mut self.pauses);
+        let (more, is_holding_back) = (select.unmarked_savings(), select.is_holding_back());
+        let is_cutting = more > 0 || select.writer.closing.is_needed();
+        let mut note = Vec::new();
+        if is_holding_back && !pauses.has_said_it_holds_back {
+            pauses.has_said_it_holds_back = true;
+            marker::holding_back(&mut note);
+            note.push(b'\n');
+        }
+        if is_cutting
+            && !pauses.has_named_recall
+            && let Some(recall) = recall()
+        {
+            marker::recall_so_far(&mut note, &recall);
+            note.push(b'\n');
+        }
+        if !note.is_empty() {
+            let room =
+                select.room(if is_holding_back { Ceiling::room_at_the_end } else { Ceiling::room_for_now });
+            pauses.has_named_recall |= select.writer.write_note(&note, more, room, out);
+        }
+        if let Some(text) = prompt {
+            select.writer.show_unfinished(&text, select.room(Ceiling::room_for_now), out);
+        }
+    }
+
+    /// Whether the start of a line has been shown, and its end has not.
+    fn is_mid_line(&self) -> bool {
+        self.stages.select.writer.is_mid_line()
     }
 }
 

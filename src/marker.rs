@@ -7,6 +7,8 @@ use crate::Recall;
 
 /// How every marker starts.
 pub(crate) const OPEN: &str = "[... ";
+/// A shorter cut would save less than its marker costs.
+pub(crate) const MIN_CUT_BYTES: usize = 48;
 
 pub(crate) fn write(out: &mut Vec<u8>, text: Arguments) {
     // Writing to a vector cannot fail.
@@ -81,6 +83,11 @@ impl Closing {
         };
         write(out, format_args!("{what}{why}{how}"));
     }
+}
+
+/// Why a waiting reader sees no more for now.
+pub(crate) fn holding_back(out: &mut Vec<u8>) {
+    write(out, format_args!("half of the limit is used, so the rest waits for the end"));
 }
 
 /// The line that names the saved copy while the input is still open.

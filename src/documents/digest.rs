@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::{Document, Fed, prose, source};
-use crate::marker::{self, Closing};
+use crate::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::select::{Size, most_that_fit};
 use crate::text::{Text, char_start, count_lines};
 use crate::{Level, Options, Pattern, Type};
@@ -13,8 +13,6 @@ use crate::{Level, Options, Pattern, Type};
 const SECTION_BYTES: usize = 1 << 20;
 /// A longer unit is split, so that a small budget can hold its start.
 const MAX_UNIT_BYTES: usize = 400;
-/// A shorter cut would save less than its marker costs.
-const MIN_CUT_BYTES: usize = 48;
 
 /// A line or a sentence. Units follow each other without a gap.
 pub(super) struct Unit {

@@ -101,7 +101,7 @@ impl Stream {
     pub fn content_type(&self) -> Type {
         match &self.mode {
             Mode::Document(document) => document.content_type(),
-            Mode::Log(log) if self.gate.is_none() || log.stages.sniffer.proof.is_log() => log.main_type(),
+            Mode::Log(log) if self.gate.is_none() || log.is_proven() => log.main_type(),
             _ => Type::GENERIC,
         }
     }
@@ -109,9 +109,7 @@ impl Stream {
     /// The closing line as it would be now.
     pub fn closing(&self) -> Closing {
         let (lines, closing) = match &self.mode {
-            Mode::Log(log) if self.gate.is_none() => {
-                (log.lines_read(), log.stages.select.writer.closing.clone())
-            }
+            Mode::Log(log) if self.gate.is_none() => (log.lines_read(), log.closing()),
             Mode::Log(log) => (log.lines_read(), Closing::default()),
             _ => (self.lines, Closing::default()),
         };

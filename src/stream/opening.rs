@@ -11,13 +11,10 @@ impl Stream {
     pub(super) fn may_cut(&mut self, moment: Moment) -> bool {
         let is_asked = moment != Moment::Reading && self.drops_a_line();
         let (kind, is_recognised) = match &self.mode {
-            Mode::Log(log) => (
-                log.stages.sniffer.proof.first_type.unwrap_or(Type::GENERIC),
-                log.stages.sniffer.proof.is_recognised,
-            ),
+            Mode::Log(log) => (log.proven_type().unwrap_or(Type::GENERIC), log.is_recognised()),
             _ => (self.content_type(), false),
         };
-        let has_hunks = matches!(&self.mode, Mode::Log(log) if log.stages.select.has_hunks);
+        let has_hunks = matches!(&self.mode, Mode::Log(log) if log.has_hunks());
         let Some(gate) = &mut self.gate else { return true };
         let bytes = gate.bytes();
         let mut exceeds =
@@ -58,17 +55,9 @@ impl Stream {
 
     pub(super) fn try_to_open(&mut self, moment: Moment, out: &mut Vec<u8>) {
         let (Mode::Log(log), Some(gate)) = (&self.mode, &self.gate) else { return };
-        let select = &log.stages.select;
         let is_ready = match moment {
-            Moment::Reading => {
-                log.stages.sniffer.proof.is_log()
-                    && !gate.could_be_binary()
-                    && select.writer.has_saved_enough(0)
-            }
-            _ => {
-                (log.stages.sniffer.proof.is_log() || self.drops_a_line())
-                    && select.writer.has_saved_enough(select.unmarked_savings())
-            }
+            Moment::Reading => log.is_proven() && !gate.could_be_binary() && log.has_saved_enough(),
+            _ => (log.is_proven() || self.drops_a_line()) && log.will_save_enough(),
         };
         if is_ready && self.may_cut(moment) {
             self.open(out);
@@ -77,7 +66,7 @@ impl Stream {
 
     pub(super) fn open(&mut self, out: &mut Vec<u8>) {
         self.gate.take().iter_mut().for_each(|gate| out.append(&mut gate.filtered));
-        self.log().into_iter().for_each(|log| log.stages.select.writer.release());
+        self.log().into_iter().for_each(|log| log.commit());
     }
 
     /// Lets the raw input so far go out, and reads on. An unfinished line waits, unless it is a `prompt`.
@@ -110,10 +99,10 @@ impl Stream {
             self.replay(None, out);
         }
         let (Mode::Log(log), Some(gate)) = (&mut self.mode, &mut self.gate) else { return };
-        let is_log = log.stages.sniffer.proof.is_log();
+        let is_log = log.is_proven();
         self.lines = log.lines_read();
         if is_log {
-            log.stages.select.make_room(&mut gate.filtered);
+            log.make_room(&mut gate.filtered);
             self.try_to_open(Moment::Waiting, out);
             let is_one_line = self
                 .gate

@@ -12,13 +12,11 @@ const FRAME: Size = Size { bytes: 6, tokens: 4 };
 impl Stream {
     pub fn wants_idle(&self) -> bool {
         let Mode::Log(log) = &self.mode else { return false };
-        let select = &log.stages.select;
-        let shown = if self.gate.is_some() { self.released_through } else { select.writer.shown_through() };
+        let shown = if self.gate.is_some() { self.released_through } else { log.shown_through() };
         // Content is not going to be cut, so there is nothing to gain by holding it.
-        let is_content = self.gate.is_some() && !log.stages.sniffer.proof.is_log();
-        let line =
-            if is_content { log.lines_read() } else { select.open_error().unwrap_or(select.last_trouble()) };
-        line > shown.max(log.previewed_through()) || log.has_unfinished_error()
+        let is_content = self.gate.is_some() && !log.is_proven();
+        let is_waiting = if is_content { log.has_news_after(shown) } else { log.has_error_after(shown) };
+        is_waiting || log.has_unfinished_error()
     }
 
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
@@ -41,10 +39,10 @@ impl Stream {
 
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let Mode::Log(log) = &mut self.mode else { return };
-        let (is_log, prompt) = (log.stages.sniffer.proof.is_log(), log.prompt());
+        let (is_log, prompt) = (log.is_proven(), log.prompt());
         let is_shown =
             log.preview(prompt.is_some(), self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
-        if log.is_in_ci() && self.gate.is_some() {
+        if log.main_type() == Type::CI && self.gate.is_some() {
             return;
         }
         self.try_to_open(Moment::Waiting, out);
@@ -93,9 +91,9 @@ impl Stream {
     fn finish_log(&mut self, out: &mut Vec<u8>) {
         let Mode::Log(log) = &mut self.mode else { return };
         self.lines = log.lines_read();
-        let closing =
-            log.finish(self.has_failed, self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
-        let is_log = log.stages.sniffer.proof.is_likely_log()
+        log.finish(self.has_failed, self.gate.as_mut().map_or(&mut *out, |gate| &mut gate.filtered));
+        let closing = log.closing();
+        let is_log = log.is_likely()
             || self.has_failed
                 && self.options.client.is_some_and(|client| {
                     self.gate.as_ref().is_some_and(|gate| gate.bytes() > client.failure_bytes)
@@ -119,8 +117,7 @@ impl Stream {
 
     /// Writes the longest form of the closing line that there is room for.
     fn write_closing(&mut self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
-        let spent =
-            if let Mode::Log(log) = &self.mode { log.stages.select.writer.spent() } else { self.spent };
+        let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.spent };
         let room = Size {
             bytes: (self.balance - (out.len() - start) as i64).try_into().unwrap_or(0),
             tokens: self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens)),
