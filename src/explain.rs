@@ -3,15 +3,26 @@
 use std::collections::VecDeque;
 use std::io::Write;
 
-use crate::log::Note;
+use crate::Type;
+use crate::log::{Log, Note};
 use crate::select::Rank;
-use crate::stream::Stream;
 use crate::text::{Text, char_start};
 
 /// Only this much of each line is quoted.
 const QUOTED_BYTES: usize = 200;
 /// Past this many undecided lines, the oldest are given as held.
 const MAX_WAITING: usize = 50_000;
+
+/// How far the stream has got with the lines.
+pub(crate) struct Progress {
+    pub content_type: Type,
+    /// Lines up to this one were a document, and have been laid out anew.
+    pub relaid_through: u64,
+    /// Lines up to this one have gone out raw.
+    pub passed_through: u64,
+    /// The gate has opened.
+    pub is_filtering: bool,
+}
 
 #[derive(Default)]
 pub(crate) struct Explainer {
@@ -21,6 +32,7 @@ pub(crate) struct Explainer {
     done: u64,
     has_ended: bool,
     notes: VecDeque<(u64, Note)>,
+    /// The first and last line of each kept range, and its rank.
     kept: VecDeque<(u64, u64, Rank)>,
 }
 
@@ -36,47 +48,50 @@ impl Explainer {
     }
 
     pub fn end(&mut self) {
-        self.waiting.extend(Some(std::mem::take(&mut self.unfinished)).filter(|last| !last.is_empty()));
+        if !self.unfinished.is_empty() {
+            self.waiting.push_back(std::mem::take(&mut self.unfinished));
+        }
         self.has_ended = true;
     }
 
     /// Writes the lines whose fate is known.
-    pub fn write(&mut self, stream: &mut Stream, out: &mut Vec<u8>) {
-        let (passed, is_filtering, content_type) =
-            (stream.passed_through(), stream.is_filtering(), stream.content_type());
-        let (relaid, mut settled) = (stream.relaid_through(), None);
-        if let Some(log) = stream.log() {
+    pub fn write(&mut self, progress: &Progress, log: Option<&mut Log>, out: &mut Vec<u8>) {
+        let mut settled_through = 0;
+        if let Some(log) = log {
             self.notes.extend(log.take_notes());
-            if is_filtering {
+            // Behind a shut gate, what the log kept may yet give way to the raw text.
+            if progress.is_filtering {
                 self.kept.extend(log.take_kept());
-                settled = Some(log.shown_through());
+                settled_through = log.shown_through();
             }
         }
         while let Some(text) = self.waiting.front() {
             let number = self.done + 1;
-            while self.notes.pop_front_if(|note| note.0 < number).is_some() {}
-            while self.kept.pop_front_if(|kept| kept.1 < number).is_some() {}
-            let note = self.notes.front().filter(|note| note.0 == number).map(|note| note.1);
-            let rank = self.kept.front().filter(|kept| kept.0 <= number).map(|kept| kept.2);
-            let (fate, why) = match (rank, note) {
-                _ if number <= relaid => ("-", "laid out anew"),
-                _ if number <= passed => ("keep", "passes whole"),
-                (Some(rank), _) => ("keep", rank.reason()),
-                (_, Some(note)) if self.has_ended || settled.is_some_and(|settled| number <= settled) => {
-                    ("cut", why_cut(note.role))
-                }
-                (_, None) if is_filtering => ("-", "laid out anew"),
+            while self.notes.pop_front_if(|(line, _)| *line < number).is_some() {}
+            while self.kept.pop_front_if(|(_, last, _)| *last < number).is_some() {}
+            let note = self.notes.front().and_then(|&(line, note)| (line == number).then_some(note));
+            let kept = self.kept.front().filter(|(first, ..)| *first <= number);
+            let (fate, why) = match (kept, note) {
+                _ if number <= progress.relaid_through => ("-", "laid out anew"),
+                _ if number <= progress.passed_through => ("keep", "passes whole"),
+                (Some((.., rank)), _) => ("keep", rank.reason()),
+                (_, Some(note)) if self.has_ended || number <= settled_through => ("cut", why_cut(note.role)),
+                (_, None) if progress.is_filtering => ("-", "laid out anew"),
                 _ if self.has_ended || self.waiting.len() > MAX_WAITING => ("held", "not settled yet"),
                 _ => break,
             };
-            let Note { kind, role } = note.unwrap_or(Note { kind: content_type, role: "content" });
-            let quoted = String::from_utf8_lossy(&text[..char_start(text, QUOTED_BYTES)]);
-            let quoted: String = quoted.trim_end_matches(['\n', '\r']).chars().map(printable).collect();
-            let _ = writeln!(out, "{number:>6} {fate:<4} {:<8} {role:<9} {why:<30} | {quoted}", kind.name());
+            let Note { kind, role } = note.unwrap_or(Note { kind: progress.content_type, role: "content" });
+            let (kind, quoted) = (kind.name(), quoted(text));
+            let _ = writeln!(out, "{number:>6} {fate:<4} {kind:<8} {role:<9} {why:<30} | {quoted}");
             self.waiting.pop_front();
             self.done = number;
         }
     }
+}
+
+fn quoted(line: &[u8]) -> String {
+    let start = String::from_utf8_lossy(&line[..char_start(line, QUOTED_BYTES)]);
+    start.trim_end_matches(['\n', '\r']).chars().map(printable).collect()
 }
 
 fn why_cut(role: &str) -> &'static str {

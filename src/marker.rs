@@ -58,7 +58,7 @@ impl Closing {
     }
 
     /// What there is to tell of this part of the input and the `next`.
-    pub fn and(self, next: Closing) -> Closing {
+    pub fn and(&self, next: &Closing) -> Closing {
         Closing {
             lines: next.lines,
             lines_cut: self.lines_cut + next.lines_cut,
@@ -68,7 +68,16 @@ impl Closing {
         }
     }
 
-    pub fn write(&self, out: &mut Vec<u8>, recall: Option<&Recall>) {
+    /// The closing line, and ever shorter forms of it.
+    pub fn forms(&self, recall: Option<&Recall>) -> [Vec<u8>; 3] {
+        let [mut full, mut short, mut least] = Default::default();
+        self.write(&mut full, recall);
+        self.write(&mut short, None);
+        write(&mut least, format_args!("cut"));
+        [full, short, least]
+    }
+
+    fn write(&self, out: &mut Vec<u8>, recall: Option<&Recall>) {
         let what = match self.lines_cut {
             0 => "shortened".to_owned(),
             cut => format!("{cut} of {} lines cut", self.lines),

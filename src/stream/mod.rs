@@ -1,45 +1,68 @@
 //! One stream of text: read as a document or as a log, behind the gate that decides whether to filter at all.
 
+mod ending;
 mod opening;
+mod pausing;
 mod reading;
-mod waiting;
 
 use crate::documents::Document;
+use crate::explain::{Explainer, Progress};
 use crate::log::Log;
 use crate::marker::Closing;
 use crate::select::{Gate, Size};
-use crate::text::count_lines;
 use crate::{Options, Type};
 
 pub(crate) struct Stream {
     options: Options,
+    /// The command behind the input failed.
+    has_failed: bool,
     /// `None` once it has opened, or once everything passes. What follows a document gets a gate of its own.
     gate: Option<Gate>,
     mode: Mode,
-    /// Line feeds so far, outside a log, which counts its own.
-    lines: u64,
-    is_mid_line: bool,
-    /// What went out other than through a log's writer.
-    spent: Size,
-    /// What the documents so far have to say in the closing line.
-    closing: Closing,
-    /// The closing line stands inside a document that has been written.
-    is_closing_written: bool,
-    /// The last line of a document that other text followed.
-    relaid_through: Option<u64>,
-    /// Bytes read, less bytes written.
-    balance: i64,
-    pub has_failed: bool,
-    /// Errors up to this line have been shown, though the gate is shut.
-    released_through: u64,
+    read: Position,
+    past: Past,
+    /// Bytes read, less bytes written, in every mode. The closing line must fit in this.
+    savings: i64,
+    explainer: Option<Explainer>,
 }
 
+/// | From | On | To |
+/// |---|---|---|
+/// | `Undecided` | a first byte that may start a document | `Document` |
+/// | `Undecided` | any other, a full gate, or the end | `Log` |
+/// | `Document` | text that is none of it, or a pause or a full gate while it is in doubt | `Log` |
+/// | `Log` | content that a budget or `--drop` cuts, at a full gate or the end | `Document` |
+/// | `Log` | other content at a full gate | `Pass` |
+/// | any | binary data without a budget, or the end if the gate stays shut | `Pass` |
 enum Mode {
     /// Nothing but whitespace so far.
     Undecided,
     Document(Box<dyn Document>),
     Log(Box<Log>),
     Pass,
+}
+
+/// How far the input has been read.
+#[derive(Default)]
+struct Position {
+    /// Line feeds so far. While there is a log, its own count holds instead.
+    lines: u64,
+    is_mid_line: bool,
+}
+
+/// What has gone out as documents or as raw text. A log starts its own books from here.
+#[derive(Default)]
+struct Past {
+    /// What counts against a ceiling.
+    spent: Size,
+    /// What the documents have to say in the closing line.
+    closing: Closing,
+    /// The closing line stands inside one of them.
+    is_closing_written: bool,
+    /// The last line of a document that other text followed.
+    relaid_through: Option<u64>,
+    /// Lines up to this one have gone out, though the gate is shut.
+    released_through: u64,
 }
 
 /// Why the gate is being asked to open.
@@ -53,49 +76,60 @@ enum Moment {
 
 impl Stream {
     pub fn new(options: Options) -> Stream {
-        let (spent, closing) = Default::default();
-        let (gate, mode) = (Some(Gate::default()), Mode::Undecided);
         Stream {
+            explainer: options.explain.then(Explainer::default),
             options,
-            gate,
-            mode,
-            lines: 0,
-            is_mid_line: false,
-            spent,
-            closing,
-            is_closing_written: false,
-            relaid_through: None,
-            balance: 0,
             has_failed: false,
-            released_through: 0,
+            gate: Some(Gate::default()),
+            mode: Mode::Undecided,
+            read: Position::default(),
+            past: Past::default(),
+            savings: 0,
         }
     }
 
-    pub fn log(&mut self) -> Option<&mut Log> {
-        if let Mode::Log(log) = &mut self.mode { Some(log) } else { None }
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
-    pub fn budget(&self) -> Option<usize> {
-        self.options.budget
+    pub fn note_failure(&mut self) {
+        self.has_failed = true;
     }
 
-    pub fn is_filtering(&self) -> bool {
-        self.gate.is_none() && !matches!(self.mode, Mode::Pass)
+    pub fn feed(&mut self, input: &[u8], out: &mut Vec<u8>) {
+        if let Some(explainer) = &mut self.explainer {
+            explainer.feed(input);
+        }
+        self.savings += input.len() as i64;
+        self.counting(out, |stream, out| stream.take(input, out));
+    }
+
+    /// Opens the gate or lets the raw input go, though the gate is not full.
+    pub fn decide(&mut self, out: &mut Vec<u8>) {
+        self.counting(out, Stream::empty_gate);
+    }
+
+    /// For `--explain`: writes the lines whose fate has become known.
+    pub fn explain(&mut self, out: &mut Vec<u8>) {
+        let progress = Progress {
+            content_type: self.content_type(),
+            relaid_through: self.past.relaid_through.unwrap_or(0),
+            passed_through: if matches!(self.mode, Mode::Pass) {
+                u64::MAX
+            } else {
+                self.past.released_through
+            },
+            is_filtering: self.is_filtering(),
+        };
+        if let Some(explainer) = &mut self.explainer {
+            let log = if let Mode::Log(log) = &mut self.mode { Some(&mut **log) } else { None };
+            explainer.write(&progress, log, out);
+        }
     }
 
     /// Whether anything other than the raw input has gone out, or will.
     pub fn has_filtered(&self) -> bool {
-        self.is_filtering() || self.relaid_through.is_some()
-    }
-
-    /// Lines up to this one were a document, and have been laid out anew.
-    pub fn relaid_through(&self) -> u64 {
-        self.relaid_through.unwrap_or(0)
-    }
-
-    /// Lines up to this one have gone out raw.
-    pub fn passed_through(&self) -> u64 {
-        if matches!(self.mode, Mode::Pass) { u64::MAX } else { self.released_through }
+        self.is_filtering() || self.past.relaid_through.is_some()
     }
 
     pub fn content_type(&self) -> Type {
@@ -108,43 +142,34 @@ impl Stream {
 
     /// The closing line as it would be now.
     pub fn closing(&self) -> Closing {
-        let (lines, closing) = match &self.mode {
-            Mode::Log(log) if self.gate.is_none() => (log.lines_read(), log.closing()),
-            Mode::Log(log) => (log.lines_read(), Closing::default()),
-            _ => (self.lines, Closing::default()),
+        let of_log = match &self.mode {
+            Mode::Log(log) if self.gate.is_none() => log.closing(),
+            _ => Closing::default(),
         };
-        Closing { lines: lines + u64::from(self.is_mid_line), ..self.closing.clone().and(closing) }
-    }
-
-    pub fn feed(&mut self, input: &[u8], out: &mut Vec<u8>) {
-        let start = out.len();
-        self.read(input, out);
-        self.balance += input.len() as i64 - (out.len() - start) as i64;
-    }
-
-    fn read(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
-        while !input.is_empty() {
-            let (now, later) =
-                input.split_at(self.gate.as_ref().map_or(input.len(), |gate| gate.room().min(input.len())));
-            self.is_mid_line = now.last() != Some(&b'\n');
-            if self.gate.as_mut().is_some_and(|gate| gate.hold(now)) && self.options.budget.is_none() {
-                self.lines = self.closing().lines - u64::from(self.is_mid_line) + count_lines(now);
-                self.pass(out);
-            } else {
-                self.consume(now, out);
-                self.try_to_open(Moment::Reading, out);
-            }
-            if self.gate.as_ref().is_some_and(|gate| gate.room() == 0) {
-                self.empty_gate(out);
-            }
-            input = later;
+        Closing {
+            lines: self.lines_read() + u64::from(self.read.is_mid_line),
+            ..self.past.closing.and(&of_log)
         }
     }
 
-    /// Opens the gate or lets the raw input go, though the gate is not full.
-    pub fn decide(&mut self, out: &mut Vec<u8>) {
-        let start = out.len();
-        self.empty_gate(out);
-        self.balance -= (out.len() - start) as i64;
+    fn is_filtering(&self) -> bool {
+        self.gate.is_none() && !matches!(self.mode, Mode::Pass)
     }
+
+    /// Lines read to their end.
+    fn lines_read(&self) -> u64 {
+        if let Mode::Log(log) = &self.mode { log.lines_read() } else { self.read.lines }
+    }
+
+    /// Runs `write`, and takes what it wrote off the savings.
+    fn counting(&mut self, out: &mut Vec<u8>, write: impl FnOnce(&mut Stream, &mut Vec<u8>)) {
+        let start = out.len();
+        write(self, out);
+        self.savings -= (out.len() - start) as i64;
+    }
+}
+
+/// Where filtered text goes: behind the gate while that is shut, and out once it has opened.
+fn sink<'a>(gate: &'a mut Option<Gate>, out: &'a mut Vec<u8>) -> &'a mut Vec<u8> {
+    gate.as_mut().map_or(out, |gate| &mut gate.filtered)
 }

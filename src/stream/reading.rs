@@ -1,33 +1,57 @@
 //! Hands the input to a document or a log, and changes between them.
 
-use super::{Mode, Moment, Stream};
+use super::{Mode, Moment, Stream, sink};
 use crate::documents::{self, Fed};
 use crate::lines::BOM;
 use crate::log::Log;
 use crate::marker::Closing;
 use crate::select::{Ceiling, Gate, Size};
-use crate::text::count_lines;
+use crate::text::{Text, count_lines};
 
 impl Stream {
-    pub(super) fn consume(&mut self, input: &[u8], out: &mut Vec<u8>) {
+    /// Takes input in pieces that the gate has room for.
+    pub(super) fn take(&mut self, mut input: &[u8], out: &mut Vec<u8>) {
+        while !input.is_empty() {
+            let now = input.head(self.gate.as_ref().map_or(usize::MAX, Gate::room));
+            self.read.is_mid_line = !now.ends("\n");
+            let is_binary = self.gate.as_mut().is_some_and(|gate| gate.hold(now));
+            if is_binary && self.options.budget.is_none() {
+                self.read.lines = self.lines_read() + count_lines(now);
+                self.pass(out);
+            } else {
+                self.consume(now, out);
+                self.try_to_open(Moment::Reading, out);
+            }
+            if self.gate.as_ref().is_some_and(|gate| gate.room() == 0) {
+                self.empty_gate(out);
+            }
+            input = &input[now.len()..];
+        }
+    }
+
+    /// Gives the mode input that the gate, if it is shut, already holds.
+    fn consume(&mut self, input: &[u8], out: &mut Vec<u8>) {
         match &mut self.mode {
-            Mode::Log(log) => log.feed(input, self.gate.as_mut().map_or(out, |gate| &mut gate.filtered)),
+            Mode::Log(log) => log.feed(input, sink(&mut self.gate, out)),
             Mode::Document(document) => match document.feed(input) {
-                Fed::All => self.lines += count_lines(input),
+                Fed::All => self.read.lines += count_lines(input),
                 Fed::Section(used) => {
-                    self.lines += count_lines(&input[..used]);
+                    self.read.lines += count_lines(&input[..used]);
                     // The section is weighed against its own text alone.
-                    self.gate.iter_mut().for_each(|gate| gate.take_back(input.len() - used));
+                    if let Some(gate) = &mut self.gate {
+                        gate.take_back(input.len() - used);
+                    }
                     self.write_document(Moment::Waiting, out);
-                    self.read(&input[used..], out);
+                    self.take(&input[used..], out);
                 }
                 Fed::Foreign(rest) => {
-                    self.lines = (self.lines + count_lines(input)).saturating_sub(count_lines(&rest));
+                    self.read.lines =
+                        (self.read.lines + count_lines(input)).saturating_sub(count_lines(&rest));
                     self.leave_document(&rest, out);
                 }
             },
             Mode::Pass => {
-                self.lines += count_lines(input);
+                self.read.lines += count_lines(input);
                 out.extend_from_slice(input);
             }
             Mode::Undecided => {
@@ -44,9 +68,10 @@ impl Stream {
     /// Reads the gate's input again in another mode, or as a log.
     pub(super) fn replay(&mut self, mode: Option<Mode>, out: &mut Vec<u8>) {
         let input = self.gate.as_ref().map(|gate| gate.unreleased().to_vec()).unwrap_or_default();
-        self.lines = self.released_through;
-        self.mode =
-            mode.unwrap_or_else(|| Mode::Log(Box::new(Log::new(&self.options, self.lines, self.spent))));
+        self.read.lines = self.past.released_through;
+        self.mode = mode.unwrap_or_else(|| {
+            Mode::Log(Box::new(Log::new(&self.options, self.read.lines, self.past.spent)))
+        });
         self.consume(&input, out);
     }
 
@@ -56,11 +81,12 @@ impl Stream {
             return self.replay(None, out);
         }
         self.write_document(Moment::Waiting, out);
-        (self.relaid_through, self.released_through) = (Some(self.lines), self.lines);
-        self.gate =
-            Some(Gate::after(self.options.budget.map_or(0, |_| self.spent.tokens + Closing::MAX_TOKENS)));
+        (self.past.relaid_through, self.past.released_through) = (Some(self.read.lines), self.read.lines);
+        let spent =
+            if self.options.budget.is_some() { self.past.spent.tokens + Closing::MAX_TOKENS } else { 0 };
+        self.gate = Some(Gate::after(spent));
         self.replay(None, out);
-        self.read(rest, out);
+        self.take(rest, out);
     }
 
     /// Writes the document so far, or its raw text if that is at hand and as good.
@@ -69,35 +95,37 @@ impl Stream {
         let Mode::Document(document) = &mut self.mode else { return };
         let (mut text, is_best_whole) = (Vec::new(), document.is_best_whole());
         let closing = document.write(room, &mut text);
-        if let Some(gate) = &mut self.gate {
-            gate.filtered = text;
-            if !(self.is_over_budget() || !is_best_whole && self.may_cut(moment) && self.is_smaller(&closing))
-            {
-                self.gate.iter_mut().for_each(|gate| gate.filtered.clear());
-                return if moment == Moment::End { self.pass(out) } else { self.replay(None, out) };
-            }
-            text = self.gate.take().map(|gate| gate.filtered).unwrap_or_default();
+        let is_worth_it = self.gate.is_none()
+            || self.is_over_budget()
+            || !is_best_whole && self.may_cut(moment) && self.is_smaller(&text, &closing);
+        if !is_worth_it {
+            return if moment == Moment::End { self.pass(out) } else { self.replay(None, out) };
         }
-        self.spent = self.spent.plus(if room.is_some() { Size::of(&text) } else { Size::default() });
-        self.closing = self.closing.clone().and(closing);
-        out.append(&mut text);
+        self.gate = None;
+        if room.is_some() {
+            self.past.spent = self.past.spent.plus(Size::of(&text));
+        }
+        self.past.closing = self.past.closing.and(&closing);
+        out.extend(text);
     }
 
     fn room_for_document(&mut self, moment: Moment) -> Option<Size> {
         let which = if moment == Moment::End { Ceiling::room_at_the_end } else { Ceiling::room_for_now };
-        let mut room = which(Ceiling::new(&self.options)?, self.spent, true);
+        let mut room = which(Ceiling::new(&self.options)?, self.past.spent, true);
         // Over the budget the raw text is no way out, so the cut must pay for the closing line in bytes too.
-        if let (true, Some(gate)) = (self.is_over_budget(), &self.gate) {
+        if self.is_over_budget()
+            && let Some(gate) = &self.gate
+        {
             room.bytes = room.bytes.min(gate.unreleased().len().saturating_sub(Closing::MAX_BYTES));
         }
         Some(room)
     }
 
-    /// Content is cut only on request, and then by what suits it.
+    /// Content is cut only on request, and then by what suits it. Says whether it was asked for.
     pub(super) fn cut_content_if_asked(&mut self, is_over_budget: bool, out: &mut Vec<u8>) -> bool {
         let is_asked = is_over_budget || self.drops_a_line() && self.may_cut(Moment::End);
-        if let (true, Some(gate)) = (is_asked, &self.gate) {
-            let digest = documents::for_content(gate.unreleased(), self.released_through, &self.options);
+        if is_asked && let Some(gate) = &self.gate {
+            let digest = documents::for_content(gate.unreleased(), self.past.released_through, &self.options);
             self.replay(Some(Mode::Document(digest)), out);
         }
         is_asked

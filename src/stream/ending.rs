@@ -1,0 +1,95 @@
+//! What goes out when the input ends: the rest, and the closing line.
+
+use super::{Mode, Moment, Stream, sink};
+use crate::documents;
+use crate::marker::Closing;
+use crate::select::{Gate, Size};
+use crate::{Recall, Type};
+
+/// The most that stands around a closing line: the quotes and commas of a JSON member.
+const FRAME: Size = Size { bytes: 6, tokens: 4 };
+
+impl Stream {
+    /// Ends the input, and returns what the closing line said.
+    pub fn finish(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) -> Closing {
+        let start = out.len();
+        if let Some(explainer) = &mut self.explainer {
+            explainer.end();
+        }
+        if let Mode::Document(document) = &mut self.mode
+            && let Some(rest) = document.end()
+        {
+            self.leave_document(&rest, out);
+        }
+        if matches!(self.mode, Mode::Undecided) {
+            self.replay(None, out);
+        }
+        self.finish_log(out);
+        let lines = self.closing().lines;
+        self.write_document(Moment::End, out);
+        let closing = Closing { lines, ..self.closing() };
+        let has_cut_since = self.past.relaid_through.is_some() && self.is_filtering();
+        if closing.is_needed() && (!self.past.is_closing_written || has_cut_since) {
+            self.write_closing(&closing, recall(), start, out);
+        }
+        closing
+    }
+
+    /// Ends a log, and lets out its filtered text or its raw text, or hands it to a document to be cut as content.
+    fn finish_log(&mut self, out: &mut Vec<u8>) {
+        let Mode::Log(log) = &mut self.mode else { return };
+        self.read.lines = log.lines_read();
+        log.finish(self.has_failed, sink(&mut self.gate, out));
+        let (is_likely, closing) = (log.is_likely(), log.closing());
+        let is_over_budget = self.is_over_budget();
+        let is_cuttable = (is_likely || self.is_failure_too_long()) && self.may_cut(Moment::End);
+        let is_worth_it =
+            |gate: &Gate| is_cuttable && (is_over_budget || self.is_smaller(&gate.filtered, &closing));
+        if self.gate.as_ref().is_none_or(is_worth_it) {
+            // The log has counted its last line, ended or not.
+            self.read.is_mid_line = false;
+            self.open(out);
+        } else if !self.cut_content_if_asked(is_over_budget, out) {
+            self.pass(out);
+        }
+    }
+
+    /// Whether the command failed and its client would cut the raw text, whatever that is.
+    fn is_failure_too_long(&self) -> bool {
+        let (Some(client), Some(gate)) = (self.options.client, &self.gate) else { return false };
+        self.has_failed && gate.bytes() > client.failure_bytes
+    }
+
+    /// Whether `out[start..]` is a document that no line may follow.
+    pub(super) fn is_closing_inside(&self, start: usize, out: &[u8]) -> bool {
+        out.len() > start && self.content_type() == Type::JSON
+    }
+
+    /// Writes the longest form of the closing line that there is room for. `out[start..]` is not counted yet.
+    pub(super) fn write_closing(
+        &mut self,
+        closing: &Closing,
+        recall: Option<Recall>,
+        start: usize,
+        out: &mut Vec<u8>,
+    ) {
+        let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent };
+        let room = Size {
+            bytes: (self.savings - (out.len() - start) as i64).try_into().unwrap_or(0),
+            tokens: self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens)),
+        };
+        let framed = |form: &[u8]| Size::of(form).plus(FRAME);
+        let fits = |size: Size| size.bytes <= room.bytes && size.tokens <= room.tokens;
+        let forms = closing.forms(recall.as_ref());
+        let Some(form) = forms.iter().find(|form| fits(framed(form))) else { return };
+        self.past.spent = self.past.spent.plus(framed(form));
+        if self.is_closing_inside(start, out) {
+            return documents::insert_closing(form, out);
+        }
+        if matches!(self.mode, Mode::Pass) && self.read.is_mid_line {
+            out.push(b'\n');
+        }
+        out.extend_from_slice(form);
+        out.push(b'\n');
+    }
+}
