@@ -1,8 +1,8 @@
 //! Cuts content on request: splits it into scored units, and keeps the best that there is room for.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
+use super::units::{HARD, LIGHT, NORMAL, Units, lines};
 use super::{Document, Fed, prose, source};
 use crate::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::select::{Size, most_that_fit};
@@ -13,23 +13,14 @@ use crate::{Level, Options, Pattern, Type};
 const SECTION_BYTES: usize = 1 << 20;
 /// A longer unit is split, so that a small budget can hold its start.
 const MAX_UNIT_BYTES: usize = 400;
-
-/// A line or a sentence. Units follow each other without a gap.
-pub(super) struct Unit {
-    pub bytes: Range<usize>,
-    /// From 1 up. 0 is for what the user wants cut.
-    pub score: u8,
-}
-
-/// The lowest score that `-t source` and `-t prose` keep at each level.
-pub(super) const LIGHT: u8 = 30;
-pub(super) const NORMAL: u8 = 50;
-pub(super) const HARD: u8 = 80;
+/// The threshold for content that is cut only as far as a budget or `--drop` asks.
+const EVERYTHING: u8 = 1;
 
 pub(super) struct Digest {
     kind: Type,
     text: Vec<u8>,
     lines_before: u64,
+    /// The lowest score that stays, room permitting.
     threshold: u8,
     keep: Vec<Pattern>,
     drop: Vec<Pattern>,
@@ -38,7 +29,7 @@ pub(super) struct Digest {
 impl Digest {
     pub fn new(kind: Type, lines_before: u64, options: &Options) -> Digest {
         let threshold = match options.level {
-            _ if options.content_type != Some(kind) => 1,
+            _ if options.content_type != Some(kind) => EVERYTHING,
             Level::Light => LIGHT,
             Level::Normal => NORMAL,
             Level::Hard => HARD,
@@ -53,54 +44,46 @@ impl Digest {
         }
     }
 
-    fn units(&self) -> Vec<Unit> {
+    /// The text's units, scored by its kind and then by the user's rules.
+    fn units(&self) -> Units {
         let text = &self.text[..];
-        let mut units = match self.kind {
-            Type::SOURCE if self.drop.is_empty() || self.threshold > 1 => source::units(text),
-            Type::PROSE if self.drop.is_empty() || self.threshold > 1 => prose::units(text),
-            // Of a listing, the start and a little of the end.
-            _ => lines(text)
-                .map(|bytes| Unit {
-                    score: if bytes.end + 200 > text.len() && bytes.len() < 200 { HARD } else { NORMAL },
-                    bytes,
-                })
-                .collect(),
+        // Where nothing but `--drop` asks for a cut, its patterns must see whole lines.
+        let is_by_line = !self.drop.is_empty() && self.threshold == EVERYTHING;
+        let scored = match self.kind {
+            Type::SOURCE if !is_by_line => source::units(text),
+            Type::PROSE if !is_by_line => prose::units(text),
+            _ => listing_units(text),
         };
-        for unit in &mut units {
-            let matches = |patterns: &[Pattern]| {
-                patterns.iter().any(|pattern| pattern.is_match(text[unit.bytes.clone()].trim_ascii_end()))
-            };
-            unit.score = if matches(&self.keep) {
-                u8::MAX
-            } else if matches(&self.drop) {
-                0
-            } else {
-                unit.score
-            };
+        let mut units = Units::default();
+        for (index, &score) in scored.scores.iter().enumerate() {
+            let bytes = scored.bytes(index);
+            let score = self.ruled_score(text[bytes.clone()].trim_ascii_end()).unwrap_or(score);
+            for split in bytes.clone().step_by(MAX_UNIT_BYTES).skip(1) {
+                units.push(char_start(text, split), score);
+            }
+            units.push(bytes.end, score);
         }
-        let pieces = |unit: Unit| {
-            let starts = unit.bytes.clone().step_by(MAX_UNIT_BYTES);
-            let edge = move |at: usize| {
-                if at >= unit.bytes.end { unit.bytes.end } else { char_start(text, at).max(unit.bytes.start) }
-            };
-            starts.map(move |start| Unit {
-                bytes: edge(start)..edge(start + MAX_UNIT_BYTES),
-                score: unit.score,
-            })
-        };
-        units.into_iter().flat_map(pieces).collect()
+        units
     }
 
-    fn render(&self, units: &[Unit], kept: &[usize], out: &mut Vec<u8>) -> Closing {
+    /// The score that `--keep` or `--drop` gives this text.
+    fn ruled_score(&self, text: &[u8]) -> Option<u8> {
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.is_match(text));
+        if matches(&self.keep) { Some(u8::MAX) } else { matches(&self.drop).then_some(0) }
+    }
+
+    /// Writes the units whose indices are in `kept`, and markers for the others.
+    fn render(&self, units: &Units, kept: &[u32], out: &mut Vec<u8>) -> Closing {
         let mut is_kept = vec![false; units.len()];
-        kept.iter().for_each(|&index| is_kept[index] = true);
+        for &index in kept {
+            is_kept[index as usize] = true;
+        }
         let (mut closing, mut line, mut index) = (Closing::default(), self.lines_before + 1, 0);
         for run in is_kept.chunk_by(|a, b| a == b) {
-            let run_units = &units[index..index + run.len()];
-            let bytes = run_units[0].bytes.start..run_units[run.len() - 1].bytes.end;
+            let bytes = units.bytes(index).start..units.bytes(index + run.len() - 1).end;
             let text = &self.text[bytes.clone()];
             let line_feeds = count_lines(text);
-            let is_unwanted = run_units.iter().any(|unit| unit.score == 0);
+            let is_unwanted = units.scores[index..][..run.len()].contains(&0);
             if run[0] || text.trim_ascii().len() < MIN_CUT_BYTES && !is_unwanted {
                 out.extend_from_slice(text);
             } else if (bytes.start == 0 || self.text[bytes.start - 1] == b'\n')
@@ -158,9 +141,10 @@ impl Document for Digest {
 
     fn write(&mut self, room: Option<Size>, out: &mut Vec<u8>) -> Closing {
         let units = self.units();
-        let mut best: Vec<usize> =
-            (0..units.len()).filter(|&index| units[index].score >= self.threshold).collect();
-        best.sort_by_key(|&index| Reverse(units[index].score));
+        let score = |index: u32| units.scores[index as usize];
+        let mut best: Vec<u32> =
+            (0..units.len() as u32).filter(|&index| score(index) >= self.threshold).collect();
+        best.sort_by_key(|&index| Reverse(score(index)));
         let mut text = Vec::new();
         let count = room.map_or(best.len(), |room| {
             most_that_fit(best.len().min(room.bytes).min(room.tokens.saturating_mul(4)), |count| {
@@ -172,7 +156,9 @@ impl Document for Digest {
         text.clear();
         let closing = self.render(&units, &best[..count], &mut text);
         let fits = room.is_none_or(|room| room.holds(&text));
-        out.extend_from_slice(if fits { &text } else { &[] });
+        if fits {
+            out.extend(text);
+        }
         self.lines_before += count_lines(&self.text);
         self.text.clear();
         Closing {
@@ -183,8 +169,13 @@ impl Document for Digest {
     }
 }
 
-/// Where each line lies, with its line feed.
-pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    text.split_inclusive(|&b| b == b'\n')
-        .scan(0, |at, line| Some(std::mem::replace(at, *at + line.len())..*at))
+/// Of a listing, the start matters, and a little of the end.
+fn listing_units(text: &[u8]) -> Units {
+    const END_BYTES: usize = 200;
+    let mut units = Units::default();
+    for line in lines(text) {
+        let is_at_end = line.end + END_BYTES > text.len() && line.len() < END_BYTES;
+        units.push(line.end, if is_at_end { HARD } else { NORMAL });
+    }
+    units
 }

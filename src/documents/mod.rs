@@ -6,6 +6,7 @@ mod json;
 mod prose;
 mod search;
 mod source;
+mod units;
 
 use digest::Digest;
 pub(crate) use json::insert_closing;

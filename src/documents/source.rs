@@ -3,85 +3,106 @@
 //! It goes by indentation and a few keywords, which serves Rust, Python, JavaScript, TypeScript, Go,
 //! Java and C alike, as people format them.
 
-use super::digest::{HARD, LIGHT, NORMAL, Unit, lines};
+use super::units::{HARD, LIGHT, NORMAL, Units, lines};
 use crate::text::Text;
 
 const BODY: u8 = 10;
 /// A longer initialiser at the top level, such as a table, counts as a body.
 const MAX_VALUE_LINES: usize = 6;
 
-#[derive(Clone, Copy)]
+/// | From | On | To |
+/// |---|---|---|
+/// | `Nothing`, `Signature` | a line of a signature that leaves brackets open | `Signature` |
+/// | `Nothing`, `Signature` | its last line | `Body` |
+/// | `Nothing` | `= [` or the like at the end of a line | `Value` |
+/// | `Body`, `Value` | code that is indented no more than its start | `Nothing` |
+#[derive(Clone, Copy, Default)]
 enum Within {
+    #[default]
     Nothing,
-    /// A signature that started at this indentation, with this many brackets still open.
-    Signature(usize, i32),
-    Body(usize),
-    /// A value that started at this indentation, so many lines ago.
-    Value(usize, usize),
+    Signature {
+        indent: usize,
+        open_brackets: i32,
+    },
+    Body {
+        indent: usize,
+    },
+    Value {
+        indent: usize,
+        lines: usize,
+    },
 }
 
-pub(super) fn units(text: &[u8]) -> Vec<Unit> {
-    let (mut within, mut in_docstring, mut score) = (Within::Nothing, false, NORMAL);
-    // An error handler in a body, and the line after it, stay.
-    let mut after_handler = false;
-    let unit = |bytes: std::ops::Range<usize>| {
-        let line = &text[bytes.clone()];
-        let code = line.trim_ascii();
-        let indent = line.len() - line.trim_ascii_start().len();
-        let was_in_docstring = in_docstring;
-        in_docstring ^= memchr::memmem::find_iter(code, b"\"\"\"").count() % 2 == 1;
-        if let Within::Body(start) | Within::Value(start, _) = within
+#[derive(Default)]
+struct Outliner {
+    within: Within,
+    in_docstring: bool,
+    /// An error handler in a body stays, and so does the line after it.
+    after_handler: bool,
+}
+
+pub(super) fn units(text: &[u8]) -> Units {
+    let (mut units, mut outliner, mut score) = (Units::default(), Outliner::default(), NORMAL);
+    for bytes in lines(text) {
+        // A blank line goes with the line before it.
+        score = outliner.read(&text[bytes.clone()]).unwrap_or(score);
+        units.push(bytes.end, score);
+    }
+    units
+}
+
+impl Outliner {
+    /// The line's score, unless it is blank.
+    fn read(&mut self, line: &[u8]) -> Option<u8> {
+        let (code, indent) = (line.trim_ascii(), line.len() - line.trim_ascii_start().len());
+        let score = (!code.is_empty()).then(|| self.score(code, indent));
+        self.in_docstring ^= memchr::memmem::find_iter(code, b"\"\"\"").count() % 2 == 1;
+        self.after_handler = matches!(self.within, Within::Body { .. }) && is_handler(code);
+        score
+    }
+
+    fn score(&mut self, code: &[u8], indent: usize) -> u8 {
+        if let Within::Body { indent: start } | Within::Value { indent: start, .. } = self.within
             && indent <= start
-            && !was_in_docstring
-            && !code.is_empty()
+            && !self.in_docstring
             && !code.is("{")
             && !is_directive_or_label(code, indent)
         {
-            within = Within::Nothing;
+            self.within = Within::Nothing;
         }
-        score = match within {
-            _ if code.is_empty() => score,
-            Within::Body(_) if is_handler(code) && !was_in_docstring => NORMAL,
-            Within::Body(_) => {
-                if after_handler {
-                    NORMAL
-                } else {
-                    BODY
-                }
+        match self.within {
+            Within::Body { .. } if self.after_handler || is_handler(code) && !self.in_docstring => NORMAL,
+            Within::Body { .. } => BODY,
+            Within::Value { indent, lines } => {
+                self.within = Within::Value { indent, lines: lines + 1 };
+                if lines < MAX_VALUE_LINES { NORMAL } else { BODY }
             }
-            Within::Value(start, count) => {
-                within = Within::Value(start, count + 1);
-                if count < MAX_VALUE_LINES { NORMAL } else { BODY }
-            }
-            _ if was_in_docstring
-                || code.starts_any(&["\"\"\"", "//", "/*", "* ", "*/", "# "])
-                || code.is_any(&["*", "#"]) =>
-            {
-                LIGHT
-            }
-            Within::Nothing if !is_signature(code) => {
+            _ if self.in_docstring || is_comment(code) => LIGHT,
+            Within::Signature { indent, open_brackets } => self.signature(code, indent, open_brackets),
+            Within::Nothing if is_signature(code) => self.signature(code, indent, 0),
+            Within::Nothing => {
                 if code.ends_any(&["= [", "= {", "= (", "= &["]) && !code.has("type ") {
-                    within = Within::Value(indent, 0);
+                    self.within = Within::Value { indent, lines: 0 };
                 }
                 if declares_type(code) { HARD } else { NORMAL }
             }
-            Within::Nothing | Within::Signature(..) => {
-                let (start, open) =
-                    if let Within::Signature(start, open) = within { (start, open) } else { (indent, 0) };
-                let open =
-                    open + code.iter().map(|b| i32::from(*b == b'(') - i32::from(*b == b')')).sum::<i32>();
-                within = if open > 0 && !code.ends("{") {
-                    Within::Signature(start, open)
-                } else {
-                    Within::Body(start)
-                };
-                HARD
-            }
+        }
+    }
+
+    /// Scores a line of a signature that started at `indent`.
+    fn signature(&mut self, code: &[u8], indent: usize, mut open_brackets: i32) -> u8 {
+        open_brackets += code.iter().map(|&b| i32::from(b == b'(') - i32::from(b == b')')).sum::<i32>();
+        self.within = if open_brackets > 0 && !code.ends("{") {
+            Within::Signature { indent, open_brackets }
+        } else {
+            Within::Body { indent }
         };
-        after_handler = matches!(within, Within::Body(_)) && is_handler(code);
-        Unit { bytes, score }
-    };
-    lines(text).map(unit).collect()
+        HARD
+    }
+}
+
+fn is_comment(code: &[u8]) -> bool {
+    code.starts_any(&["\"\"\"", "//", "/*", "* ", "*/", "# "]) || code.is_any(&["*", "#"])
 }
 
 /// C puts these at the margin, even within a body.
