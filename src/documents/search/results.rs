@@ -1,0 +1,163 @@
+//! The files and matches that have been read, and which of them are shown.
+
+use crate::marker;
+use crate::select::most_that_fit;
+use crate::text::Text;
+use crate::write::clip;
+use crate::{Level, Options, Pattern};
+
+/// A section ends at this many files.
+const MAX_FILES: usize = 2000;
+/// `--keep` adds matches to a file until it has this many.
+const MAX_WANTED_OF_A_FILE: usize = 1000;
+
+pub(super) struct Results {
+    files: Vec<File>,
+    /// The most matches to show of a file, and in all.
+    most_of_a_file: usize,
+    most_in_all: usize,
+    keep: Vec<Pattern>,
+    drop: Vec<Pattern>,
+}
+
+#[derive(Default)]
+struct File {
+    path: Vec<u8>,
+    count: usize,
+    /// Its first matches, its last, and the wanted ones.
+    matches: Vec<Match>,
+    is_clipped: bool,
+}
+
+struct Match {
+    shown: Vec<u8>,
+    /// `--keep` matches it.
+    is_wanted: bool,
+}
+
+impl Results {
+    pub fn new(options: &Options) -> Results {
+        let (most_of_a_file, most_in_all) = match options.level {
+            Level::Light => (20, 200),
+            Level::Normal => (5, 30),
+            Level::Hard => (1, 10),
+        };
+        let (keep, drop) = (options.keep.clone(), options.drop.clone());
+        Results { files: Vec::new(), most_of_a_file, most_in_all, keep, drop }
+    }
+
+    pub fn start_file(&mut self, path: &[u8]) {
+        self.files.push(File { path: path.to_vec(), ..File::default() });
+    }
+
+    /// Starts a file, unless it is the last one.
+    pub fn go_to_file(&mut self, path: &[u8]) {
+        if self.files.last().is_none_or(|file| file.path != path) {
+            self.start_file(path);
+        }
+    }
+
+    /// Adds a match to the last file. `found` is what follows the path in `line`, whose end may be missing.
+    pub fn add(&mut self, found: &[u8], line: &[u8], is_cut_short: bool) {
+        let Some(file) = self.files.last_mut() else { return };
+        file.count += 1;
+        let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.is_match(line));
+        let is_wanted = matches(&self.keep) && file.matches.len() < MAX_WANTED_OF_A_FILE;
+        if !is_wanted && matches(&self.drop) {
+            return;
+        }
+        // It takes the place of the last match, and its buffer.
+        let is_full = file.matches.len() >= self.most_of_a_file.max(2);
+        let replaced = file.matches.pop_if(|last| is_full && !last.is_wanted);
+        let mut shown = replaced.map(|last| last.shown).unwrap_or_default();
+        shown.clear();
+        let text = found.after_number().and_then(|text| text.after(":")).unwrap_or(found);
+        shown.extend_from_slice(&found[..found.len() - text.len()]);
+        shown.push(b' ');
+        file.is_clipped |= clip::line(text.trim_ascii_start(), clip::BRIEF + 40, &mut shown);
+        if is_cut_short {
+            marker::write(&mut shown, format_args!("the rest of the line"));
+            file.is_clipped = true;
+        }
+        file.matches.push(Match { shown, is_wanted });
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.files.len() >= MAX_FILES
+    }
+
+    /// Whether every match would be shown, and whole.
+    pub fn are_all_shown(&self) -> bool {
+        let mut shares = self.files.iter().zip(self.shares(self.most_in_all));
+        shares.all(|(file, share)| share == file.count && !file.is_clipped)
+    }
+
+    /// Writes as many files as `fit`, then as many matches, and returns the count of those.
+    pub fn write(&self, fit: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) -> u64 {
+        let fits = |files, matches| {
+            let mut text = Vec::new();
+            self.render(files, matches, &mut text);
+            fit(&text)
+        };
+        let files = most_that_fit(self.files.len(), |files| fits(files, files.min(self.most_in_all) / 3));
+        let matches = most_that_fit(self.most_in_all, |matches| fits(files, matches));
+        if fits(files, matches) { self.render(files, matches, out) } else { 0 }
+    }
+
+    /// Forgets all, but for the last path if more of its matches may follow without it.
+    pub fn clear(&mut self, keeps_last_path: bool) {
+        let last = self.files.pop();
+        self.files.clear();
+        if keeps_last_path && let Some(last) = last {
+            self.start_file(&last.path);
+        }
+    }
+
+    /// How many matches each file shows: first and last for as many files as can be, then the others in turn.
+    fn shares(&self, mut left: usize) -> Vec<usize> {
+        let mut shares = vec![0; self.files.len()];
+        for round in self.most_of_a_file.min(2)..=self.most_of_a_file {
+            for (share, file) in shares.iter_mut().zip(&self.files) {
+                let more = (round.min(file.matches.len()).saturating_sub(*share)).min(left);
+                (*share, left) = (*share + more, left - more);
+            }
+        }
+        shares
+    }
+
+    /// Writes the first `files` files with `matches` matches in all, and returns the lines shown.
+    fn render(&self, files: usize, matches: usize, out: &mut Vec<u8>) -> u64 {
+        let mut lines = 0;
+        for (file, share) in self.files.iter().zip(self.shares(matches)).take(files) {
+            let shown = file.shown(share).count();
+            out.extend_from_slice(&file.path);
+            if shown < file.count {
+                out.push(b' ');
+                marker::write(out, format_args!("{shown} of {} matches", file.count));
+            }
+            out.push(b'\n');
+            for text in file.shown(share) {
+                out.extend_from_slice(text);
+                out.push(b'\n');
+            }
+            lines += shown as u64;
+        }
+        if files < self.files.len() {
+            marker::write(out, format_args!("{} more files", self.files.len() - files));
+            out.push(b'\n');
+        }
+        lines
+    }
+}
+
+impl File {
+    /// The wanted matches, and `share` others: the first ones and, from two on, the last.
+    fn shown(&self, share: usize) -> impl Iterator<Item = &[u8]> {
+        let has_last = share > 1;
+        let firsts = share - usize::from(has_last);
+        self.matches.iter().enumerate().filter_map(move |(index, found)| {
+            let is_last = index + 1 == self.matches.len();
+            (found.is_wanted || index < firsts || has_last && is_last).then_some(&found.shown[..])
+        })
+    }
+}
