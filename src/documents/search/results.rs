@@ -6,13 +6,15 @@ use crate::text::Text;
 use crate::write::clip;
 use crate::{Level, Options, Pattern};
 
-/// A section ends at this many files.
+/// A section ends at this many files, or when the matches that `--keep` wants take this much memory.
 const MAX_FILES: usize = 2000;
+const MAX_WANTED_BYTES: usize = 4 << 20;
 /// `--keep` adds matches to a file until it has this many.
 const MAX_WANTED_OF_A_FILE: usize = 1000;
 
 pub(super) struct Results {
     files: Vec<File>,
+    wanted_bytes: usize,
     /// The most matches to show of a file, and in all.
     most_of_a_file: usize,
     most_in_all: usize,
@@ -43,7 +45,7 @@ impl Results {
             Level::Hard => (1, 10),
         };
         let (keep, drop) = (options.keep.clone(), options.drop.clone());
-        Results { files: Vec::new(), most_of_a_file, most_in_all, keep, drop }
+        Results { files: Vec::new(), wanted_bytes: 0, most_of_a_file, most_in_all, keep, drop }
     }
 
     pub fn start_file(&mut self, path: &[u8]) {
@@ -79,11 +81,14 @@ impl Results {
             marker::write(&mut shown, format_args!("the rest of the line"));
             file.is_clipped = true;
         }
+        if is_wanted {
+            self.wanted_bytes += shown.len() + size_of::<Match>();
+        }
         file.matches.push(Match { shown, is_wanted });
     }
 
     pub fn is_full(&self) -> bool {
-        self.files.len() >= MAX_FILES
+        self.files.len() >= MAX_FILES || self.wanted_bytes >= MAX_WANTED_BYTES
     }
 
     /// Whether every match would be shown, and whole.
@@ -108,6 +113,7 @@ impl Results {
     pub fn clear(&mut self, keeps_last_path: bool) {
         let last = self.files.pop();
         self.files.clear();
+        self.wanted_bytes = 0;
         if keeps_last_path && let Some(last) = last {
             self.start_file(&last.path);
         }
