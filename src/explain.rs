@@ -58,7 +58,8 @@ impl Explainer {
     pub fn write(&mut self, progress: &Progress, log: Option<&mut Log>, out: &mut Vec<u8>) {
         let mut settled_through = 0;
         if let Some(log) = log {
-            self.notes.extend(log.take_notes());
+            // A log that reads input again has notes on lines that were given as held.
+            self.notes.extend(log.take_notes().into_iter().filter(|&(line, _)| line > self.done));
             // Behind a shut gate, what the log kept may yet give way to the raw text.
             if progress.is_filtering {
                 self.kept.extend(log.take_kept());

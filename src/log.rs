@@ -81,6 +81,8 @@ impl Log {
     pub fn skip_to_here(&mut self, prompt: Option<Vec<u8>>, spent: Size) {
         self.stages.select.writer.start_after(self.lines.count(), self.lines.offset(), spent, prompt);
         self.stages.select.seal();
+        // What was kept of them never went out, so there is nothing to explain.
+        self.take_kept();
     }
 
     pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) {
@@ -166,13 +168,13 @@ impl Log {
     }
 
     /// For `--explain`: what the lines since the last call were read as.
-    pub fn take_notes(&mut self) -> impl Iterator<Item = (u64, Note)> {
-        self.stages.notes.iter_mut().flat_map(|notes| notes.drain(..))
+    pub fn take_notes(&mut self) -> Vec<(u64, Note)> {
+        self.stages.notes.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// For `--explain`: the first and last line, and the rank, of what was kept since the last call.
-    pub fn take_kept(&mut self) -> impl Iterator<Item = (u64, u64, Rank)> {
-        self.stages.select.writer.kept.iter_mut().flat_map(|kept| kept.drain(..))
+    pub fn take_kept(&mut self) -> Vec<(u64, u64, Rank)> {
+        self.stages.select.writer.kept.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }
 
