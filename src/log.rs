@@ -62,7 +62,7 @@ impl Log {
             input = &input[first.len()..];
         }
         self.lines.feed_batches(input, |lines| match lines {
-            Lent::One(line) => stages.take(line, out),
+            Lent::One(line) => stages.take_one(line, out),
             Lent::Many(batch) => stages.take_batch(batch, out),
         });
     }
@@ -91,7 +91,7 @@ impl Log {
             if stages.select.writer.is_mid_line() {
                 stages.end_unfinished(line, out)
             } else {
-                stages.take(line, out)
+                stages.take_one(line, out)
             }
         });
         let mut recent = Vec::new();
@@ -253,45 +253,60 @@ impl Stages {
     /// Takes lines one by one, and skims where a run of noise or a hunk has begun.
     #[inline(never)]
     fn take_batch(&mut self, batch: &mut Batch, out: &mut Vec<u8>) {
-        while let Some(line) = batch.next_line() {
-            self.take(&line, out);
-            if !(self.select.can_skim() && self.sniffer.can_skim() && batch.can_be_skimmed()) {
-                continue;
-            }
-            while self.select.is_in_hunk()
-                && let Some(hunk) = self.sniffer.skim_hunk(batch)
-            {
-                self.select.push_hunk_run(batch.skimmed(), hunk, out);
-            }
-            if self.select.is_in_gap()
-                && let Some(role) = self.sniffer.skim(batch, |template| self.select.count_repeat(template))
-            {
-                self.select.push_noise_run(batch.skimmed());
-                let Some(last) = batch.next_line() else { return };
-                self.sniffer.follow_skimmed(&last, role);
-                self.select.push(&last, role, out);
+        while !batch.is_empty() {
+            let role = self.take(&batch.next_line(), out);
+            if matches!(role, Role::Noise | Role::Spare | Role::Plain(_) | Role::Hunk(_)) {
+                self.skim(batch, out);
             }
         }
     }
 
     #[inline(never)]
-    fn take(&mut self, line: &Line, out: &mut Vec<u8>) {
+    fn skim(&mut self, batch: &mut Batch, out: &mut Vec<u8>) {
+        if !(self.select.can_skim() && self.sniffer.can_skim() && batch.can_be_skimmed()) {
+            return;
+        }
+        while self.select.is_in_hunk()
+            && let Some((run, hunk)) = self.sniffer.skim_hunk(batch)
+        {
+            self.select.push_hunk_run(run, hunk, out);
+        }
+        if let Some(least) = self.select.bytes_to_a_gap()
+            && let Some((run, role)) =
+                self.sniffer.skim(batch, least, |template| self.select.count_repeat(template))
+        {
+            self.select.push_noise_run(run);
+            let last = batch.next_line();
+            self.sniffer.follow_skimmed(&last, role);
+            self.select.push(&last, role, out);
+        }
+    }
+
+    #[inline(always)]
+    fn take(&mut self, line: &Line, out: &mut Vec<u8>) -> Role {
         let role = self.sniffer.read(line);
         if let Some(notes) = &mut self.notes {
             notes.push((line.number, Note { kind: self.sniffer.current(), role: role.name() }));
         }
         if matches!(role, Role::Relaid) {
-            self.select.writer.closing.trimmed = true;
-            return self.select.push(&Line { shown: self.sniffer.relaid(), ..*line }, role, out);
+            self.select.push_relaid(&Line { shown: self.sniffer.relaid(), ..*line }, out);
+        } else {
+            self.select.push(line, role, out);
         }
-        self.select.push(line, role, out);
+        role
+    }
+
+    /// Takes a line that is no part of a batch.
+    #[inline(never)]
+    fn take_one(&mut self, line: &Line, out: &mut Vec<u8>) {
+        self.take(line, out);
     }
 
     /// Takes a line whose start has been shown already.
     fn end_unfinished(&mut self, line: &Line, out: &mut Vec<u8>) {
         let room = self.select.room(Ceiling::room_at_the_end);
         self.select.writer.end_unfinished(line, room, out);
-        self.take(line, out);
+        self.take_one(line, out);
         self.select.seal();
     }
 }

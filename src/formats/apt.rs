@@ -2,12 +2,12 @@
 
 use super::{Format, Role};
 use crate::lines::Line;
-use crate::text::Text;
+use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
 pub(super) struct Apt;
 
-const PROGRESS: &[&str] = &[
+const PROGRESS: &Prefixes = &Prefixes::new(&[
     "Get:",
     "Hit:",
     "Ign:",
@@ -26,7 +26,7 @@ const PROGRESS: &[&str] = &[
     "debconf: ",
     "Created symlink ",
     "Adding debian:",
-];
+]);
 
 impl Format for Apt {
     fn opens(line: &Line) -> bool {

@@ -113,7 +113,7 @@ impl Cargo {
             b'F' | b'S' if text.starts_any(&["For more information about", "Some errors have"]) => {
                 Some(Role::Noise)
             }
-            _ if line.indent > 0 => self.nextest(text).or_else(|| status(text)),
+            b'A'..=b'Z' | 0xe2 if line.indent > 0 => status(text).or_else(|| self.nextest(text)),
             _ => None,
         }
     }
@@ -121,7 +121,8 @@ impl Cargo {
     /// `PASS [   0.020s] ( 1/96) crate name`, and the like.
     #[inline]
     fn nextest(&mut self, text: &[u8]) -> Option<Role> {
-        let (status, rest) = text.split_while(|b| b != b'[' && !b.is_ascii_lowercase());
+        let (status, rest) =
+            text.split_while(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b' ' | b'+' | b'-' | b'/'));
         let role = match status.trim_ascii_end() {
             _ if text.starts("Summary [") => Role::Summary,
             _ if text.starts("────────") => Role::Noise,
@@ -151,7 +152,7 @@ fn test_result(text: &[u8]) -> Option<Role> {
 
 /// cargo's right-aligned status verbs.
 fn status(text: &[u8]) -> Option<Role> {
-    match text.split_while(|b| b != b' ').0 {
+    match text.first_word() {
         b"Compiling" | b"Checking" | b"Downloaded" | b"Downloading" | b"Fresh" | b"Documenting"
         | b"Blocking" | b"Building" | b"Locking" | b"Nextest" | b"Starting" => Some(Role::Noise),
         b"Updating" if text.ends(" index") => Some(Role::Noise),

@@ -1,7 +1,7 @@
 //! Unified diffs, from git or `diff -u`.
 
 use super::{Format, Hunk, HunkLine, Role};
-use crate::lines::{Batch, Line};
+use crate::lines::{Batch, Line, Run};
 use crate::text::{Text, number};
 
 /// A merge's hunk counts lines for each parent. An octopus with more is left whole.
@@ -48,23 +48,23 @@ impl Format for Diff {
     }
 
     #[inline]
-    fn skim_hunk(&mut self, batch: &mut Batch) -> Option<Hunk> {
+    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
         let State::Counting { parents: 1, old: [old, ..], new } = &mut self.hunk else { return None };
         let mark = batch.peek().filter(|mark| matches!(mark, b' ' | b'+' | b'-') && self.margin == 0)?;
         let (added, removed) = (mark == b'+', mark == b'-');
-        let mut left = if added {
+        let left = if added {
             *new
         } else if removed {
             *old
         } else {
             (*old).min(*new)
         };
-        let count = batch.skim_verbatim(|raw| raw.first() == Some(&mark) && take_one(&mut left));
-        let count = u32::try_from(count).ok().filter(|&count| count > 0)?;
+        let run = batch.skim_marked(mark, left as usize);
+        let count = u32::try_from(run.count).ok().filter(|&count| count > 0)?;
         *old -= if added { 0 } else { count };
         *new -= if removed { 0 } else { count };
         let is_last = (*old, *new) == (0, 0);
-        Some(self.counted(added, removed, is_last))
+        Some((run, self.counted(added, removed, is_last)))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use super::{Format, Role};
 use crate::lines::Line;
-use crate::text::Text;
+use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
 pub(super) struct Docker;
 
-const PROGRESS: &[&str] = &[
+const PROGRESS: &Prefixes = &Prefixes::new(&[
     "sha256:",
     "DONE ",
     "CACHED",
@@ -21,7 +21,7 @@ const PROGRESS: &[&str] = &[
     "[internal] ",
     "[auth] ",
     "unpacking to ",
-];
+]);
 
 const LAYER: &[&str] = &[
     ": Pulling fs layer",

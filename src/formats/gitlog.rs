@@ -5,8 +5,8 @@
 
 use super::diff::Diff;
 use super::{Format, Hunk, Role};
-use crate::lines::{Batch, Line};
-use crate::text::Text;
+use crate::lines::{Batch, Line, Run};
+use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
 pub(super) struct GitLog {
@@ -29,7 +29,7 @@ enum State {
     Patch(Diff),
 }
 
-const TRAILERS: &[&str] = &[
+const TRAILERS: &Prefixes = &Prefixes::new(&[
     "Signed-off-by:",
     "Co-authored-by:",
     "Co-Authored-By:",
@@ -38,7 +38,7 @@ const TRAILERS: &[&str] = &[
     "Tested-by:",
     "Change-Id:",
     "Cc:",
-];
+]);
 
 impl Format for GitLog {
     fn opens(line: &Line) -> bool {
@@ -81,7 +81,7 @@ impl Format for GitLog {
         }
     }
 
-    fn skim_hunk(&mut self, batch: &mut Batch) -> Option<Hunk> {
+    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
         if let State::Patch(diff) = &mut self.state { diff.skim_hunk(batch) } else { None }
     }
 

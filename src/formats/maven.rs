@@ -2,13 +2,13 @@
 
 use super::{Format, Part, Role};
 use crate::lines::Line;
-use crate::text::Text;
+use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
 pub(super) struct Maven;
 
 /// Advice that follows every failed build.
-const ADVICE: &[&str] = &[
+const ADVICE: &Prefixes = &Prefixes::new(&[
     "-> [Help",
     "[Help ",
     "To see the full stack",
@@ -20,9 +20,9 @@ const ADVICE: &[&str] = &[
     "> Run with --",
     "> Get more help",
     "* Get more help",
-];
+]);
 
-const PROGRESS: &[&str] = &[
+const PROGRESS: &Prefixes = &Prefixes::new(&[
     "Download",
     "Progress (",
     "Scanning for",
@@ -39,7 +39,7 @@ const PROGRESS: &[&str] = &[
     "Total time",
     "Finished at",
     "Recompiling",
-];
+]);
 
 impl Format for Maven {
     fn opens(line: &Line) -> bool {

@@ -23,7 +23,7 @@ mod unittest;
 pub(crate) use role::*;
 
 use crate::Type;
-use crate::lines::{Batch, Line};
+use crate::lines::{Batch, Line, Run};
 
 pub(crate) trait Format: Send {
     /// Whether `line` is so typical of the tool that its output has probably begun.
@@ -40,16 +40,18 @@ pub(crate) trait Format: Send {
         None
     }
 
-    /// Passes the routine lines at the start of `batch` but the last, and gives that one's role.
-    fn skim(&self, batch: &mut Batch) -> Option<Role> {
+    /// Passes the routine lines at the start of `batch` but the last, if they come to `least` bytes, and gives
+    /// the last one's role.
+    fn skim<'a>(&self, batch: &mut Batch<'a>, least: usize) -> Option<(Run<'a>, Role)> {
         let mut is_spare = false;
         let is_routine =
             |own: &[u8], _| self.routine(own).map(|role| is_spare = matches!(role, Role::Spare)).is_some();
-        batch.skim_all_but_last(is_routine).then_some(if is_spare { Role::Spare } else { Role::Noise })
+        let run = batch.skim_all_but_last(least, is_routine)?;
+        Some((run, if is_spare { Role::Spare } else { Role::Noise }))
     }
 
     /// Passes lines of the open hunk that are all of one sort.
-    fn skim_hunk(&mut self, _batch: &mut Batch) -> Option<Hunk> {
+    fn skim_hunk<'a>(&mut self, _batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
         None
     }
 

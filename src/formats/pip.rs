@@ -2,7 +2,7 @@
 
 use super::{Format, Role};
 use crate::lines::Line;
-use crate::text::{Text, words};
+use crate::text::{Prefixes, Text, words};
 
 #[derive(Default)]
 pub(super) struct Pip {
@@ -10,7 +10,7 @@ pub(super) struct Pip {
     in_conflict: bool,
 }
 
-const PROGRESS: &[&str] = &[
+const PROGRESS: &Prefixes = &Prefixes::new(&[
     "Collecting ",
     "Downloading ",
     "Using cached ",
@@ -42,7 +42,7 @@ const PROGRESS: &[&str] = &[
     "writing ",
     "running ",
     "reading manifest",
-];
+]);
 
 impl Format for Pip {
     fn opens(line: &Line) -> bool {

@@ -2,7 +2,8 @@
 
 use super::{Format, Part, Role};
 use crate::lines::{Line, is_at_margin};
-use crate::text::{Text, place};
+use crate::text::{Prefixes, Text, place};
+use crate::vector::ByteSet;
 
 #[derive(Default)]
 pub(super) struct Pytest {
@@ -173,7 +174,7 @@ fn progress(own: &[u8]) -> Option<Role> {
     }
 }
 
-const HEADER: &[&str] = &[
+const HEADER: &Prefixes = &Prefixes::new(&[
     "platform ",
     "cachedir: ",
     "rootdir: ",
@@ -188,7 +189,7 @@ const HEADER: &[&str] = &[
     "asyncio: ",
     "benchmark: ",
     "metadata: ",
-];
+]);
 
 #[inline]
 fn without_percent(text: &[u8]) -> &[u8] {
@@ -206,10 +207,9 @@ fn without_percent(text: &[u8]) -> &[u8] {
 
 /// The results in `tests/test_a.py ..F.s [ 40%]`.
 fn dots(text: &[u8]) -> Option<&[u8]> {
+    const NO_RESULT: &ByteSet = &ByteSet::of(".sxXFE").others();
     let results = without_percent(text);
-    let file = results.first_word();
+    let file = &results[..results.index_of(" ").unwrap_or(results.len())];
     let dots = if file.ends(".py") { results[file.len()..].trim_ascii_start() } else { results };
-    (!dots.is_empty()
-        && dots.iter().fold(true, |all, b| all & matches!(b, b'.' | b's' | b'x' | b'X' | b'F' | b'E')))
-    .then_some(dots)
+    (!dots.is_empty() && !NO_RESULT.is_in(dots)).then_some(dots)
 }

@@ -8,17 +8,21 @@ mod huge;
 mod prefix;
 mod reader;
 mod scan;
+mod stamp;
+mod unwrap;
 pub(crate) mod utf16;
 
 use std::borrow::Cow;
 
 use huge::HugeLine;
-pub(crate) use prefix::{Stamp, is_at_margin};
+pub(crate) use prefix::is_at_margin;
 use reader::Reader;
 pub(crate) use reader::{Batch, Run};
 use scan::{FindLineEnds, LineEnd};
+pub(crate) use stamp::Stamp;
 
 use crate::text::{Text, words};
+use crate::vector::{Kernel, WIDTH};
 
 /// One line of input, as the later stages see it.
 #[derive(Clone, Copy, Default)]
@@ -85,8 +89,8 @@ impl Lines {
         self.feed_batches(input, |lines| match lines {
             Lent::One(line) => each(line),
             Lent::Many(batch) => {
-                while let Some(line) = batch.next_line() {
-                    each(&line);
+                while !batch.is_empty() {
+                    each(&batch.next_line());
                 }
             }
         });
@@ -99,16 +103,13 @@ impl Lines {
         let mut rest = input;
         while !rest.is_empty() {
             let text = rest.head(if self.unfinished.is_empty() { BATCH_BYTES } else { 0 });
-            self.reader.vectors.run(FindLineEnds { text, ends: &mut self.ends });
-            if let Some(last) = self.ends.last() {
+            if self.ends.len() < text.len() + WIDTH {
+                self.ends = vec![LineEnd::default(); text.len() + WIDTH];
+            }
+            let count = FindLineEnds { text, ends: &mut self.ends }.run_best();
+            if let ends @ [.., last] = &self.ends[..count] {
                 rest = &rest[last.at() + 1..];
-                each(Lent::Many(&mut Batch {
-                    text,
-                    ends: &self.ends,
-                    start: 0,
-                    reader: &mut self.reader,
-                    skimmed: (0, 0, 0),
-                }));
+                each(Lent::Many(&mut Batch { text, ends, start: 0, reader: &mut self.reader }));
             } else if let Some(len) = memchr::memchr(b'\n', rest) {
                 self.extend_unfinished(&rest[..len]);
                 self.end_unfinished(1, |line| each(Lent::One(line)));
@@ -135,7 +136,7 @@ impl Lines {
             self.unfinished.len() > 1000 || self.huge.is_some() || BOM.starts_with(shown.head(BOM.len()));
         (!(is_unreadable
             || shown.trim_ascii().is_empty()
-            || prefix::may_be_stamped(&shown)
+            || stamp::may_be_stamped(&shown)
             || self.is_more_of_the_same(&shown, is_strict)))
         .then_some(shown)
     }

@@ -1,90 +1,55 @@
 //! Prefixes that wrap another tool's line.
 
+use super::stamp;
 use crate::text::{Text, hash};
+use crate::vector::ByteSet;
 
-/// The time stamp that a line starts with.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Stamp {
-    #[default]
-    None,
-    /// A CI runner's, which is furniture.
-    Ci,
-    /// Any other, such as `docker logs -t` adds. It stays in the output.
-    Other,
-}
-
-/// The kind of stamp that `line` starts with, and its length with the space after it.
-#[inline(always)]
-pub(super) fn stamp(line: &[u8], may_have_tabs: bool) -> (Stamp, usize) {
-    match line {
-        [b'2', b'0', _, _, b'-', ..] => iso_stamp(line),
-        [b'[', b'2', b'0', _, _, b'-', ..] => bracketed_stamp(line),
-        _ if may_have_tabs && line.len() >= 32 && line[0] > b'9' => stamp_after_columns(line),
-        _ => (Stamp::None, 0),
-    }
-}
-
-/// Whether a line that starts so has a CI stamp, or may turn out to.
-pub(super) fn may_be_stamped(start: &[u8]) -> bool {
-    let is_stamp_so_far =
-        start.len() < 32 && start.iter().all(|b| b.is_ascii_digit() || b"-:.TZ OE".contains(b));
-    stamp(start, true).0 == Stamp::Ci || start.starts("2") && is_stamp_so_far || start.contains(&b'\t')
-}
-
-/// `2026-01-02T03:04:05.1234567Z `. GitHub gives seven decimals; GitLab gives six and a stream code.
-#[inline(always)]
-fn iso_stamp(line: &[u8]) -> (Stamp, usize) {
-    let is_clock =
-        matches!(line.first_chunk::<20>(), Some([.., b'T', _, _, b':', _, _, b':', _, _, b'.' | b'Z']));
-    if !is_clock {
-        return (Stamp::None, 0);
-    }
-    if let Some([.., b'.', a, b, c, d, e, f, g, b'Z', b' ']) = line.first_chunk::<29>()
-        && [a, b, c, d, e, f, g].iter().fold(true, |all, digit| all & digit.is_ascii_digit())
-    {
-        return (Stamp::Ci, 29);
-    }
-    let decimals = line[20..].split_while(|b| b.is_ascii_digit()).0.len();
-    let zone = if line[19] == b'Z' { 19 } else { 20 + decimals };
-    match (decimals, &line[zone..]) {
-        (7, [b'Z']) => (Stamp::Ci, zone + 1),
-
-        (6, [b'Z', b' ', b'0', _, b'O' | b'E', b' ' | b'+', ..]) => (Stamp::Ci, zone + 6),
-        (_, [b'Z', b' ', ..]) => (Stamp::Other, zone + 2),
-        _ => (Stamp::None, 0),
-    }
-}
-
-/// Jenkins: `[2026-01-02T03:04:05.123Z] `.
-fn bracketed_stamp(line: &[u8]) -> (Stamp, usize) {
-    match line.first_chunk::<27>() {
-        Some([.., b'.', _, _, _, b'Z', b']', b' ']) => (Stamp::Other, 27),
-        _ => (Stamp::None, 0),
-    }
-}
-
-/// `gh run view --log` puts the job and the step, each with a tab, before the stamp.
-#[inline]
-fn stamp_after_columns(line: &[u8]) -> (Stamp, usize) {
-    let rest = line.past("\t").and_then(|rest| rest.past("\t")).unwrap_or_default();
-    let rest = rest.strip_prefix(super::BOM).unwrap_or(rest);
-    match iso_stamp(rest) {
-        (Stamp::Ci, len) => (Stamp::Ci, line.len() - rest.len() + len),
-        _ => (Stamp::None, 0),
-    }
-}
+const MAX_NAME: usize = 80;
 
 /// Finds the prefixes that name one of several interleaved streams.
 #[derive(Default)]
 pub(super) struct Prefixes {
     /// pnpm's `web test: ` is only known for a prefix once `web test$ ` has announced it.
     announced: Vec<u64>,
+    /// One of the first lines had a prefix inside a stamp or an indent, so the others may too.
+    is_nested: bool,
 }
 
 impl Prefixes {
-    /// The stream that `line` belongs to and the length of its prefix, or zeros.
+    /// Whether the first word of a line is too little to tell that it has no prefix.
     #[inline(always)]
-    pub fn peel(&mut self, line: &[u8], may_announce: bool) -> (u32, usize) {
+    pub fn may_be_anywhere(&self) -> bool {
+        self.is_nested || self.expects_more()
+    }
+
+    /// A quick test that most lines without a prefix fail.
+    #[inline(always)]
+    pub fn may_start(&self, line: &[u8], may_announce: bool) -> bool {
+        self.may_be_anywhere()
+            || match line.first() {
+                Some(b'[' | b'#' | b'=') => true,
+                Some(b'a'..=b'z' | b'A'..=b'Z' | b'@' | b'.') => {
+                    let (name, rest) = line.split_at(line.head(MAX_NAME).first_word().len());
+                    may_announce || name.ends(":") || matches!(rest, [b' ', b' ' | b'|', ..])
+                }
+                _ => false,
+            }
+    }
+
+    /// The stream that `line` belongs to and the length of its prefixes, or zeros.
+    #[inline(never)]
+    pub fn peel_all(&mut self, line: &[u8], may_announce: bool, is_sample: bool) -> (u32, usize) {
+        let (source, len) = self.peel(line, may_announce);
+        if source == 0 && !self.is_nested && (!is_sample || matches!(line, [b' ', b'!'..=b'~', ..])) {
+            return (0, 0);
+        }
+        let (inner, inner_len) = self.peel_nested(&line[len..]);
+        self.is_nested |= source == 0 && (inner_len > 0 || self.expects_more());
+        (source.wrapping_add(inner.rotate_left(7)), len + inner_len)
+    }
+
+    #[inline(always)]
+    fn peel(&mut self, line: &[u8], may_announce: bool) -> (u32, usize) {
         match line.first() {
             Some(b'a'..=b'z' | b'A'..=b'Z' | b'@' | b'[' | b'#' | b'.' | b'=') => {
                 match self.name_and_len(line, may_announce) {
@@ -97,16 +62,16 @@ impl Prefixes {
     }
 
     /// Whether a prefix has been announced.
-    pub fn expects_more(&self) -> bool {
+    fn expects_more(&self) -> bool {
         !self.announced.is_empty()
     }
 
-    /// The same for a stamp or a prefix inside another, as `docker compose logs -t` prints.
+    /// Peels a stamp or a prefix inside another, as `docker compose logs -t` prints.
     #[inline(never)]
-    pub fn peel_nested(&mut self, line: &[u8]) -> (u32, usize) {
+    fn peel_nested(&mut self, line: &[u8]) -> (u32, usize) {
         let text = line.trim_ascii_start();
         let text = text.strip_prefix(super::BOM).unwrap_or(text);
-        let stamp_len = stamp(text, true).1;
+        let stamp_len = stamp::leading(text, true).1;
         match (self.peel(&text[stamp_len..], true), stamp_len) {
             ((0, _), 0) => (0, 0),
             ((source, len), _) => (source, line.len() - text.len() + stamp_len + len),
@@ -115,7 +80,7 @@ impl Prefixes {
 
     #[inline(always)]
     fn name_and_len<'a>(&mut self, line: &'a [u8], may_announce: bool) -> Option<(&'a [u8], usize)> {
-        let name_len = line.head(80).first_word().len();
+        let name_len = line.head(MAX_NAME).first_word().len();
         let (name, rest) = line.split_at(name_len);
         match (name, rest) {
             // kubectl's `[pod/web/app] `, and concurrently's `[0] `.
@@ -164,7 +129,7 @@ pub(crate) fn is_at_margin(line: &[u8]) -> bool {
         | [b'[', b'g', b'w', ..]
         | [b'!'..=b'~'] => true,
         [b'A'..=b'Z' | b'a'..=b'z', ..] => {
-            let name = line.head(80).first_word();
+            let name = line.head(MAX_NAME).first_word();
             !(name.ends(":") && name[0].is_ascii_lowercase()
                 || line[name.len()..].trim_ascii_start().starts("|"))
         }
@@ -173,11 +138,12 @@ pub(crate) fn is_at_margin(line: &[u8]) -> bool {
 }
 
 fn is_turbo_task(task: &[u8]) -> bool {
-    let is_name = |name: &[u8]| {
-        name.first().is_some_and(|b| b.is_ascii_lowercase() || *b == b'@')
-            && name.iter().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"@/-_".contains(b))
-    };
-    task.contains(&b':') && task.split(|&b| b == b':').all(is_name) && !task.ends_any(&[":error", ":warning"])
+    const FOREIGN: &ByteSet = &ByteSet::DIGITS.and("abcdefghijklmnopqrstuvwxyz@/-_:").others();
+    let is_name = |name: &[u8]| name.first().is_some_and(|b| b.is_ascii_lowercase() || *b == b'@');
+    !FOREIGN.is_in(task)
+        && task.has(":")
+        && task.split(|&b| b == b':').all(is_name)
+        && !task.ends_any(&[":error", ":warning"])
 }
 
 /// A numbered name is surely a service. Any other could be a table's first column.
@@ -192,7 +158,7 @@ mod tests {
     use super::*;
 
     fn own<'a>(prefixes: &mut Prefixes, line: &'a str) -> &'a str {
-        let line = &line[stamp(line.as_bytes(), true).1..];
+        let line = &line[stamp::leading(line.as_bytes(), true).1..];
         &line[prefixes.peel(line.as_bytes(), true).1..]
     }
 

@@ -1,9 +1,9 @@
 //! The two loops of this stage that see every byte: finding line ends, and stripping colour.
 
-use crate::vector::{Kernel, Lanes, WIDTH, low_bits};
+use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, low_bits};
 
 /// Where a line ends, and whether it needs a closer look.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct LineEnd(u32);
 
 impl LineEnd {
@@ -13,42 +13,62 @@ impl LineEnd {
         self.0 as usize >> 1
     }
 
-    /// Whether the line has a control character, a `^` or a `$` before its end. Only such a line can have colour,
-    /// a redraw, columns before its stamp, or announce a prefix.
+    /// Whether the line has an escape or a carriage return, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
+    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`).
     #[inline(always)]
     pub fn is_odd(self) -> bool {
         self.0 & 1 != 0
     }
 }
 
+/// Writes where each line ends to the front of `ends`, and counts them.
 pub(super) struct FindLineEnds<'a> {
     pub text: &'a [u8],
-    pub ends: &'a mut Vec<LineEnd>,
+    /// At least a window longer than `text`.
+    pub ends: &'a mut [LineEnd],
 }
 
 impl Kernel for FindLineEnds<'_> {
-    type Output = ();
+    type Output = usize;
 
     #[inline(always)]
-    fn run(self, lanes: impl Lanes) {
-        self.ends.clear();
-        let mut is_odd = false;
-        for offset in (0..self.text.len()).step_by(WIDTH) {
-            let window = lanes.load(&self.text[offset..]);
-            let mut feeds = lanes.equal(window, b'\n');
-            let next_is_feed = feeds >> 1 | u64::from(self.text.get(offset + WIDTH) == Some(&b'\n')) << 63;
-            let line_ends = feeds | lanes.equal(window, b'\r') & next_is_feed;
-            let odd = (lanes.within(window, 1, 0x1f) | lanes.equal(window, b'^') | lanes.equal(window, b'$'))
-                & !line_ends;
-            // An odd byte sets off a carry that runs up to the next line feed.
-            let (carried, overflows) = (!feeds).overflowing_add(odd | u64::from(is_odd) & !feeds);
-            let odd_feeds = carried & feeds | u64::from(is_odd) & feeds;
-            while feeds != 0 {
+    fn run(self, lanes: impl Lanes) -> usize {
+        let mut found = Found { ends: self.ends, count: 0, is_odd: false };
+        let (whole, rest) = self.text.as_chunks::<WIDTH>();
+        for (index, bytes) in whole.iter().enumerate() {
+            found.add(lanes, bytes, index * WIDTH);
+        }
+        found.add(lanes, rest, whole.len() * WIDTH);
+        found.count
+    }
+}
+
+struct Found<'a> {
+    ends: &'a mut [LineEnd],
+    count: usize,
+    /// Of the line that has not ended yet.
+    is_odd: bool,
+}
+
+impl Found<'_> {
+    #[inline(always)]
+    fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) {
+        const ODD: &ByteSet = &ByteSet::of("\t\r\x1b^$");
+        let mut feeds = lanes.equal(lanes.load(bytes), b'\n');
+        // An odd byte sets off a carry that runs up to the next line feed.
+        let (carried, overflows) = (!feeds).carrying_add(lanes.among(bytes, ODD), self.is_odd);
+        let slots = &mut self.ends[self.count..][..WIDTH];
+        (self.count, self.is_odd) = (self.count + feeds.count_ones() as usize, overflows);
+        // Writing two at a time, even past the last, spares most of the branches that cannot be foreseen.
+        for pair in slots.as_chunks_mut::<2>().0 {
+            for slot in pair {
                 let bit = feeds.trailing_zeros();
-                self.ends.push(LineEnd((offset as u32 + bit) << 1 | (odd_feeds >> bit) as u32 & 1));
-                feeds &= feeds - 1;
+                *slot = LineEnd((offset as u32 + bit) << 1 | carried.wrapping_shr(bit) as u32 & 1);
+                feeds &= feeds.wrapping_sub(1);
             }
-            is_odd = overflows;
+            if feeds == 0 {
+                break;
+            }
         }
     }
 }
@@ -88,7 +108,11 @@ impl Kernel for StripColours<'_> {
             if is_redrawn || starts << 1 & !brackets != 0 || ends.count_ones() != starts.count_ones() {
                 return None;
             }
-            len += lanes.gather(window, inside & !(ends << 1).wrapping_sub(starts), &mut self.out[len..]);
+            len += lanes.gather(
+                &self.text[offset..],
+                inside & !(ends << 1).wrapping_sub(starts),
+                &mut self.out[len..],
+            );
             offset += used;
         }
         Some(len)
@@ -112,11 +136,12 @@ mod tests {
             let mut at = 0;
             let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
                 at += line.len();
-                (at - 1, line.strip_suffix(b"\r\n").unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)))
+                (at - 1, line.iter().any(|b| b"\t\r^$".contains(b)))
             }).collect();
             for vectors in Vectors::all() {
-                let mut ends = Vec::new();
-                vectors.run(FindLineEnds { text: &text, ends: &mut ends });
+                let mut ends = vec![LineEnd::default(); text.len() + WIDTH];
+                let count = vectors.run(FindLineEnds { text: &text, ends: &mut ends });
+                ends.truncate(count);
                 prop_assert_eq!(&ends.iter().map(|end| (end.at(), end.is_odd())).collect::<Vec<_>>(), &plain);
             }
         }

@@ -4,8 +4,6 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::Range;
 
-use ahash::RandomState;
-
 use super::passage::{Passage, Place, Sentence};
 
 pub(super) struct Document<'a> {
@@ -158,7 +156,7 @@ fn starting_in<'a, T>(items: &'a [T], range: &Range<usize>, start: impl Fn(&T) -
 }
 
 pub(super) fn fingerprint(value: impl Hash) -> u64 {
-    RandomState::with_seeds(1, 2, 3, 4).hash_one(value)
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// The runs of letters and digits in `text`, in lower case, with one space between them.

@@ -22,8 +22,22 @@ impl Select {
             _ if self.rules.has_patterns => self.push_slowly(line, role, out),
             Role::Furniture if self.hunk.is_none() => {}
             Role::Noise if self.block.is_none() && self.hunk.is_none() => _ = self.store.cut(line),
+            Role::Body(part)
+                if self.block.as_ref().is_some_and(|block| block.source == line.source)
+                    && self.hunk.is_none() =>
+            {
+                self.take_body(line, part);
+                self.make_room_if_full(out);
+            }
             _ => self.push_slowly(line, role, out),
         }
+    }
+
+    /// Takes a line that a format has laid out anew.
+    #[cold]
+    pub fn push_relaid(&mut self, line: &Line, out: &mut Vec<u8>) {
+        self.writer.closing.trimmed = true;
+        self.push_slowly(line, Role::Relaid, out);
     }
 
     fn push_slowly(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
@@ -71,7 +85,7 @@ impl Select {
     fn take(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
         match role {
             Role::Furniture => {}
-            Role::Noise | Role::Body(Part::Noise) => _ = self.store.cut(line),
+            Role::Noise => _ = self.store.cut(line),
             Role::Spare => self.store.cut_for_now(line, Tie::Neighbour),
             Role::Heading => self.store.cut_for_now(line, Tie::Heading),
             Role::Summary => {
@@ -208,7 +222,8 @@ impl Select {
     }
 
     fn take_body(&mut self, line: &Line, part: Part) {
-        match (self.block, part) {
+        match (&self.block, part) {
+            (_, Part::Noise) => _ = self.store.cut(line),
             (Some(_), _) => {
                 // A line of code is only known to be one when its caret comes.
                 if let (Part::Caret, Some(above)) = (part, self.store.items.last_mut())

@@ -4,7 +4,10 @@
 //! path, a user, a month. It runs once for each new template.
 
 use crate::text::{Memory, Text, hash, mix, words};
+use crate::vector::ByteSet;
 
+const IN_NAME: &ByteSet = &ByteSet::ALPHANUMERIC.and("_-./\\@").and_wide();
+const DIGITS_AND_SLASHES: &ByteSet = &ByteSet::DIGITS.and("/\\");
 const MAX_WORDS: usize = 32;
 const FLOOD: u32 = 3000;
 
@@ -39,23 +42,34 @@ impl Rarity {
         }
         self.rare_lines > FLOOD
     }
+
     /// Adds a new template. Lines with different `salt` are never kin.
     pub fn kinship(&mut self, text: &[u8], salt: u64) -> Kinship {
         let text = text.head(1024);
         let (mut terms, mut count) = ([0; MAX_WORDS], 0);
         let (mut all, mut pathless, mut lead, mut length) = (salt, salt, None, 0u64);
-        for run in text.split(|&b| !is_name_byte(b)) {
-            let is_path = run.contains(&b'/') || run.contains(&b'\\');
-            for name in run.split(|&b| b == b'/' || b == b'\\').filter(|name| is_wording(name)) {
-                let word = hash(name);
-                let term = mix(word, count as u64);
-                if count < MAX_WORDS {
-                    terms[count] = term;
-                }
-                (all, count) = (all.wrapping_add(term), count + 1);
-                if !is_path {
-                    (pathless, lead, length) = (mix(pathless, word), lead.or(Some(word)), length + 1);
-                }
+        let mut next_mark = DIGITS_AND_SLASHES.first_in(text);
+        let mut add = |name: &[u8], is_in_path: bool| {
+            let word = hash(name);
+            let term = mix(word, count as u64);
+            if count < MAX_WORDS {
+                terms[count] = term;
+            }
+            (all, count) = (all.wrapping_add(term), count + 1);
+            if !is_in_path {
+                (pathless, lead, length) = (mix(pathless, word), lead.or(Some(word)), length + 1);
+            }
+        };
+        for span in IN_NAME.runs(text) {
+            let run = &text[span.clone()];
+            if next_mark < span.end {
+                next_mark = span.end + DIGITS_AND_SLASHES.first_in(&text[span.end..]);
+                let names = run
+                    .split(|&b| b == b'/' || b == b'\\')
+                    .filter(|name| !name.iter().any(u8::is_ascii_digit));
+                names.filter(|name| is_wording(name)).for_each(|name| add(name, true));
+            } else if is_wording(run) {
+                add(run, false);
             }
         }
         let lead = mix(salt, lead.unwrap_or(0));
@@ -86,13 +100,13 @@ fn length_class(words: u64) -> u64 {
     u64::from((words * words).checked_ilog2().unwrap_or(0))
 }
 
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'/' | b'\\' | b'@' | 0x80..)
-}
-
-/// Whether a name is part of the line's wording: it has letters, no digits, and is no day or month.
+/// Whether a name without digits is part of the line's wording: it has letters, and is no day or month.
+#[inline(always)]
 fn is_wording(name: &[u8]) -> bool {
     const CALENDAR: &[u8] = b"MonTueWedThuFriSatSunJanFebMarAprMayJunJulAugSepOctNovDec";
-    let is_date = name.len() == 3 && CALENDAR.chunks(3).any(|known| known == name);
-    !(is_date || words::is_drawing(name) || name.iter().any(u8::is_ascii_digit))
+    match name {
+        [b'A'..=b'Z', _, _] => !CALENDAR.chunks(3).any(|known| known == name),
+        [b'a'..=b'z' | b'A'..=b'Z', ..] => true,
+        _ => !words::is_drawing(name),
+    }
 }

@@ -15,14 +15,16 @@ impl Select {
             && self.store.load() + MAX_RUN_LOAD < 2 * self.store_limit
     }
 
+    /// How many more bytes of cut lines would make a gap, which needs no text.
     #[inline]
-    pub fn is_in_gap(&self) -> bool {
-        self.hunk.is_none() && self.store.is_in_gap()
+    pub fn bytes_to_a_gap(&self) -> Option<usize> {
+        self.hunk.is_none().then(|| self.store.bytes_to_a_gap())
     }
 
     #[inline]
     pub fn is_in_hunk(&self) -> bool {
-        self.hunk.is_some() && !self.store.joins_sparingly || self.has_hunks && self.store.is_in_gap()
+        self.hunk.is_some() && !self.store.joins_sparingly
+            || self.has_hunks && self.store.bytes_to_a_gap() == 0
     }
 
     /// Counts a template once more, if it has come before.

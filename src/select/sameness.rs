@@ -1,19 +1,34 @@
 //! When two errors are the same, and when they are only of one kind.
 
-use crate::text::{Text, hash, mix, place};
+use crate::text::{NOT_WHITESPACE, Text, hash_onto, place};
+use crate::vector::ByteSet;
+
+/// Each token, and whether it has one of the `marks`.
+#[inline(always)]
+fn marked_tokens<'a>(text: &'a [u8], marks: &'a ByteSet) -> impl Iterator<Item = (&'a [u8], bool)> {
+    let mut next_mark = marks.first_in(text);
+    NOT_WHITESPACE.runs(text).map(move |span| {
+        let is_marked = next_mark < span.end;
+        if is_marked {
+            next_mark = span.end + marks.first_in(&text[span.end..]);
+        }
+        (&text[span], is_marked)
+    })
+}
 
 /// A hash of a message's words, places and addresses aside.
 pub(super) fn identity(mut so_far: u64, text: &[u8]) -> u64 {
     let mut previous: &[u8] = b"";
-    for token in text.tokens() {
-        let before = std::mem::replace(&mut previous, token);
-        if !(token.iter().any(u8::is_ascii_digit) && is_whereabouts(token, before)) {
-            so_far = mix(so_far, hash(token));
+    for (token, has_digit) in marked_tokens(text, &ByteSet::DIGITS) {
+        if !(has_digit && is_whereabouts(token, previous)) {
+            so_far = hash_onto(so_far, token);
         }
+        previous = token;
     }
     so_far
 }
 
+#[inline(never)]
 fn is_whereabouts(token: &[u8], before: &[u8]) -> bool {
     let is_line_and_column = || {
         token.after_number().and_then(|rest| rest.after(":")?.after_number()).is_some_and(<[u8]>::is_empty)
@@ -25,31 +40,33 @@ fn is_whereabouts(token: &[u8], before: &[u8]) -> bool {
 
 /// A hash of a message's words that have no digit in them.
 pub(super) fn wording(so_far: u64, text: &[u8]) -> u64 {
-    text.tokens()
-        .filter(|token| !token.iter().any(u8::is_ascii_digit))
-        .fold(so_far, |so_far, token| mix(so_far, hash(token)))
+    marked_tokens(text, &ByteSet::DIGITS)
+        .fold(so_far, |so_far, (token, has_digit)| if has_digit { so_far } else { hash_onto(so_far, token) })
 }
 
 /// A hash of a message's kind: no names in quotes, no numbers, no paths. Its code counts.
 pub(super) fn kind(mut so_far: u64, text: &[u8]) -> u64 {
+    const IN_NUMBER_OR_PATH: &ByteSet = &ByteSet::DIGITS.and("/\\^");
     let mut closer: Option<&str> = None;
-    for token in text.tokens().take(24) {
-        let mut rest = token.after("(").unwrap_or(token);
-        if closer.is_none() {
-            let quotes = [("`", "`"), ("'", "'"), ("\"", "\""), ("‘", "’")];
-            if let Some((open, close)) = quotes.into_iter().find(|(open, _)| rest.starts(open)) {
-                (closer, rest) = (Some(close), &rest[open.len()..]);
-            } else if is_code(token) || !token.iter().any(|b| b.is_ascii_digit() || b"/\\^".contains(b)) {
-                so_far = mix(so_far, hash(token));
-            }
+    for (token, varies) in marked_tokens(text, IN_NUMBER_OR_PATH).take(24) {
+        let quoted = match (closer, token.after("(").unwrap_or(token)) {
+            (Some(close), rest) => Some((close, rest)),
+            (_, [b'`', rest @ ..]) => Some(("`", rest)),
+            (_, [b'\'', rest @ ..]) => Some(("'", rest)),
+            (_, [b'"', rest @ ..]) => Some(("\"", rest)),
+            (_, rest) => rest.after("‘").map(|rest| ("’", rest)),
+        };
+        match quoted {
+            Some((close, rest)) => closer = (!rest.has(close)).then_some(close),
+            None if !varies || is_error_code(token) => so_far = hash_onto(so_far, token),
+            None => {}
         }
-        closer = closer.filter(|close| !rest.has(close));
     }
     so_far
 }
 
 /// `E501`, `TS2305:`, `error[E0308]:`.
-fn is_code(token: &[u8]) -> bool {
+fn is_error_code(token: &[u8]) -> bool {
     let code = token.past("[").unwrap_or(token);
     let (letters, rest) = code.split_while(|b| b.is_ascii_uppercase());
     !letters.is_empty() && rest.after_number().is_some_and(|rest| rest.iter().all(|b| b"]:".contains(b)))

@@ -154,10 +154,9 @@ impl Store {
         }
     }
 
-    /// Whether the next line that is cut will need no text.
     #[inline]
-    pub fn is_in_gap(&self) -> bool {
-        self.loose_bytes >= MIN_GAP_BYTES
+    pub fn bytes_to_a_gap(&self) -> usize {
+        MIN_GAP_BYTES.saturating_sub(self.loose_bytes) as usize
     }
 
     /// Adds lines to the gap that the store is in, and returns it.

@@ -10,7 +10,7 @@ pub(crate) use proof::{Proof, is_code, is_prose};
 use crate::Type;
 use crate::formats::shapes::{Cache, Look, Setting, Shape, Shapes};
 use crate::formats::{Format, Hunk, REGISTRY, Role, Step, ci};
-use crate::lines::{Batch, Line, Stamp, is_at_margin};
+use crate::lines::{Batch, Line, Run, Stamp, is_at_margin};
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
 const MAX_STREAMS: usize = 32;
@@ -102,14 +102,23 @@ impl Sniffer {
         self.stream.source == 0 && self.frame.is_quiet() && self.proof.is_log()
     }
 
-    /// Passes the lines that are sure to be cut, but for the last, and gives that one's role.
-    /// `count_repeat` counts a template once more, if it has come before.
+    /// Passes the lines that are sure to be cut, if they come to `least` bytes without the last, and gives that
+    /// one's role. `count_repeat` counts a template once more, if it has come before.
     #[inline]
-    pub fn skim(&mut self, batch: &mut Batch, mut count_repeat: impl FnMut(u64) -> bool) -> Option<Role> {
+    pub fn skim<'a>(
+        &mut self,
+        batch: &mut Batch<'a>,
+        least: usize,
+        mut count_repeat: impl FnMut(u64) -> bool,
+    ) -> Option<(Run<'a>, Role)> {
         let stream = &mut self.stream;
-        let role = match &stream.format {
-            Some(format) => format.skim(batch).inspect(|_| stream.unclaimed = 0)?,
-            None if stream.shapes.is_calm() && (stream.kind == Type::SERVER || stream.records <= 1) => {
+        let (run, role) = match &stream.format {
+            Some(format) => format.skim(batch, least).inspect(|_| stream.unclaimed = 0)?,
+            // Counting cannot be undone, so the gap must be there already.
+            None if least == 0
+                && stream.shapes.is_calm()
+                && (stream.kind == Type::SERVER || stream.records <= 1) =>
+            {
                 let in_server = stream.kind == Type::SERVER;
                 // Outside a server's log, a record is a step toward one.
                 let is_routine = |look: &Look| match look.shape {
@@ -117,7 +126,7 @@ impl Sniffer {
                     Shape::Record(_) | Shape::Chatter => in_server && look.opens.is_none(),
                     _ => false,
                 };
-                let has_run = batch.skim_all_but_last(|own, stamp| {
+                let run = batch.skim_all_but_last(0, |own, stamp| {
                     (in_server || stamp != Stamp::Other)
                         && is_at_margin(own)
                         && !ci::may_be_frame(own)
@@ -127,12 +136,12 @@ impl Sniffer {
                             .filter(is_routine)
                             .is_some_and(|look| count_repeat(look.template))
                 });
-                has_run.then_some(Role::Spare)?
+                (run?, Role::Spare)
             }
             None => return None,
         };
-        self.lines_by_type[usize::from(stream.kind.0)] += batch.skimmed().count + 1;
-        Some(role)
+        self.lines_by_type[usize::from(stream.kind.0)] += run.count + 1;
+        Some((run, role))
     }
 
     /// Takes the line that `skim` left.
@@ -144,10 +153,10 @@ impl Sniffer {
     }
 
     #[inline]
-    pub fn skim_hunk(&mut self, batch: &mut Batch) -> Option<Hunk> {
-        let hunk = self.stream.format.as_mut()?.skim_hunk(batch)?;
-        self.lines_by_type[usize::from(self.stream.kind.0)] += batch.skimmed().count;
-        Some(hunk)
+    pub fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+        let (run, hunk) = self.stream.format.as_mut()?.skim_hunk(batch)?;
+        self.lines_by_type[usize::from(self.stream.kind.0)] += run.count;
+        Some((run, hunk))
     }
 
     /// The line's role, and its shape if no format claimed it.

@@ -3,11 +3,19 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
+use foldhash::SharedSeed;
+use foldhash::fast::FoldHasher;
+
 /// A hash with fixed seeds, so that every run groups lines alike.
-#[inline]
+#[inline(always)]
 pub(crate) fn hash(bytes: &[u8]) -> u64 {
-    const SEEDS: ahash::RandomState = ahash::RandomState::with_seeds(1, 2, 3, 4);
-    let mut hasher = std::hash::BuildHasher::build_hasher(&SEEDS);
+    hash_onto(0, bytes)
+}
+
+/// Adds `bytes` to a hash. The order matters.
+#[inline(always)]
+pub(crate) fn hash_onto(so_far: u64, bytes: &[u8]) -> u64 {
+    let mut hasher = FoldHasher::with_seed(so_far ^ 0x4528_21e6_38d0_1377, SharedSeed::global_fixed());
     hasher.write(bytes);
     hasher.finish()
 }

@@ -2,15 +2,21 @@
 
 mod memory;
 pub(crate) mod place;
+mod starts;
 pub(crate) mod template;
 pub(crate) mod words;
 
-pub(crate) use memory::{Memory, hash, mix};
+pub(crate) use memory::{Memory, hash, hash_onto, mix};
+
+pub(crate) use starts::Prefixes;
+use starts::Starts;
+
+use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, first_eight};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {
     fn starts(&self, prefix: &str) -> bool;
-    fn starts_any(&self, prefixes: &[&str]) -> bool;
+    fn starts_any(&self, prefixes: &impl Starts) -> bool;
     fn ends(&self, suffix: &str) -> bool;
     fn ends_any(&self, suffixes: &[&str]) -> bool;
     fn is(&self, other: &str) -> bool;
@@ -27,6 +33,8 @@ pub(crate) trait Text {
     fn after_number(&self) -> Option<&[u8]>;
     /// What comes before the first space.
     fn first_word(&self) -> &[u8];
+    /// What follows the leading whitespace.
+    fn unindented(&self) -> &[u8];
     /// The first `len` bytes at most.
     fn head(&self, len: usize) -> &[u8];
     /// The parts between runs of whitespace.
@@ -40,14 +48,8 @@ impl Text for [u8] {
     }
 
     #[inline(always)]
-    fn starts_any(&self, prefixes: &[&str]) -> bool {
-        let Some(&first) = self.first() else { return false };
-        for prefix in prefixes {
-            if prefix.as_bytes()[0] == first && self.starts(prefix) {
-                return true;
-            }
-        }
-        false
+    fn starts_any(&self, prefixes: &impl Starts) -> bool {
+        prefixes.match_start_of(self)
     }
 
     #[inline(always)]
@@ -57,7 +59,12 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn ends_any(&self, suffixes: &[&str]) -> bool {
-        suffixes.iter().any(|suffix| self.last() == suffix.as_bytes().last() && self.ends(suffix))
+        for suffix in suffixes {
+            if self.last() == suffix.as_bytes().last() && self.ends(suffix) {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -67,7 +74,12 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn is_any(&self, others: &[&str]) -> bool {
-        others.iter().any(|other| self.is(other))
+        for other in others {
+            if self.is(other) {
+                return true;
+            }
+        }
+        false
     }
 
     #[inline(always)]
@@ -75,29 +87,17 @@ impl Text for [u8] {
         self.strip_prefix(prefix.as_bytes())
     }
 
-    /// Lines are short, so testing the needle's two ends at 16 places at once beats building a searcher.
-    #[inline]
+    /// Lines are short, so looking for the needle's two ends beats building a searcher.
+    #[inline(always)]
     fn index_of(&self, needle: &str) -> Option<usize> {
-        let needle = needle.as_bytes();
-        let (first, last, span) = (needle[0], needle[needle.len() - 1], needle.len() - 1);
-        let places = self.len().checked_sub(span)?;
-        let is_at =
-            |&at: &usize| self[at] == first && self[at + span] == last && self[at..].starts_with(needle);
-        if places < 16 {
-            return (0..places).find(is_at);
-        }
-        let mut from = 0;
-        while from < places {
-            let at = from.min(places - 16);
-            let (firsts, lasts) = (self[at..].first_chunk::<16>()?, self[at + span..].first_chunk::<16>()?);
-            let is_near =
-                firsts.iter().zip(lasts).fold(false, |any, (&a, &b)| any | ((a == first) & (b == last)));
-            if is_near && let Some(found) = (from..at + 16).find(is_at) {
-                return Some(found);
+        let mut at = 0;
+        loop {
+            at += FindEnds::of(needle, &self[at..]).run_best()?;
+            if self[at..].starts(needle) {
+                return Some(at);
             }
-            from += 16;
+            at += 1;
         }
-        None
     }
 
     #[inline(always)]
@@ -114,7 +114,20 @@ impl Text for [u8] {
         &self[..8 * eights.len() + rest.split_while(|b| b != b' ').0.len()]
     }
 
-    #[inline]
+    #[inline(always)]
+    fn unindented(&self) -> &[u8] {
+        let mut rest = self;
+        while let [..=b' ', ..] = rest {
+            let spaces = (first_eight(rest) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
+            if spaces == 0 {
+                return rest.trim_ascii_start();
+            }
+            rest = &rest[spaces..];
+        }
+        rest
+    }
+
+    #[inline(always)]
     fn has(&self, needle: &str) -> bool {
         self.index_of(needle).is_some()
     }
@@ -145,9 +158,47 @@ impl Text for [u8] {
         &self[..len.min(self.len())]
     }
 
-    #[inline]
+    #[inline(always)]
     fn tokens(&self) -> impl Iterator<Item = &[u8]> {
-        self.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
+        NOT_WHITESPACE.runs(self).map(|token| &self[token])
+    }
+}
+
+pub(crate) const NOT_WHITESPACE: &ByteSet = &ByteSet::of(" \t\n\r\x0c").others();
+
+/// Finds the first place that has a needle's first and last byte.
+struct FindEnds<'a> {
+    text: &'a [u8],
+    first: u8,
+    last: u8,
+    /// How far apart the two are, which is less than a window.
+    span: u8,
+}
+
+impl FindEnds<'_> {
+    #[inline(always)]
+    fn of<'a>(needle: &str, text: &'a [u8]) -> FindEnds<'a> {
+        let needle = needle.as_bytes().head(WIDTH / 2);
+        FindEnds { text, first: needle[0], last: needle[needle.len() - 1], span: needle.len() as u8 - 1 }
+    }
+}
+
+impl Kernel for FindEnds<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> Option<usize> {
+        let mut rest = self.text;
+        loop {
+            let window = lanes.load(rest);
+            let found = lanes.equal(window, self.first) & lanes.equal(window, self.last) >> self.span;
+            if found != 0 {
+                return Some(self.text.len() - rest.len() + found.trailing_zeros() as usize);
+            } else if rest.len() <= WIDTH {
+                return None;
+            }
+            rest = &rest[WIDTH - usize::from(self.span)..];
+        }
     }
 }
 
@@ -188,9 +239,15 @@ mod tests {
         #![proptest_config(crate::seeded(500))]
 
         #[test]
-        fn searches_agree_with_those_of_str(text in "[ab]{0,40}[ab !]{0,40}", needle in "[ab ]{1,5}") {
+        fn searches_agree_with_those_of_str(text in "a{0,70}[ab]{0,70}[ab !]{0,40}", needle in "[ab ]{1,5}") {
             prop_assert_eq!(text.as_bytes().index_of(&needle), text.find(&needle));
             prop_assert_eq!(text.as_bytes().first_word().len(), text.find(' ').unwrap_or(text.len()));
+        }
+
+        #[test]
+        fn whitespace_is_that_of_str(text in " {0,20}[a \t\r\n\x0b\x0c\0]{0,150}") {
+            prop_assert_eq!(text.as_bytes().unindented(), text.trim_ascii_start().as_bytes());
+            prop_assert!(text.as_bytes().tokens().eq(text.split_ascii_whitespace().map(str::as_bytes)));
         }
     }
 }

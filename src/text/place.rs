@@ -1,6 +1,7 @@
 //! Places in source files: `src/a.rs:3:5`, `a.ts(3,5)`, `Makefile:12`.
 
 use super::Text;
+use crate::vector::ByteSet;
 
 /// A place at the start of some text.
 pub(crate) struct Place<'a> {
@@ -10,8 +11,9 @@ pub(crate) struct Place<'a> {
 
 /// Reads a place from the start of `text`.
 pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
+    const PATH_ENDS: &ByteSet = &ByteSet::of(":( \t\"");
     let drive = if matches!(text, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
-    let (path, rest) = text[drive..].split_while(|b| !matches!(b, b':' | b'(' | b' ' | b'\t' | b'"'));
+    let (path, rest) = text[drive..].split_at(PATH_ENDS.first_in(&text[drive..]));
     let (&open, rest) = rest.split_first()?;
     let rest = rest.after_number().filter(|_| is_path(path))?;
     match open {
@@ -29,45 +31,44 @@ pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
 
 /// Whether a token holds a place, perhaps in brackets or quotes.
 pub(crate) fn is_in(token: &[u8]) -> bool {
+    const PATH_ENDS: &ByteSet = &ByteSet::of(":(");
     let mut from = 0;
-    while let Some(at) = token[from..].iter().position(|&b| matches!(b, b':' | b'(')) {
-        let (path, rest) = (&token[from..from + at], &token[from + at + 1..]);
-        let is_call = token[from + at] == b'(' && !token.ends_any(&["):"]);
-        if !is_call && rest.first().is_some_and(u8::is_ascii_digit) && is_path(path) {
-            return true;
-        }
-        from += at + 1;
-    }
-    false
+    PATH_ENDS.positions(token).any(|at| {
+        let path = &token[std::mem::replace(&mut from, at + 1)..at];
+        let is_call = token[at] == b'(' && !token.ends("):");
+        !is_call && token.get(at + 1).is_some_and(u8::is_ascii_digit) && is_path(path)
+    })
 }
 
 /// Whether this names a file: it has a folder or an extension, or is a well-known bare name.
 pub(crate) fn is_path(path: &[u8]) -> bool {
-    let name = path.rsplit(|&b| b == b'/' || b == b'\\').next().unwrap_or(path);
-    let extension = name.iter().rposition(|&b| b == b'.').map(|dot| &name[dot + 1..]);
-    match extension {
-        Some(extension) => {
+    const IN_EXTENSION: &ByteSet = &ByteSet::ALPHANUMERIC.and("+");
+    const SEPARATORS: &ByteSet = &ByteSet::of("./\\");
+    match path.iter().rposition(|&b| SEPARATORS.has(b)).map(|at| &path[at..]) {
+        Some([b'.', extension @ ..]) => {
             extension.len() <= 10
                 && extension.first().is_some_and(u8::is_ascii_alphabetic)
-                && extension.iter().all(|b| b.is_ascii_alphanumeric() || *b == b'+')
+                && extension.iter().all(|&b| IN_EXTENSION.has(b))
                 && !extension.is_any(&["com", "org", "net", "io", "local", "internal"])
         }
-        None if name.len() < path.len() => {
-            name.first().is_some_and(u8::is_ascii_alphabetic) && !path.starts("//")
-        }
-        None => name.ends("file") && name[0].is_ascii_uppercase() || name.is("<stdin>"),
+        Some(name) => name.get(1).is_some_and(u8::is_ascii_alphabetic) && !path.starts("//"),
+        None => path.ends("file") && path[0].is_ascii_uppercase() || path.is("<stdin>"),
     }
 }
 
 /// Whether a place or frame lies in installed or system code, which the user did not write.
 pub(crate) fn is_library(text: &[u8]) -> bool {
     // Only a folder's name, or a scheme, can tell.
+    const MARKS: &ByteSet = &ByteSet::of("/\\(<");
     let is_go = || text.has(".go:") || text.has(".s:");
     let (mut parent, mut from): (&[u8], _) = (b"", 0);
-    let is_installed = memchr::memchr2_iter(b'/', b'\\', text).any(|slash| {
-        let segment = &text[std::mem::replace(&mut from, slash + 1)..slash];
+    let is_installed = MARKS.positions(text).any(|at| {
+        if matches!(text[at], b'(' | b'<') {
+            return text[at..].starts_any(&["(node:", "<frozen ", "<internal:", "(ext:"]);
+        }
+        let segment = &text[std::mem::replace(&mut from, at + 1)..at];
         let folder = if parent.is_empty() {
-            segment.rsplit(|b| b" (\"".contains(b)).next().unwrap_or(segment)
+            segment.rsplit(|b| matches!(b, b' ' | b'(' | b'"')).next().unwrap_or(segment)
         } else {
             segment
         };
@@ -84,7 +85,7 @@ pub(crate) fn is_library(text: &[u8]) -> bool {
             _ => false,
         }
     });
-    is_installed || text.starts("node:") || text.has_any(&["(node:", "<frozen ", "<internal:", "(ext:"])
+    is_installed || text.starts("node:")
 }
 
 #[cfg(test)]

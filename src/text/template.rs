@@ -5,7 +5,7 @@
 //! a time, as one bit mask for each class of byte.
 
 use super::{Text, hash, mix};
-use crate::vector::{Kernel, Lanes, Vectors, WIDTH};
+use crate::vector::{Kernel, Lanes, WIDTH};
 
 /// A template looks at no more of a line than this.
 pub(crate) const REACH: usize = 2048;
@@ -19,24 +19,17 @@ pub(crate) struct Templater {
     fields: [(usize, u64, u32); MAX_WINDOWS],
     windows: usize,
     last: u64,
-    vectors: Vectors,
 }
 
 impl Templater {
     pub fn new() -> Templater {
-        Templater {
-            letters: [0; REACH + WIDTH],
-            fields: [(0, 0, 0); MAX_WINDOWS],
-            windows: 0,
-            last: 0,
-            vectors: Vectors::default(),
-        }
+        Templater { letters: [0; REACH + WIDTH], fields: [(0, 0, 0); MAX_WINDOWS], windows: 0, last: 0 }
     }
 
     /// The hash of the line's template.
     #[inline]
     pub fn template(&mut self, line: &[u8]) -> u64 {
-        self.last = self.vectors.run(ReadTemplate(self, line.head(REACH)));
+        self.last = ReadTemplate(self, line.head(REACH)).run_best();
         self.last
     }
 
@@ -87,9 +80,10 @@ impl Kernel for ReadTemplate<'_> {
             let unfinished =
                 if offset + WIDTH < line.len() { word.leading_ones() as usize % WIDTH } else { 0 };
             let word = word & (u64::MAX >> unfinished);
-            let field = spread(digit & word, word);
+            let field = lanes.spread(digit & word, word);
             let starts = field & !(field << 1);
-            letters += lanes.gather(window, letter & word & !field, &mut templater.letters[letters..]);
+            letters +=
+                lanes.gather(&line[offset..], letter & word & !field, &mut templater.letters[letters..]);
             templater.fields[windows] = (offset, starts, starts.count_ones());
             (offset, fields, windows) =
                 (offset + WIDTH - unfinished, fields + starts.count_ones(), windows + 1);
@@ -97,17 +91,6 @@ impl Kernel for ReadTemplate<'_> {
         templater.windows = windows;
         finish(&templater.letters[..letters], fields, line)
     }
-}
-
-/// Widens each bit of `seeds` to the whole run of ones that it lies in.
-#[inline(always)]
-fn spread(seeds: u64, runs: u64) -> u64 {
-    let (mut bits, mut open) = (seeds | (runs & !runs.wrapping_add(seeds)), runs);
-    for step in [1, 2, 4, 8, 16, 32] {
-        bits |= open & (bits >> step);
-        open &= open >> step;
-    }
-    bits
 }
 
 #[inline(always)]
@@ -122,6 +105,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::vector::Vectors;
 
     fn plain(line: &[u8]) -> (u64, Vec<usize>) {
         let is_letter = |b: &u8| b.is_ascii_alphabetic() || *b >= 0x80;
@@ -156,8 +140,8 @@ mod tests {
             let line = words.concat().into_bytes();
             let line = line.head(REACH);
             for vectors in Vectors::all() {
-                let mut templater = Templater { vectors, ..Templater::new() };
-                let template = templater.template(line);
+                let mut templater = Templater::new();
+                let template = vectors.run(ReadTemplate(&mut templater, line));
                 let fields: Vec<usize> = (0..).map_while(|n| templater.field(n)).collect();
                 prop_assert_eq!(&fields, &templater.fields().collect::<Vec<_>>());
                 prop_assert_eq!((template, fields), plain(line));

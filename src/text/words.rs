@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::Text;
+use crate::vector::{ByteSet, first_eight};
 
 /// What a word says about the line that it stands in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,31 +44,43 @@ const WORDS: &[(Sense, &str)] = &[
          suites problem problems issues offenses vulnerabilities vulnerability successes succeeded \
          packages checks runs",
     ),
+    // These mean trouble only after certain words.
+    (Sense::None, "found permitted allowed exist such space not t memory free"),
 ];
 
-/// `WORDS` as a hash table with linear probing, built when the program is compiled.
-static TABLE: [(u64, Sense); TABLE_LEN] = {
-    let mut table = [(0, Sense::None); TABLE_LEN];
+/// `WORDS`, laid out for look-ups when the program is compiled.
+struct Lexicon {
+    /// A hash table with linear probing.
+    senses: [(u64, Sense); TABLE_LEN],
+    /// Whether any word has this `outline`, which is quicker to tell than a key.
+    outlines: [bool; OUTLINES],
+}
+
+static LEXICON: Lexicon = {
+    let (mut senses, mut outlines) = ([(0, Sense::None); TABLE_LEN], [false; OUTLINES]);
     let mut group = 0;
     while group < WORDS.len() {
         let (sense, mut words) = (WORDS[group].0, WORDS[group].1.as_bytes());
         while !words.is_empty() {
-            let mut len = 0;
+            let (mut len, mut start) = (0, [0; 8]);
             while len < words.len() && words[len] != b' ' {
+                start[if len < 7 { len } else { 7 }] = words[len];
                 len += 1;
             }
             let key = key(words.split_at(len).0);
             let mut slot = slot(key);
-            while table[slot].0 != 0 {
+            while senses[slot].0 != 0 {
                 slot = (slot + 1) % TABLE_LEN;
             }
-            table[slot] = (key, sense);
+            senses[slot] = (key, sense);
+            outlines[outline(u64::from_le_bytes(start), len)] = true;
             words = words.split_at(len).1.trim_ascii_start();
         }
         group += 1;
     }
-    table
+    Lexicon { senses, outlines }
 };
+const OUTLINES: usize = 4096;
 const TABLE_LEN: usize = 1024;
 
 /// Five bits for each letter, in any case. That tells words apart by their last twelve letters.
@@ -85,6 +98,21 @@ const fn slot(key: u64) -> usize {
     (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
 }
 
+/// A hash of a word's length and its first three letters, in any case. `start` may go on past the word.
+#[inline(always)]
+const fn outline(start: u64, len: usize) -> usize {
+    let letters = start as u32 & if len < 3 { 0x1f } else { 0x1f_1f1f };
+    ((letters | (len as u32) << 24).wrapping_mul(0x9e37_79b1) >> 20) as usize
+}
+
+/// Whether the word at `span` may be one of `WORDS`, or name an exception or a warning. Few others pass.
+#[inline(always)]
+pub(crate) fn may_tell(text: &[u8], span: &Range<usize>) -> bool {
+    let len = span.end - span.start;
+    LEXICON.outlines[outline(first_eight(&text[span.start..]), len)]
+        || matches!(text[..span.end].last_chunk(), Some(b"rror" | b"tion" | b"ning")) && len > 6
+}
+
 /// The sense of a run of letters, in any case.
 #[inline]
 pub(crate) fn sense(word: &[u8]) -> Sense {
@@ -93,20 +121,23 @@ pub(crate) fn sense(word: &[u8]) -> Sense {
     }
     let key = key(word);
     let mut slot = slot(key);
-    while TABLE[slot].0 != key && TABLE[slot].0 != 0 {
+    while LEXICON.senses[slot].0 != key && LEXICON.senses[slot].0 != 0 {
         slot = (slot + 1) % TABLE_LEN;
     }
-    TABLE[slot].1
+    LEXICON.senses[slot].1
 }
 
 /// Where each run of ASCII letters lies.
+#[inline(always)]
 pub(crate) fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + text[at..].iter().position(u8::is_ascii_alphabetic)?;
-        at = start + text[start..].split_while(|b| b.is_ascii_alphabetic()).0.len();
-        Some(start..at)
-    })
+    ByteSet::LETTERS.runs(text)
+}
+
+/// Where the words lie that [`may_tell`].
+#[inline(always)]
+pub(crate) fn telling(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut spans = spans(text);
+    std::iter::from_fn(move || spans.find(|span| may_tell(text, span)))
 }
 
 /// Whether the word stands alone, and is no part of a path, flag or identifier.
@@ -127,7 +158,10 @@ pub(crate) fn stands_alone(text: &[u8], word: &Range<usize>) -> bool {
 
 /// Whether all of it is punctuation, spaces and box-drawing characters.
 pub(crate) fn is_drawing(text: &[u8]) -> bool {
-    text.iter().all(|&b| !b.is_ascii_alphanumeric() && !matches!(b, 0xc0..=0xe1 | 0xe3..))
+    const NOT_PUNCTUATION: &ByteSet = &ByteSet::ALPHANUMERIC.and_wide();
+    text[NOT_PUNCTUATION.first_in(text)..]
+        .iter()
+        .all(|&b| !b.is_ascii_alphanumeric() && !matches!(b, 0xc0..=0xe1 | 0xe3..))
 }
 
 /// Whether the word names an exception: `TypeError`, `IOException`.
@@ -137,30 +171,31 @@ pub(crate) fn is_exception(word: &[u8]) -> bool {
 
 /// Where the first word of trouble starts. `0 errors`, `failed=0` and `errors.js` hold none.
 pub(crate) fn first_alarm(text: &[u8]) -> Option<usize> {
-    let mut previous: &[u8] = b"";
-    let is_alarm = |span: &Range<usize>| {
-        let word = &text[span.clone()];
-        let before = std::mem::replace(&mut previous, word);
-        match sense(word) {
-            Sense::Error | Sense::Warning | Sense::Trouble => stands_alone(text, span) && !is_nil(text, span),
-            _ if is_exception(word) => !matches!(text.get(span.end), Some(b'.' | b'/')),
-            _ => {
-                text[..span.start].ends_any(&[" ", "'"])
-                    && matches!(
-                        (before, word),
-                        (
-                            b"not" | b"Not" | b"NOT",
-                            b"found" | b"Found" | b"FOUND" | b"permitted" | b"allowed" | b"exist"
-                        ) | (b"no" | b"No", b"such" | b"space")
-                            | (b"could" | b"Could" | b"did" | b"does", b"not")
-                            | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
-                            | (b"of", b"memory")
-                            | (b"double", b"free")
-                    )
-            }
+    telling(text).find(|span| is_alarm(text, span)).map(|span| span.start)
+}
+
+#[inline(never)]
+fn is_alarm(text: &[u8], span: &Range<usize>) -> bool {
+    let (before, word) = (&text[..span.start], &text[span.clone()]);
+    match sense(word) {
+        Sense::Error | Sense::Warning | Sense::Trouble => stands_alone(text, span) && !is_nil(text, span),
+        _ if is_exception(word) => !matches!(text.get(span.end), Some(b'.' | b'/')),
+        _ if before.ends_any(&[" ", "'"]) => {
+            let previous = before.rsplit(|b| !b.is_ascii_alphabetic()).find(|word| !word.is_empty());
+            matches!(
+                (previous.unwrap_or_default(), word),
+                (
+                    b"not" | b"Not" | b"NOT",
+                    b"found" | b"Found" | b"FOUND" | b"permitted" | b"allowed" | b"exist"
+                ) | (b"no" | b"No", b"such" | b"space")
+                    | (b"could" | b"Could" | b"did" | b"does", b"not")
+                    | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
+                    | (b"of", b"memory")
+                    | (b"double", b"free")
+            )
         }
-    };
-    spans(text).find(is_alarm).map(|span| span.start)
+        _ => false,
+    }
 }
 
 /// Where the first of the bluntest words of trouble starts. Fast enough for a line of any length.
@@ -212,7 +247,7 @@ fn is_nil(text: &[u8], word: &Range<usize>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::has_alarm;
+    use super::*;
 
     #[test]
     fn trouble_is_an_alarm() {
@@ -221,6 +256,17 @@ mod tests {
         {
             assert!(has_alarm(text.as_bytes()), "{text}");
         }
+    }
+
+    #[test]
+    fn no_word_that_tells_is_passed_over() {
+        let known = WORDS.iter().flat_map(|(_, words)| words.split(' '));
+        for word in known.chain(["IOError", "RuntimeException", "UserWarning"]) {
+            for text in [word.to_owned(), format!("1 {word}, 2"), format!("({word})")] {
+                assert_eq!(telling(text.as_bytes()).count(), 1, "{text}");
+            }
+        }
+        assert_eq!(telling(b"FAILED Refused").count(), 2);
     }
 
     #[test]

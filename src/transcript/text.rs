@@ -7,7 +7,7 @@ use crate::estimate_tokens;
 
 /// A hash that is the same in every run, so that reports are too.
 pub(super) fn fingerprint(value: impl Hash) -> u64 {
-    ahash::RandomState::with_seeds(1, 2, 3, 4).hash_one(value)
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 pub(super) fn tokens(text: &str) -> usize {

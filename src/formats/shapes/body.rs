@@ -3,7 +3,8 @@
 use super::{Cache, Look, Shape, frames};
 use crate::formats::{Class, Part, Start, Urgency};
 use crate::lines::Line;
-use crate::text::{Text, hash, place, words};
+use crate::text::{Prefixes, Text, hash, place, words};
+use crate::vector::{ByteSet, first_eight};
 
 /// An open error or warning.
 pub(super) struct Block {
@@ -32,12 +33,19 @@ pub(super) struct Block {
     package_run: (u64, u32),
 }
 
-const VALUE_LABELS: &[&str] = &[
-    "expected", "actual", "received", "got", "want", "wanted", "left", "right", "symbol", "found",
-    "required", "but", "which", "obtained", "result",
-];
+/// Whether the text starts with a word that introduces a compared value, in any case.
+fn has_value_label(text: &[u8]) -> bool {
+    const LABELS: &[&str] = &[
+        "expected", "actual", "received", "got", "want", "wanted", "left", "right", "symbol", "found",
+        "required", "but", "which", "obtained", "result",
+    ];
+    let (word, rest) = text.head(9).split_while(|b| ByteSet::LETTERS.has(b));
+    let in_any_case = |word: &[u8]| first_eight(word) & u64::from_le_bytes([0x1f; 8]);
+    let word = in_any_case(word);
+    rest.starts_any(&[":", " "]) && LABELS.iter().any(|label| in_any_case(label.as_bytes()) == word)
+}
 
-const CONTINUATIONS: &[&str] = &[
+const CONTINUATIONS: &Prefixes = &Prefixes::new(&[
     "help:",
     "note:",
     "hint:",
@@ -56,7 +64,7 @@ const CONTINUATIONS: &[&str] = &[
     "Require stack:",
     "compilation terminated",
     "SUMMARY: ",
-];
+]);
 
 impl Block {
     #[inline(never)]
@@ -237,11 +245,7 @@ impl Block {
             }
             (b"|" | b"..." | b"...  |" | [0xe2, 0x94, 0x82], _) => Part::Noise,
             ([b'|', ..] | [0xe2, 0x94, 0x82, ..], _) if is_inside || !self.after_blank => {
-                if text.iter().any(u8::is_ascii_alphabetic) && text.contains(&b'^') {
-                    Part::Value
-                } else {
-                    Part::Caret
-                }
+                if ByteSet::LETTERS.is_in(text) && text.has("^") { Part::Value } else { Part::Caret }
             }
             ([b'^' | b'~', ..] | [b'-', .., b'^'], _) if words::is_drawing(text) => Part::Caret,
             _ if text.starts_any(&["--> ", "::: ", "┌─ ", "╭─"]) => {
@@ -275,9 +279,7 @@ impl Block {
             return None;
         }
         let comment = text.after("# ").map(<[u8]>::trim_ascii_start);
-        let (word, rest) = comment.unwrap_or(text).split_while(|b| b.is_ascii_alphabetic());
-        let is_label = VALUE_LABELS.iter().any(|label| word.eq_ignore_ascii_case(label.as_bytes()))
-            && rest.starts_any(&[":", " "]);
+        let is_label = has_value_label(comment.unwrap_or(text));
         let is_change = matches!(text, [b'+' | b'-' | b'?', next, ..] if *next != text[0])
             && self.start.class != Class::Warning;
         if is_label

@@ -34,16 +34,23 @@ pub(crate) struct Cache {
     known: Memory<Known>,
     /// Lines of one byte, which are too short to pay for a template.
     single_bytes: [Option<Look>; 128],
+    /// A line that ends a block is looked at twice.
+    last: Option<(u64, Look)>,
 }
 
 impl Cache {
     pub fn new() -> Cache {
-        Cache { templater: Templater::new(), known: Memory::default(), single_bytes: [None; 128] }
+        Cache { templater: Templater::new(), known: Memory::default(), single_bytes: [None; 128], last: None }
     }
 
     #[inline]
     pub fn look(&mut self, line: &Line) -> Look {
-        self.recall(line.text).unwrap_or_else(|| self.learn(line))
+        let look = match self.last {
+            Some((number, look)) if number == line.number => look,
+            _ => self.recall(line.text).unwrap_or_else(|| self.learn(line)),
+        };
+        self.last = Some((line.number, look));
+        look
     }
 
     /// The look of a line whose template has come before.

@@ -1,10 +1,11 @@
 //! The frames of stack traces: Python, Node, the JVM, .NET, Go, Rust, Ruby, PHP, gdb and the sanitizers.
 
 use crate::formats::Part;
-use crate::text::{Text, place};
+use crate::text::{Prefixes, Text, place};
+use crate::vector::ByteSet;
 
 /// Packages of runtimes, test runners and frameworks, on the JVM, in .NET and in Rust.
-const LIBRARY_NAMES: &[&str] = &[
+const LIBRARY_NAMES: &Prefixes = &Prefixes::new(&[
     "java.",
     "javax.",
     "jakarta.",
@@ -43,7 +44,7 @@ const LIBRARY_NAMES: &[&str] = &[
     "rust_",
     "_start",
     "0x",
-];
+]);
 
 /// What `text` is if it is a frame.
 #[inline]
@@ -55,7 +56,7 @@ pub(super) fn frame(text: &[u8]) -> Option<Part> {
                 || call.after("app//").unwrap_or(call).starts_any(LIBRARY_NAMES) && !call.starts("0x");
             if is_library {
                 Some(Part::LibraryFrame)
-            } else if call.rsplit(|&b| b == b' ').any(place::is_in) || call.has_any(&[":line ", " line "]) {
+            } else if call.tokens().any(place::is_in) || call.has_any(&[":line ", " line "]) {
                 Some(by_path(call))
             } else {
                 (call.ends_any(&[")", ") {"]) || call.has("node:")).then_some(Part::LibraryFrame)
@@ -111,8 +112,9 @@ pub(super) fn needs_headline(text: &[u8]) -> bool {
 
 /// The first two parts of a JVM or .NET frame's package. One library's frames come in a run.
 pub(super) fn package(text: &[u8]) -> Option<&[u8]> {
-    let name = text.after("at ")?.split_while(|b| b != b'(' && b != b' ').0;
-    let mut dots = memchr::memchr_iter(b'.', name);
+    const MARKS: &ByteSet = &ByteSet::of(".( ");
+    let name = text.after("at ")?;
+    let mut dots = MARKS.positions(name).take_while(|&at| name[at] == b'.');
     let end = dots.nth(1)?;
     dots.next().map(|_| &name[..end])
 }

@@ -44,6 +44,7 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
 
 /// Python's linters give a code instead of a level. The code's letter says whether the program is broken.
 fn lint_code(text: &[u8]) -> Option<Shape> {
+    text.first().filter(|first| first.is_ascii_uppercase())?;
     let (letters, rest) = text.split_while(|b| b.is_ascii_uppercase());
     let (digits, rest) = rest.split_while(|b| b.is_ascii_digit());
     let message = rest.after(": ").or(rest.after(" "))?;
@@ -92,44 +93,46 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
         return Some(Shape::Warning);
     }
     let head = text.head(160);
-    words::spans(head).take(12).enumerate().find_map(|(index, span)| {
-        let word = &head[span.clone()];
-        let (before, after) = (&head[..span.start], &head[span.end..]);
-        let is_first = !before.contains(&b' ');
-        if words::is_exception(word) || word.len() > 7 && word.ends("Warning") {
-            let is_thrown = after.starts_any(&[":", " [", ") "])
-                && (is_first || before.ends_any(&[": ", "** ("]))
-                || after.is_empty() && is_first;
-            return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
-        }
-        let is_error = match words::sense(word) {
-            Sense::Error => true,
-            Sense::Warning => false,
-            _ => return None,
-        };
-        let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
-        let is_labelled = after_code(after).starts(":") && !after.starts("::")
-            || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
-            || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
-        let is_near = index < 4 || before.ends_any(&[": ", "] "]);
-        if !(is_near
-            && words::stands_alone(head, &span)
-            && words::has_alarm(&head[span.start.saturating_sub(4)..])
-            || word.is("ERR") && is_first)
-        {
-            None
-        } else if is_shouted {
-            Some(Shape::Shouted { is_error })
-        } else if is_labelled {
-            Some(if is_error { Shape::Error } else { Shape::Warning })
-        } else {
-            (span.start == 0 && after.starts(" ")).then_some(if is_error {
-                Shape::Mention
+    words::spans(head).take(12).enumerate().filter(|(_, span)| words::may_tell(head, span)).find_map(
+        |(index, span)| {
+            let word = &head[span.clone()];
+            let (before, after) = (&head[..span.start], &head[span.end..]);
+            let is_first = !before.has(" ");
+            if words::is_exception(word) || word.len() > 7 && word.ends("Warning") {
+                let is_thrown = after.starts_any(&[":", " [", ") "])
+                    && (is_first || before.ends_any(&[": ", "** ("]))
+                    || after.is_empty() && is_first;
+                return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
+            }
+            let is_error = match words::sense(word) {
+                Sense::Error => true,
+                Sense::Warning => false,
+                _ => return None,
+            };
+            let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
+            let is_labelled = after_code(after).starts(":") && !after.starts("::")
+                || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
+                || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
+            let is_near = index < 4 || before.ends_any(&[": ", "] "]);
+            if !(is_near
+                && words::stands_alone(head, &span)
+                && words::has_alarm(&head[span.start.saturating_sub(4)..])
+                || word.is("ERR") && is_first)
+            {
+                None
+            } else if is_shouted {
+                Some(Shape::Shouted { is_error })
+            } else if is_labelled {
+                Some(if is_error { Shape::Error } else { Shape::Warning })
             } else {
-                Shape::Warning
-            })
-        }
-    })
+                (span.start == 0 && after.starts(" ")).then_some(if is_error {
+                    Shape::Mention
+                } else {
+                    Shape::Warning
+                })
+            }
+        },
+    )
 }
 
 /// Skips the code in `error[E0308]:` and `error TS2305:`.
@@ -146,9 +149,7 @@ fn after_code(text: &[u8]) -> &[u8] {
 
 /// What is left of a line that has no level, time or result.
 pub(super) fn unstructured(text: &[u8]) -> Shape {
-    let is_path = !text.contains(&b' ')
-        && text.contains(&b'/')
-        && place::is_path(text.strip_suffix(b":").unwrap_or(text));
+    let is_path = !text.has(" ") && text.has("/") && place::is_path(text.strip_suffix(b":").unwrap_or(text));
     let names_scope = text.ends_any(&[":", ","])
         && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {

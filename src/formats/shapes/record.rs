@@ -4,6 +4,7 @@ use super::Shape;
 use crate::formats::Urgency;
 use crate::text::words::{self, Sense};
 use crate::text::{Text, column_gaps, number};
+use crate::vector::ByteSet;
 
 /// A JSON line or a logfmt line. JSON without a level, a message or a status is data, and no record.
 pub(super) fn structured(text: &[u8], status: Option<u16>) -> Option<Shape> {
@@ -13,6 +14,7 @@ pub(super) fn structured(text: &[u8], status: Option<u16>) -> Option<Shape> {
             .iter()
             .find_map(|key| text.past(key))
     } else {
+        text.index_of("=")?;
         let mut pairs = text.tokens().take(6);
         Some(pairs.find_map(|pair| pair.after("level=").or(pair.after("lvl=")).or(pair.after("at=")))?)
     };
@@ -67,7 +69,8 @@ fn level(head: &[u8], is_timed: bool) -> Sense {
             [letter] if is_timed && index == 0 && before.ends(" ") && after.starts(" ") => {
                 letter_level(*letter)
             }
-            _ => words::sense(word),
+            _ if words::may_tell(head, &span) => words::sense(word),
+            _ => continue,
         };
         let is_set_off = word.iter().all(u8::is_ascii_uppercase) && !after.starts("_") && !before.ends("_")
             || before.ends_any(&["[", ":", "<"]) && after.starts_any(&["]", ">"])
@@ -91,6 +94,7 @@ fn letter_level(letter: u8) -> Sense {
 
 /// A clock with seconds, a Unix time, or a date and a time of six digits each.
 fn has_time(head: &[u8]) -> bool {
+    const COLON: &ByteSet = &ByteSet::of(":");
     let is_clock = |colon: usize| {
         let minutes = head[colon + 1..].after_number().filter(|rest| head.len() - rest.len() - colon <= 3);
         colon > 0 && head[colon - 1].is_ascii_digit() && matches!(minutes, Some([b':', b'0'..=b'9', ..]))
@@ -98,13 +102,11 @@ fn has_time(head: &[u8]) -> bool {
     let is_digits = |token: &[u8], len| token.len() == len && token.iter().all(u8::is_ascii_digit);
     let is_unix = |token: &[u8]| token.starts("1") && is_digits(token.split_while(|b| b != b'.').0, 10);
     head.first().is_some_and(|_| {
-        memchr::memchr_iter(b':', head)
-            .take(6)
-            .any(|colon| is_clock(colon) && head[..colon].tokens().count() <= 6)
+        COLON.positions(head).take(6).any(|colon| is_clock(colon) && head[..colon].tokens().count() <= 6)
             || !head[0].is_ascii_alphabetic()
-                && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
                 && (head.tokens().take(6).any(is_unix)
                     || head.tokens().take(2).all(|token| is_digits(token, 6)))
+                && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
     })
 }
 

@@ -2,10 +2,10 @@
 
 use super::Shape;
 use crate::formats::Part;
-use crate::text::Text;
 use crate::text::words::{self, Sense};
+use crate::text::{Prefixes, Text};
 
-const PASS_MARKS: &[&str] = &[
+const PASS_MARKS: &Prefixes = &Prefixes::new(&[
     "✓",
     "✔",
     "√",
@@ -31,9 +31,9 @@ const PASS_MARKS: &[&str] = &[
     "ok: [",
     "skipping: [",
     "* test ",
-];
+]);
 
-const FAIL_MARKS: &[&str] = &[
+const FAIL_MARKS: &Prefixes = &Prefixes::new(&[
     "✗",
     "✕",
     "✖",
@@ -54,7 +54,7 @@ const FAIL_MARKS: &[&str] = &[
     "Failure:",
     "Failure ->",
     "Error ->",
-];
+]);
 
 /// A line that starts with a test's result. Its name may hold any word, so this is asked early.
 pub(super) fn marked(text: &[u8]) -> Option<Shape> {
@@ -84,7 +84,7 @@ pub(super) fn worded(text: &[u8]) -> Option<Shape> {
     if text.len() < 300 && counts(text) || ends_work(text) {
         return Some(Shape::Tally { failed: words::has_alarm(text) });
     }
-    let says_failed = words::spans(text.head(400)).any(|span| {
+    let says_failed = words::telling(text.head(400)).any(|span| {
         let word = &text[span.clone()];
         word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
             || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
@@ -115,7 +115,7 @@ fn ends_in_pass(text: &[u8]) -> bool {
 
 /// Whether it counts tests or problems: `3 passed`, `Failures: 2`, `# fail 1`.
 fn counts(text: &[u8]) -> bool {
-    words::spans(text).any(|span| {
+    words::telling(text).any(|span| {
         let word = &text[span.clone()];
         let is_counted = match words::sense(word) {
             Sense::Counted => true,
@@ -176,7 +176,7 @@ pub(super) fn progress(text: &[u8]) -> Option<Shape> {
             || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
     });
     let is_bar =
-        text.has_any(&["━━", "██", "==>", "####"]) && text.has_any(&["%", "/"]) && !text.starts("==>");
+        text.has_any(&["%", "/"]) && text.has_any(&["━━", "██", "==>", "####"]) && !text.starts("==>");
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
     let is_native_frame = super::frames::frame(text) == Some(Part::Noise);
     (is_counter || is_bar || is_dots || is_native_frame).then_some(Shape::Progress)

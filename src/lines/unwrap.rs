@@ -1,0 +1,80 @@
+//! Takes a line's colour and its time stamp off.
+
+use super::scan::StripColours;
+use super::{BOM, Stamp, escapes, stamp};
+use crate::text::Text;
+use crate::vector::{ByteSet, Kernel, WIDTH};
+
+pub(super) struct Unwrapped<'a> {
+    pub shown: &'a [u8],
+    pub own: &'a [u8],
+    pub stamp: Stamp,
+}
+
+/// Holds the last line that had codes in it, without them.
+#[derive(Default)]
+pub(super) struct Unwrapper {
+    uncoloured: Scratch,
+    uncareted: Scratch,
+}
+
+impl Unwrapper {
+    #[inline(always)]
+    pub fn unwrap<'a>(&'a mut self, raw: &'a [u8], is_odd: bool) -> Unwrapped<'a> {
+        match raw {
+            _ if is_odd => self.unwrap_odd(raw),
+            [b'2' | b'[' | 0xef, ..] => unstamped(raw.strip_prefix(BOM).unwrap_or(raw), false),
+            _ => Unwrapped { shown: raw, own: raw, stamp: Stamp::None },
+        }
+    }
+
+    #[inline(never)]
+    fn unwrap_odd<'a>(&'a mut self, raw: &'a [u8]) -> Unwrapped<'a> {
+        let mut text = raw.strip_prefix(BOM).unwrap_or(raw);
+        text = text.strip_suffix(b"\r").unwrap_or(text);
+        if has_codes(text) {
+            text = self.uncoloured.strip(text, false);
+        }
+        match unstamped(text, true) {
+            Unwrapped { own, stamp: stamp @ Stamp::Ci, .. } if own.has("^[[") => {
+                Unwrapped { shown: escapes::trim_carets(own), own: self.uncareted.strip(own, true), stamp }
+            }
+            line => line,
+        }
+    }
+}
+
+#[inline(always)]
+fn unstamped(text: &[u8], may_have_tabs: bool) -> Unwrapped<'_> {
+    let (stamp, len) = stamp::leading(text, may_have_tabs);
+    let own = &text[len..];
+    Unwrapped { shown: if stamp == Stamp::Ci { own } else { text }, own, stamp }
+}
+
+#[inline(always)]
+pub(super) fn has_codes(line: &[u8]) -> bool {
+    const CODES: &ByteSet = &ByteSet::of("\x1b\r");
+    line.first() == Some(&escapes::ESC) || CODES.is_in(line)
+}
+
+#[derive(Default)]
+struct Scratch(Vec<u8>);
+
+impl Scratch {
+    #[inline]
+    fn strip(&mut self, text: &[u8], has_carets: bool) -> &[u8] {
+        if self.0.len() < text.len() + WIDTH {
+            self.0.resize(text.len() + WIDTH, 0);
+        }
+        let len = StripColours { text, has_carets, out: &mut self.0 }.run_best().unwrap_or_else(|| {
+            self.0.clear();
+            if has_carets {
+                escapes::strip_carets(text, &mut self.0)
+            } else {
+                escapes::resolve(text, &mut self.0)
+            }
+            self.0.len()
+        });
+        &self.0[..len]
+    }
+}
