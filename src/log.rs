@@ -62,7 +62,7 @@ impl Log {
             input = &input[first.len()..];
         }
         self.lines.feed_batches(input, |lines| match lines {
-            Lent::One(line) => stages.take_one(line, out),
+            Lent::One(line) => stages.take(line, out),
             Lent::Many(batch) => stages.take_batch(batch, out),
         });
     }
@@ -91,7 +91,7 @@ impl Log {
             if stages.select.writer.is_mid_line() {
                 stages.end_unfinished(line, out)
             } else {
-                stages.take_one(line, out)
+                stages.take(line, out)
             }
         });
         let mut recent = Vec::new();
@@ -253,8 +253,16 @@ impl Stages {
     /// Takes lines one by one, and skims where a run of noise or a hunk has begun.
     #[inline(never)]
     fn take_batch(&mut self, batch: &mut Batch, out: &mut Vec<u8>) {
+        if self.notes.is_some() || self.select.has_patterns() {
+            return batch.for_each(|line| self.take(line, out));
+        }
         while !batch.is_empty() {
-            let role = self.take(&batch.next_line(), out);
+            let line = batch.next_line();
+            let role = self.sniffer.read(&line);
+            match role {
+                Role::Relaid => self.take_relaid(&line, out),
+                _ => self.select.push_quickly(&line, role, out),
+            }
             if matches!(role, Role::Noise | Role::Spare | Role::Plain(_) | Role::Hunk(_)) {
                 self.skim(batch, out);
             }
@@ -278,35 +286,33 @@ impl Stages {
             self.select.push_noise_run(run);
             let last = batch.next_line();
             self.sniffer.follow_skimmed(&last, role);
-            self.select.push(&last, role, out);
+            self.select.push_quickly(&last, role, out);
         }
     }
 
-    #[inline(always)]
-    fn take(&mut self, line: &Line, out: &mut Vec<u8>) -> Role {
+    /// The plain path, which the fast ones must agree with.
+    #[inline(never)]
+    fn take(&mut self, line: &Line, out: &mut Vec<u8>) {
         let role = self.sniffer.read(line);
         if let Some(notes) = &mut self.notes {
             notes.push((line.number, Note { kind: self.sniffer.current(), role: role.name() }));
         }
-        if matches!(role, Role::Relaid) {
-            self.select.push_relaid(&Line { shown: self.sniffer.relaid(), ..*line }, out);
-        } else {
-            self.select.push(line, role, out);
+        match role {
+            Role::Relaid => self.take_relaid(line, out),
+            _ => self.select.push(line, role, out),
         }
-        role
     }
 
-    /// Takes a line that is no part of a batch.
-    #[inline(never)]
-    fn take_one(&mut self, line: &Line, out: &mut Vec<u8>) {
-        self.take(line, out);
+    #[cold]
+    fn take_relaid(&mut self, line: &Line, out: &mut Vec<u8>) {
+        self.select.push_relaid(&Line { shown: self.sniffer.relaid(), ..*line }, out);
     }
 
     /// Takes a line whose start has been shown already.
     fn end_unfinished(&mut self, line: &Line, out: &mut Vec<u8>) {
         let room = self.select.room(Ceiling::room_at_the_end);
         self.select.writer.end_unfinished(line, room, out);
-        self.take_one(line, out);
+        self.take(line, out);
         self.select.seal();
     }
 }

@@ -54,19 +54,7 @@ impl Format for Cargo {
             return Some(Role::FENCED_FAILURE);
         }
         match self.state {
-            State::Running if text.starts("Running `") && !text.has_any(&["rustc", "build-script"]) => {
-                self.state = State::Program(100);
-                Some(Role::Heading)
-            }
             State::Running => self.running(line),
-            State::Program(left @ 1..) if !words::has_alarm(text) && !Self::opens(line) => {
-                self.state = State::Program(left - 1);
-                Some(Role::Content)
-            }
-            State::Program(_) => {
-                self.state = State::Running;
-                self.running(line)
-            }
             State::Captured if text.is("failures:") => {
                 self.state = State::Listing;
                 Some(Role::Noise)
@@ -74,24 +62,16 @@ impl Format for Cargo {
             State::Captured => {
                 (is_boilerplate(text) || is_standard_frame(text)).then_some(Role::Body(Part::Noise))
             }
-            State::Listing if text.starts("test result: ") || line.indent == 0 && !text.is_empty() => {
-                self.state = State::Running;
-                self.running(line)
-            }
-            State::Listing => (!text.is_empty()).then_some(Role::Noise),
-            State::NextestFailure => self.nextest(text).or_else(|| {
-                let is_libtest = text.starts_any(&["running ", "test ", "failures:"]) || text.ends(" ───");
-                (is_libtest || is_boilerplate(text)).then_some(Role::Body(Part::Noise))
-            }),
+            State::Listing => self.listing(line),
+            State::NextestFailure => self.nextest_failure(text),
+            State::Program(left) => self.program(line, left),
         }
     }
 
     #[inline(always)]
     fn routine(&self, own: &[u8]) -> Option<Role> {
         let is_routine = match own.after("test ") {
-            Some([name, ..]) => {
-                own.ends(" ... ok") && name.is_ascii_alphanumeric() && !own.starts("test result: ")
-            }
+            Some([name, ..]) => own.ends(" ... ok") && !matches!(name, b' ' | b'|'),
             _ => own.starts_any(&["   Compiling ", "  Downloaded ", "    Checking ", "        PASS [ "]),
         };
         (is_routine && self.state == State::Running).then_some(Role::Noise)
@@ -99,23 +79,61 @@ impl Format for Cargo {
 }
 
 impl Cargo {
-    #[inline]
+    #[inline(always)]
     fn running(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
         match text.first()? {
-            b't' if text.starts("test result: ") => Some(Role::Summary),
             b't' if text.starts("test ") => test_result(text),
             b'r' if text.starts("running ") => Some(Role::Noise),
             b'f' | b'o' if text.is_any(&["failures:", "ok"]) => Some(Role::Noise),
-            b'w' if text.starts("warning: `") && text.has(" generated ") => Some(Role::Summary),
+            b'w' if text.starts("warning: `") => has_generated(text).then_some(Role::Summary),
             b'{' => json_message(text),
             b'=' | b'n' if is_boilerplate(text) => Some(Role::Body(Part::Noise)),
-            b'F' | b'S' if text.starts_any(&["For more information about", "Some errors have"]) => {
-                Some(Role::Noise)
-            }
-            b'A'..=b'Z' | 0xe2 if line.indent > 0 => status(text).or_else(|| self.nextest(text)),
+            b'A'..=b'Z' | 0xe2 => self.status(line),
             _ => None,
         }
+    }
+
+    #[inline(never)]
+    fn status(&mut self, line: &Line) -> Option<Role> {
+        let text = line.text;
+        if text.starts("Running `") && !text.has_any(&["rustc", "build-script"]) {
+            self.state = State::Program(100);
+            Some(Role::Heading)
+        } else if text.starts_any(&["For more information about", "Some errors have"]) {
+            Some(Role::Noise)
+        } else if line.indent > 0 {
+            verb(text).or_else(|| self.nextest(text))
+        } else {
+            None
+        }
+    }
+
+    #[inline(never)]
+    fn listing(&mut self, line: &Line) -> Option<Role> {
+        if line.text.starts("test result: ") || line.indent == 0 && !line.text.is_empty() {
+            self.state = State::Running;
+            return self.running(line);
+        }
+        (!line.text.is_empty()).then_some(Role::Noise)
+    }
+
+    #[inline(never)]
+    fn program(&mut self, line: &Line, left: u8) -> Option<Role> {
+        if left == 0 || words::has_alarm(line.text) || Self::opens(line) {
+            self.state = State::Running;
+            return self.running(line);
+        }
+        self.state = State::Program(left - 1);
+        Some(Role::Content)
+    }
+
+    #[inline(never)]
+    fn nextest_failure(&mut self, text: &[u8]) -> Option<Role> {
+        self.nextest(text).or_else(|| {
+            let is_libtest = text.starts_any(&["running ", "test ", "failures:"]) || text.ends(" ───");
+            (is_libtest || is_boilerplate(text)).then_some(Role::Body(Part::Noise))
+        })
     }
 
     /// `PASS [   0.020s] ( 1/96) crate name`, and the like.
@@ -138,9 +156,18 @@ impl Cargo {
     }
 }
 
-#[inline]
+#[inline(never)]
+fn has_generated(text: &[u8]) -> bool {
+    text.has(" generated ")
+}
+
+#[inline(never)]
 fn test_result(text: &[u8]) -> Option<Role> {
-    if text.ends(" ... ok") || text.has(" ... ignored") {
+    if text.ends(" ... ok") {
+        Some(Role::Noise)
+    } else if text.starts("test result: ") {
+        Some(Role::Summary)
+    } else if text.has(" ... ignored") {
         Some(Role::Noise)
     } else if text.ends(" ... FAILED") {
         Some(Role::FAILURE)
@@ -151,7 +178,7 @@ fn test_result(text: &[u8]) -> Option<Role> {
 }
 
 /// cargo's right-aligned status verbs.
-fn status(text: &[u8]) -> Option<Role> {
+fn verb(text: &[u8]) -> Option<Role> {
     match text.first_word() {
         b"Compiling" | b"Checking" | b"Downloaded" | b"Downloading" | b"Fresh" | b"Documenting"
         | b"Blocking" | b"Building" | b"Locking" | b"Nextest" | b"Starting" => Some(Role::Noise),
@@ -163,13 +190,13 @@ fn status(text: &[u8]) -> Option<Role> {
 }
 
 /// Most of a backtrace. The shapes would say the same, only more slowly.
-#[inline]
+#[inline(always)]
 fn is_standard_frame(text: &[u8]) -> bool {
     text.starts("at /rustc/")
         || text.after_number().is_some_and(|name| name.starts_any(&[": core::", ": std::", ": __rust"]))
 }
 
-#[inline]
+#[inline(always)]
 fn is_boilerplate(text: &[u8]) -> bool {
     text.starts_any(&[
         "note: run with `RUST_BACKTRACE",

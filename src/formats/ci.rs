@@ -3,16 +3,24 @@
 use super::{Role, Step};
 use crate::lines::Line;
 use crate::text::Text;
+use crate::vector::ByteSet;
 
-#[derive(Default)]
 pub(crate) struct Frame {
     state: State,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// | From | On | To |
+/// |---|---|---|
+/// | `Absent` | a `##[` command, or the runner's version | `GitHub` |
+/// | `GitHub` | `##[group]Run` | `Script` |
+/// | `Script` | `shell:`, `with:` or `env:` | `Settings` |
+/// | `Script`, `Settings` | any other `##[` command | `GitHub` |
+/// | `Absent` | the runner's version, or a section's mark | `GitLabSetUp` |
+/// | `GitLabSetUp` | the job's script | `GitLabScript` |
+/// | `GitLabScript` | `after_script`, an upload or the clean-up | `GitLabCleanUp` |
+#[derive(Clone, Copy, PartialEq)]
 enum State {
     /// No runner has shown itself.
-    #[default]
     Absent,
     GitHub,
     /// GitHub echoes a step's script under its title, starting with the title's line again.
@@ -25,33 +33,37 @@ enum State {
     GitLabScript,
     /// GitLab runs `after_script` and cleans up before it says that the job failed.
     GitLabCleanUp,
+    /// The user has named another type.
+    Ignored,
 }
 
 impl Frame {
+    pub fn new(is_heeded: bool) -> Frame {
+        Frame { state: if is_heeded { State::Absent } else { State::Ignored } }
+    }
+
     pub fn is_present(&self) -> bool {
-        self.state != State::Absent
+        !matches!(self.state, State::Absent | State::Ignored)
     }
 
     /// Whether the runner's own lines are told by their first word alone.
     #[inline]
     pub fn is_quiet(&self) -> bool {
-        matches!(self.state, State::Absent | State::GitHub)
+        matches!(self.state, State::Absent | State::GitHub | State::Ignored)
     }
 
     /// What `line` is, if it is the runner's.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, line: &Line) -> Option<Role> {
-        match (self.state, line.own.first()) {
-            (State::Absent | State::GitHub, Some(b'#' | b'C' | b'P'))
-            | (State::Script { .. } | State::Settings, _) => self.github(line),
-            (State::Absent, Some(b'R' | b's'))
-                if line.text.starts_any(&["Running with gitlab-runner", "section_start:"]) =>
-            {
+        match self.state {
+            State::Absent | State::GitHub if !may_be_frame(line.own) => None,
+            State::Absent if line.text.starts_any(&["Running with gitlab-runner", "section_start:"]) => {
                 self.state = State::GitLabSetUp;
                 self.gitlab(line)
             }
-            (State::Absent | State::GitHub, _) => None,
-            _ => self.gitlab(line),
+            State::Absent | State::GitHub | State::Script { .. } | State::Settings => self.github(line),
+            State::GitLabSetUp | State::GitLabScript | State::GitLabCleanUp => self.gitlab(line),
+            State::Ignored => None,
         }
     }
 
@@ -134,8 +146,18 @@ impl Frame {
     }
 }
 
-/// Whether a line that does not start with `#` may be the runner's, while the frame is quiet.
+/// Whether a line may be the runner's, while the frame is quiet. `read` heeds no other line then.
 #[inline(always)]
 pub(crate) fn may_be_frame(own: &[u8]) -> bool {
-    own.starts_any(&["Current runner", "Complete job", "Cleaning up", "Post job", "Running with", "section_"])
+    const FIRST_BYTES: &ByteSet = &ByteSet::of("#CPRs");
+    own.first().is_some_and(|&first| FIRST_BYTES.has(first))
+        && own.starts_any(&[
+            "##[",
+            "Current runner",
+            "Complete job",
+            "Cleaning up",
+            "Post job",
+            "Running with",
+            "section_",
+        ])
 }

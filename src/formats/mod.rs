@@ -125,6 +125,13 @@ impl Type {
         &REGISTRY[usize::from(self.0)]
     }
 
+    /// The first type whose tool's output `line` may start.
+    pub(crate) fn opened_by(line: &Line) -> Option<Type> {
+        let opens: [bool; REGISTRY.len()] =
+            std::array::from_fn(|index| REGISTRY[index].tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
+        opens.iter().position(|&opens| opens).map(|index| Type(index as u8))
+    }
+
     /// Whether it is read as a whole, rather than line by line.
     pub(crate) fn is_document(self) -> bool {
         matches!(self, Type::JSON | Type::SEARCH | Type::SOURCE | Type::PROSE)

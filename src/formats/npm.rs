@@ -93,10 +93,5 @@ fn others(text: &[u8]) -> Option<Role> {
 /// Each package's notice is a kind of its own, and its name and version are the short form.
 fn deprecation(text: &[u8]) -> Role {
     let name = &text[..text.index_of(": ").unwrap_or(text.len())];
-    Role::Start(Start {
-        class: Class::Warning,
-        key: hash(name),
-        fenced: false,
-        brief: name.len().min(200) as u16,
-    })
+    Role::Start(Start { brief: name.len().min(200) as u16, ..Start::new(Class::Warning, hash(name)) })
 }

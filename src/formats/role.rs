@@ -1,6 +1,6 @@
 //! What a format may say about a line. The select stage decides what follows from it.
 
-/// What a line is.
+/// What a line is. Its larger parts are packed, so that it fits two registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
     /// Goes without a marker: a blank line, git's header boilerplate.
@@ -32,6 +32,7 @@ pub(crate) enum Role {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Plain {
     /// Equal for lines that differ only in times, ids, numbers or addresses.
     pub template: u64,
@@ -64,6 +65,7 @@ pub(crate) enum Urgency {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(Rust, packed(4))]
 pub(crate) struct Start {
     pub class: Class,
     /// Stands for the headline when blocks are compared, or 0 to use its text. For a failure, its test's key.
@@ -87,15 +89,20 @@ pub(crate) enum Class {
     Warning,
 }
 
+impl Start {
+    pub const fn new(class: Class, key: u64) -> Start {
+        Start { class, key, fenced: false, brief: 0 }
+    }
+}
+
 impl Role {
     pub const ERROR: Role = Role::start(Class::Error, 0);
     pub const WARNING: Role = Role::start(Class::Warning, 0);
     pub const FAILURE: Role = Role::start(Class::Failure, 0);
-    pub const FENCED_FAILURE: Role =
-        Role::Start(Start { class: Class::Failure, key: 0, fenced: true, brief: 0 });
+    pub const FENCED_FAILURE: Role = Role::Start(Start { fenced: true, ..Start::new(Class::Failure, 0) });
 
     pub const fn start(class: Class, key: u64) -> Role {
-        Role::Start(Start { class, key, fenced: false, brief: 0 })
+        Role::Start(Start::new(class, key))
     }
 }
 

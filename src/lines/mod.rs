@@ -88,11 +88,7 @@ impl Lines {
     pub fn feed(&mut self, input: &[u8], mut each: impl FnMut(&Line)) {
         self.feed_batches(input, |lines| match lines {
             Lent::One(line) => each(line),
-            Lent::Many(batch) => {
-                while !batch.is_empty() {
-                    each(&batch.next_line());
-                }
-            }
+            Lent::Many(batch) => batch.for_each(&mut each),
         });
     }
 

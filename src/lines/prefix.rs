@@ -4,7 +4,11 @@ use super::stamp;
 use crate::text::{Text, hash};
 use crate::vector::ByteSet;
 
+/// The first lines show whether prefixes stand inside a stamp or an indent.
+const SAMPLED_LINES: u64 = 4;
 const MAX_NAME: usize = 80;
+/// How a prefix may start.
+const STARTS: &ByteSet = &ByteSet::LETTERS.and("@.[#=");
 
 /// Finds the prefixes that name one of several interleaved streams.
 #[derive(Default)]
@@ -13,52 +17,48 @@ pub(super) struct Prefixes {
     announced: Vec<u64>,
     /// One of the first lines had a prefix inside a stamp or an indent, so the others may too.
     is_nested: bool,
+    /// The first lines are past, and have shown no such prefix and announced none.
+    is_settled: bool,
 }
 
 impl Prefixes {
     /// Whether the first word of a line is too little to tell that it has no prefix.
     #[inline(always)]
     pub fn may_be_anywhere(&self) -> bool {
-        self.is_nested || self.expects_more()
+        !self.is_settled
     }
 
     /// A quick test that most lines without a prefix fail.
     #[inline(always)]
     pub fn may_start(&self, line: &[u8], may_announce: bool) -> bool {
+        const BRACKETS: &ByteSet = &ByteSet::of("[#=");
         self.may_be_anywhere()
-            || match line.first() {
-                Some(b'[' | b'#' | b'=') => true,
-                Some(b'a'..=b'z' | b'A'..=b'Z' | b'@' | b'.') => {
-                    let (name, rest) = line.split_at(line.head(MAX_NAME).first_word().len());
-                    may_announce || name.ends(":") || matches!(rest, [b' ', b' ' | b'|', ..])
-                }
-                _ => false,
-            }
+            || line.first().is_some_and(|&first| {
+                STARTS.has(first) && (may_announce || BRACKETS.has(first) || ends_like_a_name(line))
+            })
     }
 
     /// The stream that `line` belongs to and the length of its prefixes, or zeros.
     #[inline(never)]
-    pub fn peel_all(&mut self, line: &[u8], may_announce: bool, is_sample: bool) -> (u32, usize) {
-        let (source, len) = self.peel(line, may_announce);
-        if source == 0 && !self.is_nested && (!is_sample || matches!(line, [b' ', b'!'..=b'~', ..])) {
-            return (0, 0);
+    pub fn peel_all(&mut self, line: &[u8], may_announce: bool, number: u64) -> (u32, usize) {
+        let (mut source, mut len) = self.peel(line, may_announce);
+        let is_sample = number <= SAMPLED_LINES && !matches!(line, [b' ', b'!'..=b'~', ..]);
+        if source != 0 || self.is_nested || is_sample {
+            let (inner, inner_len) = self.peel_nested(&line[len..]);
+            self.is_nested |= source == 0 && (inner_len > 0 || self.expects_more());
+            (source, len) = (source.wrapping_add(inner.rotate_left(7)), len + inner_len);
         }
-        let (inner, inner_len) = self.peel_nested(&line[len..]);
-        self.is_nested |= source == 0 && (inner_len > 0 || self.expects_more());
-        (source.wrapping_add(inner.rotate_left(7)), len + inner_len)
+        self.is_settled = number >= SAMPLED_LINES && !self.is_nested && !self.expects_more();
+        (source, len)
     }
 
     #[inline(always)]
     fn peel(&mut self, line: &[u8], may_announce: bool) -> (u32, usize) {
-        match line.first() {
-            Some(b'a'..=b'z' | b'A'..=b'Z' | b'@' | b'[' | b'#' | b'.' | b'=') => {
-                match self.name_and_len(line, may_announce) {
-                    Some((name, len)) => (hash(name) as u32 | 1, len.min(line.len())),
-                    None => (0, 0),
-                }
-            }
-            _ => (0, 0),
-        }
+        let found = line
+            .first()
+            .filter(|&&first| STARTS.has(first))
+            .and_then(|_| self.name_and_len(line, may_announce));
+        found.map_or((0, 0), |(name, len)| (hash(name) as u32 | 1, len.min(line.len())))
     }
 
     /// Whether a prefix has been announced.
@@ -120,18 +120,25 @@ impl Prefixes {
     }
 }
 
+/// Whether the first word ends as that of `web:test: ` or `web-1  | ` does.
+#[inline(always)]
+fn ends_like_a_name(line: &[u8]) -> bool {
+    let (name, rest) = line.split_at(line.head(MAX_NAME).first_word().len());
+    name.ends(":") || matches!(rest, [b' ', b' ' | b'|', ..])
+}
+
 /// Whether the line surely has no indent and no prefix, given that none has been announced.
 #[inline(always)]
 pub(crate) fn is_at_margin(line: &[u8]) -> bool {
     match line {
+        // A bracket starts a prefix only as `[pod/` or `[0]`.
         [b'0'..=b'9' | b'{', ..]
+        | [b'[', b'a'..=b'o' | b'q'..=b'z', ..]
         | [b'[', b'0'..=b'9', b'0'..=b'9', ..]
-        | [b'[', b'g', b'w', ..]
         | [b'!'..=b'~'] => true,
         [b'A'..=b'Z' | b'a'..=b'z', ..] => {
             let name = line.head(MAX_NAME).first_word();
-            !(name.ends(":") && name[0].is_ascii_lowercase()
-                || line[name.len()..].trim_ascii_start().starts("|"))
+            !(name.ends(":") && name[0].is_ascii_lowercase() || line[name.len()..].unindented().starts("|"))
         }
         _ => false,
     }

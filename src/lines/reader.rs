@@ -5,9 +5,6 @@ use super::unwrap::{Unwrapped, Unwrapper, has_codes};
 use super::{Line, Stamp, prefix};
 use crate::text::Text;
 
-/// The first lines show whether prefixes stand inside a stamp or an indent.
-const SAMPLED_LINES: u64 = 4;
-
 #[derive(Default)]
 pub(super) struct Reader {
     pub number: u64,
@@ -28,9 +25,9 @@ impl Reader {
         self.offset += len;
         let Unwrapped { shown, mut own, stamp } = self.unwrapper.unwrap(raw, is_odd);
         let mut source = 0;
-        if self.number <= SAMPLED_LINES || self.prefixes.may_start(own, is_odd) {
+        if self.prefixes.may_start(own, is_odd) {
             let prefix_len;
-            (source, prefix_len) = self.prefixes.peel_all(own, is_odd, self.number <= SAMPLED_LINES);
+            (source, prefix_len) = self.prefixes.peel_all(own, is_odd, self.number);
             own = &own[prefix_len..];
         }
         let unindented = own.unindented();
@@ -87,10 +84,17 @@ impl<'a> Batch<'a> {
         self.reader.read(raw, raw.len() as u64 + 1, end.is_odd())
     }
 
+    #[inline(never)]
+    pub fn for_each(&mut self, mut each: impl FnMut(&Line)) {
+        while !self.is_empty() {
+            each(&self.next_line());
+        }
+    }
+
     /// Whether a line's first word is enough to tell that it has no prefix.
     #[inline]
     pub fn can_be_skimmed(&self) -> bool {
-        !self.is_empty() && self.reader.number >= SAMPLED_LINES && !self.reader.prefixes.may_be_anywhere()
+        !self.is_empty() && !self.reader.prefixes.may_be_anywhere()
     }
 
     /// Passes the lines whose own text `test` accepts, if they come to `least` bytes without the last.

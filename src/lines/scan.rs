@@ -13,8 +13,8 @@ impl LineEnd {
         self.0 as usize >> 1
     }
 
-    /// Whether the line has an escape or a carriage return, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
-    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`).
+    /// Whether the line has an escape or a redraw, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
+    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`). A CRLF may count too.
     #[inline(always)]
     pub fn is_odd(self) -> bool {
         self.0 & 1 != 0
@@ -54,9 +54,11 @@ impl Found<'_> {
     #[inline(always)]
     fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) {
         const ODD: &ByteSet = &ByteSet::of("\t\r\x1b^$");
-        let mut feeds = lanes.equal(lanes.load(bytes), b'\n');
+        let window = lanes.load(bytes);
+        let mut feeds = lanes.equal(window, b'\n');
+        let odd = lanes.among(bytes, ODD) & !(lanes.equal(window, b'\r') & feeds >> 1);
         // An odd byte sets off a carry that runs up to the next line feed.
-        let (carried, overflows) = (!feeds).carrying_add(lanes.among(bytes, ODD), self.is_odd);
+        let (carried, overflows) = (!feeds).carrying_add(odd, self.is_odd);
         let slots = &mut self.ends[self.count..][..WIDTH];
         (self.count, self.is_odd) = (self.count + feeds.count_ones() as usize, overflows);
         // Writing two at a time, even past the last, spares most of the branches that cannot be foreseen.
@@ -136,7 +138,8 @@ mod tests {
             let mut at = 0;
             let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
                 at += line.len();
-                (at - 1, line.iter().any(|b| b"\t\r^$".contains(b)))
+                let is_split = at % WIDTH == 1;
+                (at - 1, line.strip_suffix(b"\r\n").filter(|_| !is_split).unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)))
             }).collect();
             for vectors in Vectors::all() {
                 let mut ends = vec![LineEnd::default(); text.len() + WIDTH];

@@ -5,6 +5,9 @@ use super::{BOM, Stamp, escapes, stamp};
 use crate::text::Text;
 use crate::vector::{ByteSet, Kernel, WIDTH};
 
+/// How a stamp or a byte order mark may start.
+const WRAPPER_STARTS: &ByteSet = &ByteSet::of("2[").and_wide();
+
 pub(super) struct Unwrapped<'a> {
     pub shown: &'a [u8],
     pub own: &'a [u8],
@@ -21,17 +24,25 @@ pub(super) struct Unwrapper {
 impl Unwrapper {
     #[inline(always)]
     pub fn unwrap<'a>(&'a mut self, raw: &'a [u8], is_odd: bool) -> Unwrapped<'a> {
-        match raw {
-            _ if is_odd => self.unwrap_odd(raw),
-            [b'2' | b'[' | 0xef, ..] => unstamped(raw.strip_prefix(BOM).unwrap_or(raw), false),
-            _ => Unwrapped { shown: raw, own: raw, stamp: Stamp::None },
-        }
+        let text = raw.strip_suffix(b"\r").unwrap_or(raw);
+        let (shown, own, stamp) = match text {
+            _ if is_odd => {
+                let Unwrapped { shown, own, stamp } = self.unwrap_odd(text);
+                (shown, own, stamp)
+            }
+            [first, ..] if WRAPPER_STARTS.has(*first) => {
+                let Unwrapped { shown, own, stamp } =
+                    unstamped(text.strip_prefix(BOM).unwrap_or(text), false);
+                (shown, own, stamp)
+            }
+            _ => (text, text, Stamp::None),
+        };
+        Unwrapped { shown, own, stamp }
     }
 
     #[inline(never)]
     fn unwrap_odd<'a>(&'a mut self, raw: &'a [u8]) -> Unwrapped<'a> {
         let mut text = raw.strip_prefix(BOM).unwrap_or(raw);
-        text = text.strip_suffix(b"\r").unwrap_or(text);
         if has_codes(text) {
             text = self.uncoloured.strip(text, false);
         }

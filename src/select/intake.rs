@@ -16,38 +16,41 @@ const SURE_TEST_OUTPUT: usize = 12;
 const MAX_LISTED: u32 = 10;
 
 impl Select {
+    /// Does what `push` does where there are no patterns, and is quicker for the commonest roles.
     #[inline(always)]
-    pub fn push(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
-        match role {
-            _ if self.rules.has_patterns => self.push_slowly(line, role, out),
-            Role::Furniture if self.hunk.is_none() => {}
-            Role::Noise if self.block.is_none() && self.hunk.is_none() => _ = self.store.cut(line),
-            Role::Body(part)
-                if self.block.as_ref().is_some_and(|block| block.source == line.source)
-                    && self.hunk.is_none() =>
-            {
+    pub fn push_quickly(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
+        match (role, &self.block) {
+            _ if self.hunk.is_some() => self.push(line, role, out),
+            (Role::Furniture, _) => {}
+            (Role::Noise, None) => _ = self.store.cut(line),
+            (Role::Body(part), Some(block)) if block.source == line.source => {
                 self.take_body(line, part);
                 self.make_room_if_full(out);
             }
-            _ => self.push_slowly(line, role, out),
+            _ => self.push(line, role, out),
         }
+    }
+
+    pub fn has_patterns(&self) -> bool {
+        !self.rules.keep.is_empty() || !self.rules.drop.is_empty()
     }
 
     /// Takes a line that a format has laid out anew.
     #[cold]
     pub fn push_relaid(&mut self, line: &Line, out: &mut Vec<u8>) {
         self.writer.closing.trimmed = true;
-        self.push_slowly(line, Role::Relaid, out);
+        self.push(line, Role::Relaid, out);
     }
 
-    fn push_slowly(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
-        let ends_block = |block: Block| match role {
+    #[inline(never)]
+    pub fn push(&mut self, line: &Line, role: Role, out: &mut Vec<u8>) {
+        let ends_block = |block: &Block| match role {
             Role::Furniture => false,
             Role::Body(_) => block.source != line.source,
             Role::Noise | Role::Spare | Role::Plain(_) | Role::Heading => block.source == line.source,
             _ => true,
         };
-        if self.block.is_some_and(ends_block) {
+        if self.block.as_ref().is_some_and(ends_block) {
             self.close_block(out);
         }
         if self.hunk.is_some()
@@ -240,8 +243,7 @@ impl Select {
             (None, Part::LibraryFrame | Part::LibraryCaller | Part::Trail | Part::Lead) => {
                 _ = self.store.cut(line)
             }
-            (None, _) => self
-                .open_block(line, Start { class: Class::Error, key: line.number, fenced: false, brief: 0 }),
+            (None, _) => self.open_block(line, Start::new(Class::Error, line.number)),
         }
     }
 

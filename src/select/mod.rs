@@ -73,8 +73,7 @@ pub(crate) struct Select {
 struct Rules {
     keep: Vec<Pattern>,
     drop: Vec<Pattern>,
-    has_patterns: bool,
-    allows_runs: bool,
+
     keeps_context: bool,
     keeps_variants: bool,
     keeps_test_output: bool,
@@ -94,13 +93,12 @@ impl Select {
         let is_ci = options.content_type == Some(Type::CI);
         let allowance = Allowance::new(options, is_ci);
         let ceiling = Ceiling::new(options);
-        let has_patterns = !options.keep.is_empty() || !options.drop.is_empty();
+
         Select {
             rules: Rules {
                 keep: options.keep.clone(),
                 drop: options.drop.clone(),
-                has_patterns,
-                allows_runs: !has_patterns && !options.explain,
+
                 keeps_context: options.level == Level::Light || options.client.is_some(),
                 keeps_variants: options.level == Level::Light || options.verbose,
                 keeps_test_output: options.verbose,

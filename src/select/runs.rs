@@ -10,9 +10,7 @@ impl Select {
     /// Whether a run of lines would come out just as its lines would, one by one.
     #[inline]
     pub fn can_skim(&self) -> bool {
-        self.rules.allows_runs
-            && self.block.is_none()
-            && self.store.load() + MAX_RUN_LOAD < 2 * self.store_limit
+        self.block.is_none() && self.store.load() + MAX_RUN_LOAD < 2 * self.store_limit
     }
 
     /// How many more bytes of cut lines would make a gap, which needs no text.

@@ -23,9 +23,7 @@ impl Select {
             Step::Title => _ = self.store.hold(line, Rank::Summary, clip::BRIEF),
             Step::Untitled => _ = self.store.cut(line),
             Step::Script => self.store.hold(line, Rank::Content, clip::BRIEF).group = 0,
-            Step::Error => {
-                self.open_block(line, Start { class: Class::Error, key: 0, fenced: false, brief: 0 })
-            }
+            Step::Error => self.open_block(line, Start::new(Class::Error, 0)),
             Step::Exit => {
                 keep_end_of_step(&mut self.store.items, line.number);
                 self.store.hold(line, Rank::Summary, clip::PLAIN);

@@ -21,9 +21,9 @@ const RECORDS_IN_SERVER: u32 = 4;
 
 pub(crate) struct Sniffer {
     /// The stream of the last line.
-    stream: Stream,
+    stream: Source,
     /// The others, the longest silent first.
-    waiting: Vec<Stream>,
+    waiting: Vec<Source>,
     cache: Cache,
     frame: ci::Frame,
     forced: Option<Type>,
@@ -31,7 +31,8 @@ pub(crate) struct Sniffer {
     pub proof: Proof,
 }
 
-struct Stream {
+/// The state of one of the interleaved streams.
+struct Source {
     source: u32,
     kind: Type,
     format: Option<Box<dyn Format>>,
@@ -40,20 +41,20 @@ struct Stream {
     records: u32,
 }
 
-impl Stream {
-    fn new(source: u32, kind: Type) -> Stream {
+impl Source {
+    fn new(source: u32, kind: Type) -> Source {
         let format = kind.entry().tool.as_ref().map(|tool| (tool.new)());
-        Stream { source, kind, format, shapes: Shapes::default(), unclaimed: 0, records: 0 }
+        Source { source, kind, format, shapes: Shapes::default(), unclaimed: 0, records: 0 }
     }
 }
 
 impl Sniffer {
     pub fn new(forced: Option<Type>) -> Sniffer {
         Sniffer {
-            stream: Stream::new(0, forced.unwrap_or(Type::GENERIC)),
+            stream: Source::new(0, forced.unwrap_or(Type::GENERIC)),
             waiting: Vec::new(),
             cache: Cache::new(),
-            frame: ci::Frame::default(),
+            frame: ci::Frame::new(forced.is_none_or(|kind| kind == Type::CI)),
             forced,
             lines_by_type: [0; REGISTRY.len()],
             proof: Proof::new(forced),
@@ -82,13 +83,18 @@ impl Sniffer {
         if line.source != self.stream.source {
             self.switch_stream(line.source);
         }
-        let is_framed = self.forced.is_none_or(|kind| kind == Type::CI);
-        let (role, shape) = match is_framed.then(|| self.frame.read(line)).flatten() {
-            Some(role) => (self.follow_frame(role), None),
-            None => self.read_stream(line),
+        let (role, shape) = match self.frame.read(line) {
+            Some(role) => {
+                self.follow_frame(line, role);
+                (role, None)
+            }
+            None => {
+                let (role, shape) = self.read_stream(line);
+                self.stream.shapes.follow(line, role);
+                (role, shape)
+            }
         };
         let stream = &mut self.stream;
-        stream.shapes.follow(line, if matches!(role, Role::Step(Step::Error)) { Role::ERROR } else { role });
         self.lines_by_type[usize::from(stream.kind.0)] += 1;
         if !self.proof.is_settled() {
             self.proof.weigh(line, role, shape, if self.frame.is_present() { Type::CI } else { stream.kind });
@@ -173,13 +179,20 @@ impl Sniffer {
         if let Some(part) = stream.shapes.continuation(line, &mut self.cache) {
             return (Role::Body(part), Some(Shape::Plain));
         }
+        self.read_unclaimed(line)
+    }
+
+    /// A line that neither the format nor the open block took may open another format.
+    #[inline(never)]
+    fn read_unclaimed(&mut self, line: &Line) -> (Role, Option<Shape>) {
+        let stream = &mut self.stream;
         let look = self.cache.look(line);
         let is_allowed = |kind: Type| {
             self.forced
                 .is_none_or(|forced| forced == Type::CI || forced.entry().family == kind.entry().family)
         };
         if let Some(kind) = look.opens.filter(|&kind| kind != stream.kind && is_allowed(kind)) {
-            *stream = Stream::new(line.source, kind);
+            *stream = Source::new(line.source, kind);
             if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
                 return (role, None);
             }
@@ -202,12 +215,13 @@ impl Sniffer {
     }
 
     /// Each step of a CI job runs tools of its own.
-    fn follow_frame(&mut self, role: Role) -> Role {
+    #[inline(never)]
+    fn follow_frame(&mut self, line: &Line, role: Role) {
         if matches!(role, Role::Step(Step::Title | Step::Untitled | Step::Exit)) {
-            self.stream = Stream::new(self.stream.source, Type::GENERIC);
+            self.stream = Source::new(self.stream.source, Type::GENERIC);
             self.waiting.clear();
         }
-        role
+        self.stream.shapes.follow(line, if role == Role::Step(Step::Error) { Role::ERROR } else { role });
     }
 
     #[cold]
@@ -217,7 +231,7 @@ impl Sniffer {
             .iter()
             .position(|stream| stream.source == source)
             .map(|index| self.waiting.remove(index));
-        let next = known.unwrap_or_else(|| Stream::new(source, self.forced.unwrap_or(Type::GENERIC)));
+        let next = known.unwrap_or_else(|| Source::new(source, self.forced.unwrap_or(Type::GENERIC)));
         if self.waiting.len() == MAX_STREAMS {
             self.waiting.remove(0);
         }

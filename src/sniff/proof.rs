@@ -67,7 +67,7 @@ impl Proof {
     }
 
     /// Weighs a line. It has a `shape` unless a format claimed it.
-    #[inline]
+    #[inline(never)]
     pub fn weigh(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
         if !self.is_log() && !line.text.is_empty() {
             let weight = self.weight(line, role, shape);

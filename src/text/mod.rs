@@ -102,16 +102,14 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn first_word(&self) -> &[u8] {
-        const ONES: u64 = 0x0101_0101_0101_0101;
-        let (eights, rest) = self.as_chunks::<8>();
-        for (index, &eight) in eights.iter().enumerate() {
-            let spaces_zeroed = u64::from_le_bytes(eight) ^ (ONES * u64::from(b' '));
-            let zeros = spaces_zeroed.wrapping_sub(ONES) & !spaces_zeroed & (ONES << 7);
-            if zeros != 0 {
-                return &self[..8 * index + zeros.trailing_zeros() as usize / 8];
-            }
+        const SPACE: &ByteSet = &ByteSet::of(" ");
+        // Most words are short enough to be found without a call.
+        let each = |byte| u64::from_le_bytes([byte; 8]);
+        let spaces_zeroed = first_eight(self) ^ each(b' ');
+        match spaces_zeroed.wrapping_sub(each(1)) & !spaces_zeroed & each(0x80) {
+            0 => &self[..SPACE.first_in(self)],
+            zeros => &self[..zeros.trailing_zeros() as usize / 8],
         }
-        &self[..8 * eights.len() + rest.split_while(|b| b != b' ').0.len()]
     }
 
     #[inline(always)]
@@ -147,7 +145,7 @@ impl Text for [u8] {
         self.split_at(self.iter().position(|&b| !test(b)).unwrap_or(self.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn after_number(&self) -> Option<&[u8]> {
         let (digits, rest) = self.split_while(|b| b.is_ascii_digit());
         (!digits.is_empty()).then_some(rest)

@@ -55,7 +55,6 @@ const CONTINUATIONS: &Prefixes = &Prefixes::new(&[
     "CONTEXT:",
     "STATEMENT:",
     "LINE ",
-    "= ",
     "Did you mean",
     "Call Stack",
     "stack backtrace:",
@@ -116,6 +115,10 @@ impl Block {
         let is_failure = self.start.class == Class::Failure;
         if std::mem::take(&mut self.after_panic) && !self.after_blank {
             return Some(Part::Message);
+        }
+        // rustc's notes are common, and need no closer look.
+        if text.starts("= ") {
+            return Some(self.continuing_part());
         }
         let Look { shape, opens, .. } = cache.look(line);
         if opens.is_some_and(|kind| !kind.is_git()) && !is_failure {
@@ -263,13 +266,13 @@ impl Block {
             || text.starts_any(&["In file included from", "from /"]) && self.in_library_note
         {
             self.in_library_note = self.in_library_note && text.has(":   ") || place::is_library(text);
-            return Some(if self.in_library_note { Part::Noise } else { Part::Detail });
+            return Some(self.continuing_part());
         }
         if text.starts_any(&["Caused by", "Suppressed: ", "[cause]", "--->"]) {
             return Some(Part::Message);
         }
         if text.starts_any(CONTINUATIONS) {
-            return Some(if self.in_library_note { Part::Noise } else { Part::Detail });
+            return Some(self.continuing_part());
         }
         if !(is_inside || is_close)
             || matches!(shape, Shape::Passed | Shape::Failure | Shape::Rule)
@@ -304,6 +307,10 @@ impl Block {
             Some(found) if place.is_some() || found.rest.len() <= 1 => Some(Part::Place),
             _ => None,
         }
+    }
+
+    fn continuing_part(&self) -> Part {
+        if self.in_library_note { Part::Noise } else { Part::Detail }
     }
 
     /// A line with no shape of its own belongs if it is indented, or follows a headline that promised more.

@@ -3,7 +3,7 @@
 use super::Shape;
 use super::codes::CodeFields;
 use crate::Type;
-use crate::formats::REGISTRY;
+
 use crate::lines::Line;
 use crate::text::template::{REACH, Templater};
 use crate::text::{Memory, hash, mix, words};
@@ -87,9 +87,7 @@ impl Cache {
             template = mix(template, codes);
         }
         let shape = Shape::of(text, fields.http_status(text, &self.templater));
-        let opens =
-            REGISTRY.iter().position(|entry| entry.tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
-        let opens = opens.map(|index| Type(index as u8));
+        let opens = Type::opened_by(line);
         if text.len() < REACH {
             self.known.entry(key(template, text), || Known::Line { shape, opens });
         } else if let Some(alarm) =

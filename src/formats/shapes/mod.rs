@@ -16,6 +16,7 @@ pub(crate) use headline::located;
 
 use super::{Class, Part, Plain, Role, Style, Urgency};
 use crate::lines::{Line, Stamp};
+use crate::vector::ByteSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shape {
@@ -98,8 +99,9 @@ impl Shapes {
     #[inline(always)]
     pub fn follow(&mut self, line: &Line, role: Role) {
         match role {
-            Role::Furniture => self.block.iter_mut().for_each(Block::blank),
-            Role::Body(part) => self.block.iter_mut().for_each(|block| block.follow(part)),
+            Role::Furniture if let Some(block) = &mut self.block => block.blank(),
+            Role::Body(part) if let Some(block) = &mut self.block => block.follow(part),
+            Role::Furniture | Role::Body(_) => {}
             Role::Start(start) => {
                 self.block = Some(Block::new(line, start));
                 self.after_error =
@@ -182,5 +184,6 @@ impl Shapes {
 
 #[inline]
 fn is_name(text: &[u8]) -> bool {
-    text.len() < 60 && !text.iter().any(|b| matches!(b, b':' | b'=' | b'(' | b'.' | b'/'))
+    const IN_NO_NAME: &ByteSet = &ByteSet::of(":=(./");
+    text.len() < 60 && !IN_NO_NAME.is_in(text)
 }
