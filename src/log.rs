@@ -164,7 +164,7 @@ impl Log {
     }
 
     pub fn has_hunks(&self) -> bool {
-        self.stages.select.has_hunks
+        self.stages.select.has_hunks()
     }
 
     /// For `--explain`: what the lines since the last call were read as.
@@ -258,13 +258,15 @@ impl Stages {
         }
         while !batch.is_empty() {
             let line = batch.next_line();
-            let role = self.sniffer.read(&line);
+            let (role, is_empty) = (self.sniffer.read(&line), line.raw.is_empty());
             match role {
                 Role::Relaid => self.take_relaid(&line, out),
                 _ => self.select.push_quickly(&line, role, out),
             }
             if matches!(role, Role::Noise | Role::Spare | Role::Plain(_) | Role::Hunk(_)) {
                 self.skim(batch, out);
+            } else if matches!(role, Role::Furniture) && is_empty && batch.peek() == Some(b'\n') {
+                self.sniffer.follow_blanks(batch.skim_marked(b'\n', usize::MAX));
             }
         }
     }

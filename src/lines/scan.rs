@@ -105,7 +105,9 @@ impl Kernel for StripColours<'_> {
             let inside = low_bits(used.min(self.text.len() - offset));
             let starts = if self.has_carets { leads & brackets >> 1 & brackets >> 2 } else { leads } & inside;
             let parameters = lanes.within(window, b'0', b';');
-            let ends = parameters.wrapping_add(starts << opener) & !parameters & lanes.equal(window, b'm');
+            // gcc and grep follow each colour with a bare `K`, which wipes nothing that was written.
+            let finals = lanes.equal(window, b'm') | lanes.equal(window, b'K') & starts << opener;
+            let ends = parameters.wrapping_add(starts << opener) & !parameters & finals;
             let is_redrawn = !self.has_carets && lanes.equal(window, b'\r') != 0;
             if is_redrawn || starts << 1 & !brackets != 0 || ends.count_ones() != starts.count_ones() {
                 return None;
@@ -151,7 +153,7 @@ mod tests {
 
         #[test]
         fn stripping_agrees_with_the_plain_version(
-            parts in prop::collection::vec("~\\[[0-9;]{0,9}m|~\\[[0-9;]{0,9}m|[am1;\\[^]{1,30}|[am1;\\[^]{1,3}", 0..20),
+            parts in prop::collection::vec("~\\[[0-9;]{0,9}m|~\\[[0-9;]{0,9}m|~\\[K|[am1;\\[^]{1,30}|[am1;\\[^]{1,3}", 0..20),
             other in "|||~|~\\[2K|~\\[[0-9]{30}m|\r",
             has_carets: bool,
         ) {

@@ -2,15 +2,17 @@
 
 use std::cmp::Reverse;
 
-use super::store::{Item, Store, Tie};
-use super::{Allowance, Rank};
+use super::Rank;
+use super::allowance::Allowance;
+use super::store::{Item, Texts, Tie};
 use crate::tokens::estimate_tokens;
 
 /// About what the marker beside a kept line costs.
 const MARKER_TOKENS: u32 = 4;
 
-/// Keeps what each rank's allowance pays for, and returns what is left of it.
-pub(super) fn choose(items: &mut [Item], store: &Store, mut allowance: Allowance) -> Allowance {
+/// Keeps the items that need no allowance, and returns the indices of those that do.
+#[inline]
+pub(super) fn keep_free(items: &mut [Item], allowance: &Allowance) -> Vec<usize> {
     let mut bidders = Vec::new();
     for (index, item) in items.iter_mut().enumerate() {
         let bids = item.rank > Rank::Cut && allowance.is_limited(item.rank);
@@ -19,16 +21,31 @@ pub(super) fn choose(items: &mut [Item], store: &Store, mut allowance: Allowance
             bidders.push(index);
         }
     }
+    bidders
+}
+
+/// Keeps the `bidders` that their ranks' allowance pays for.
+pub(super) fn keep_paid(
+    items: &mut [Item],
+    mut bidders: Vec<usize>,
+    texts: &Texts,
+    allowance: &mut Allowance,
+) {
     bidders.sort_by_key(|&index| (items[index].order, Reverse(items[index].group)));
     for index in bidders {
         let item = &mut items[index];
         if allowance.has_room(item.rank) {
-            let text = store.text(item);
+            let text = texts.of(item);
             let shown = if item.limit == 0 { text } else { &text[..text.len().min(item.limit.into())] };
             item.keep |= allowance.spend(item.rank, estimate_tokens(shown) as u32 + MARKER_TOKENS);
         }
     }
-    allowance
+}
+
+/// Keeps what `allowance` pays for.
+pub(super) fn choose(items: &mut [Item], texts: &Texts, mut allowance: Allowance) {
+    let bidders = keep_free(items, &allowance);
+    keep_paid(items, bidders, texts, &mut allowance);
 }
 
 /// Keeps each heading that has a kept line under it. A summary ends a heading's reach.
@@ -47,14 +64,6 @@ pub(super) fn keep_last_neighbours(items: &mut [Item], count: usize) {
     for item in items.iter_mut().rev().take(count).take_while(|item| item.tie == Tie::Neighbour) {
         (item.keep, item.floor) = (true, item.floor.max(Rank::Detail));
     }
-}
-
-/// Keeps the unknown lines just before the end of a CI step, whatever stands between them.
-pub(super) fn keep_end_of_step(items: &mut [Item], end: u64) {
-    let near = items.iter_mut().rev().take_while(|item| item.first + 20 > end);
-    near.filter(|item| item.tie == Tie::Neighbour || item.rank == Rank::Rare)
-        .take(8)
-        .for_each(|item| item.floor = item.floor.max(Rank::Detail));
 }
 
 /// How many items reach up to the last kept one.

@@ -19,19 +19,19 @@ impl Select {
         self.close_block(out);
         match self.step {
             Some(step) if step.any_has_failed || step.has_failed => self.end_step(out),
-            _ if has_failed && !self.has_errors => self.keep_last_lines(recent, GENEROUS_LINES),
+            _ if has_failed && !self.seen.has_errors => self.keep_last_lines(recent, GENEROUS_LINES),
             _ => {
                 keep_last_neighbours(&mut self.store.items, LAST_LINES);
                 // Known noise after a verdict is only a sign-off. Otherwise it shows how far the work got.
-                if recent.iter().rev().take(SIGN_OFF_LINES).all(|line| line.number > self.last_verdict) {
+                if recent.iter().rev().take(SIGN_OFF_LINES).all(|line| line.number > self.seen.last_verdict) {
                     self.keep_last_lines(recent, 1);
                 }
             }
         }
-        self.mark(self.allowance.for_the_end(&self.full_allowance));
+        self.mark_for_the_end();
         let room = self.fit_to_ceiling();
         if room.is_none_or(|room| self.fits(&self.store.items, room)) {
-            self.writer.write(&self.store.items, &self.store, &self.counts, out);
+            self.writer.write(&self.store.items, &self.store.texts, &self.counts, out);
         } else {
             self.writer.skip(&self.store.items);
         }

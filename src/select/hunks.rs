@@ -10,7 +10,7 @@ impl Select {
     pub(super) fn take_hunk_line(&mut self, line: &Line, hunk: Hunk) {
         match hunk.line {
             HunkLine::Header | HunkLine::BulkHeader => {
-                (self.has_content, self.has_hunks) = (true, true);
+                (self.seen.has_content, self.seen.has_hunks) = (true, true);
                 self.store.hold_content(line, Rank::Content);
                 self.store.end_content();
                 self.hunk = (hunk.line == HunkLine::Header).then_some(self.store.items.len());
@@ -20,7 +20,7 @@ impl Select {
             HunkLine::Bulk { added, removed } => count_changes(self.store.cut(line), added, removed, 1),
         }
         if hunk.is_last {
-            self.last_verdict = line.number;
+            self.seen.last_verdict = line.number;
             self.close_hunk(true);
         }
     }
@@ -51,7 +51,7 @@ impl Select {
             _ => self.store.hold_content_run(run, Rank::Content),
         }
         if hunk.is_last {
-            self.last_verdict = run.last;
+            self.seen.last_verdict = run.last;
             self.close_hunk(true);
             self.make_room_if_full(out);
         }

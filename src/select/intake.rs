@@ -2,8 +2,8 @@
 
 use super::block::Block;
 use super::store::Tie;
-use super::{Rank, Select, parts};
-use crate::formats::{Class, Hunk, HunkLine, Part, Plain, Role, Start, Step, Style, Urgency};
+use super::{Rank, Select};
+use crate::formats::{Hunk, HunkLine, Plain, Role, Step, Style, Urgency};
 use crate::lines::Line;
 use crate::text::{mix, words};
 use crate::write::clip;
@@ -97,7 +97,7 @@ impl Select {
                 let rank =
                     if competes && !words::has_alarm(line.text) { Rank::Passed } else { Rank::Summary };
                 self.store.hold(line, rank, clip::SUMMARY);
-                self.last_verdict = line.number;
+                self.seen.last_verdict = line.number;
             }
             Role::Plain(plain) => self.take_plain(line, plain),
             Role::Start(start) => self.open_block(line, start),
@@ -108,7 +108,7 @@ impl Select {
                 self.store.cut(line);
             }
             Role::Content | Role::Relaid => {
-                (self.has_content, self.last_verdict) = (true, line.number);
+                (self.seen.has_content, self.seen.last_verdict) = (true, line.number);
                 self.store.hold_content(line, Rank::Content);
             }
             Role::Hunk(hunk) => self.take_hunk_line(line, hunk),
@@ -131,10 +131,10 @@ impl Select {
             return self.store.cut_for_now(line, tie);
         }
         if plain.urgency == Urgency::Alarm {
-            self.last_trouble = line.number;
+            self.seen.last_trouble = line.number;
         }
         if plain.style == Style::Tally {
-            self.last_verdict = line.number;
+            self.seen.last_verdict = line.number;
         }
         if plain.style != Style::Served {
             self.keep_end_of_run();
@@ -184,7 +184,7 @@ impl Select {
         let order = (kin.outline.min(4) + u32::from(kin.lead > 3) + u32::from(kin.paths_aside > 1)) as u8;
         match plain.urgency {
             _ if is_variant => (Rank::Cut, 0),
-            _ if plain.style == Style::Served && self.allowance.has_room(Rank::Record) => {
+            _ if plain.style == Style::Served && self.purse.left().has_room(Rank::Record) => {
                 (Rank::Record, u8::from(!is_alarm))
             }
             Urgency::Alarm => (Rank::Alarm, order),
@@ -206,72 +206,6 @@ impl Select {
         }
     }
 
-    pub(super) fn open_block(&mut self, line: &Line, start: Start) {
-        if start.class == Class::Failure && start.key != 0 {
-            self.resolve_test_output(start.key, true);
-        }
-        self.block = Some(Block { start, index: self.store.items.len(), source: line.source });
-        self.store.hold(
-            line,
-            Rank::Cut,
-            if start.class == Class::Warning { clip::PLAIN } else { clip::ERROR },
-        );
-    }
-
-    /// Whether an error is being read, of which nobody knows yet whether it is new.
-    pub fn open_error(&self) -> Option<u64> {
-        let block = self.block.filter(|block| block.start.class != Class::Warning && self.step.is_none())?;
-        Some(self.store.items[block.index].first)
-    }
-
-    fn take_body(&mut self, line: &Line, part: Part) {
-        match (&self.block, part) {
-            (_, Part::Noise) => _ = self.store.cut(line),
-            (Some(_), _) => {
-                // A line of code is only known to be one when its caret comes.
-                if let (Part::Caret, Some(above)) = (part, self.store.items.last_mut())
-                    && above.part == Some(Part::Detail)
-                    && words::is_drawing(line.text)
-                {
-                    above.part = Some(Part::Source);
-                }
-                let limit =
-                    if matches!(part, Part::Message | Part::Value) { clip::ERROR } else { clip::PLAIN };
-                self.store.hold(line, Rank::Cut, limit).part = Some(part);
-            }
-            // Another stream, or a full store, broke into this block. What is left of it stands alone.
-            (None, Part::LibraryFrame | Part::LibraryCaller | Part::Trail | Part::Lead) => {
-                _ = self.store.cut(line)
-            }
-            (None, _) => self.open_block(line, Start::new(Class::Error, line.number)),
-        }
-    }
-
-    pub(super) fn close_block(&mut self, out: &mut Vec<u8>) {
-        let Some(block) = self.block.take() else { return };
-        let (plan, key) = self.judge.plan(block, &self.store, &mut self.counts);
-        let mut items = std::mem::take(&mut self.store.items);
-        parts::apply(plan, block.start, &mut items[block.index..], &self.store);
-        items[block.index].key = key;
-        if block.start.class != Class::Warning && plan.headline > Rank::Cut {
-            self.last_verdict = items[items.len() - 1].last;
-        }
-        if plan.rest >= Rank::Warning
-            && !block.start.fenced
-            && block.start.class != Class::Logged
-            && self.step.is_none()
-        {
-            parts::keep_lead_in(&mut items, block.index, Rank::Detail);
-        }
-        self.store.items = items;
-        if plan.headline >= Rank::Headline {
-            (self.has_errors, self.last_trouble) = (true, self.store.items[block.index].first);
-            if self.step.is_none() && self.test_output.is_empty() {
-                self.settle(out);
-            }
-        }
-    }
-
     fn take_test_output(&mut self, line: &Line, test: u64) {
         if self.test_output.len() >= MAX_TEST_OUTPUT {
             return self.store.cut_for_now(line, Tie::Neighbour);
@@ -284,7 +218,7 @@ impl Select {
             previous.filter(|previous| previous.key == test).map_or(line.number, |previous| previous.group);
     }
 
-    fn resolve_test_output(&mut self, test: u64, has_failed: bool) {
+    pub(super) fn resolve_test_output(&mut self, test: u64, has_failed: bool) {
         let items = &mut self.store.items;
         let own: Vec<usize> = self.test_output.extract_if(.., |index| items[*index].key == test).collect();
         for (position, &index) in own.iter().enumerate() {

@@ -4,13 +4,16 @@
 //! is settled at points that the content fixes: a new error ends, a CI step ends, the store fills, the
 //! input ends. A pause only *previews* a settlement, and changes nothing that a later one depends on.
 
+mod allowance;
 mod block;
+mod body;
 mod ceiling;
 mod choose;
 mod ending;
 mod gate;
 mod hunks;
 mod intake;
+mod judge;
 mod parts;
 mod rank;
 mod rarity;
@@ -20,10 +23,13 @@ mod settle;
 mod steps;
 pub(crate) mod store;
 
-use block::{Block, Judge};
+use allowance::{Allowance, Purse};
+use block::Block;
 pub(crate) use ceiling::{Ceiling, Size, most_that_fit};
 pub(crate) use gate::Gate;
-use rank::Allowance;
+use judge::Judge;
+use steps::CiStep;
+
 pub(crate) use rank::Rank;
 use rarity::Rarity;
 use store::Store;
@@ -50,23 +56,26 @@ pub(crate) struct Select {
     test_output: Vec<usize>,
     /// The CI step that is being read, if this is a CI log.
     step: Option<CiStep>,
-    full_allowance: Allowance,
-    allowance: Allowance,
-    /// Where in the input the allowance last grew back.
-    refilled_at: u64,
+    purse: Purse,
     ceiling: Option<Ceiling>,
     /// Half of the ceiling is spent, so the rest waits for the end.
     is_holding_back: bool,
     store_limit: usize,
+    /// The last line that was a path alone, and how many such came in a row.
+    titles: (u64, u32),
+    seen: Seen,
+}
+
+/// What the input has had so far.
+#[derive(Default)]
+struct Seen {
     /// The line of the last new error, or new line with a word of trouble.
     last_trouble: u64,
     /// The last line of a summary, an error or content.
     last_verdict: u64,
-    /// The last line that was a path alone, and how many such came in a row.
-    titles: (u64, u32),
     has_errors: bool,
     has_content: bool,
-    pub has_hunks: bool,
+    has_hunks: bool,
 }
 
 /// The options that bear on single lines.
@@ -80,18 +89,10 @@ struct Rules {
     ci_allowance: Allowance,
 }
 
-#[derive(Clone, Copy, Default)]
-struct CiStep {
-    /// Where its lines start in the store.
-    index: usize,
-    has_failed: bool,
-    any_has_failed: bool,
-}
-
 impl Select {
     pub fn new(options: &Options, writer: Writer) -> Select {
         let is_ci = options.content_type == Some(Type::CI);
-        let allowance = Allowance::new(options, is_ci);
+
         let ceiling = Ceiling::new(options);
 
         Select {
@@ -113,26 +114,24 @@ impl Select {
             hunk: None,
             test_output: Vec::new(),
             step: is_ci.then(CiStep::default),
-            full_allowance: allowance,
-            allowance,
-            refilled_at: 0,
+            purse: Purse::new(Allowance::new(options, is_ci)),
             ceiling,
             is_holding_back: false,
             store_limit: ceiling
                 .map_or(0, |ceiling| ceiling.most_bytes().saturating_mul(8))
                 .clamp(STORE_BYTES, 256 << 20),
-            last_trouble: 0,
-            last_verdict: 0,
             titles: (0, 0),
-            has_errors: false,
-            has_content: false,
-            has_hunks: false,
+            seen: Seen::default(),
         }
     }
 
-    /// The line of the last new error. In a CI log, errors wait for their step's end.
+    pub fn has_hunks(&self) -> bool {
+        self.seen.has_hunks
+    }
+
+    /// The line of the last new error or alarm. In a CI log, errors wait for their step's end.
     pub fn last_trouble(&self) -> u64 {
-        if self.step.is_some() { 0 } else { self.last_trouble }
+        if self.step.is_some() { 0 } else { self.seen.last_trouble }
     }
 
     /// Whether this is a CI log or a diff, where an unfinished line is no prompt.

@@ -1,14 +1,14 @@
 //! Which lines of a block stay, given its plan.
 
-use super::block::Plan;
-use super::store::{Item, Store, Tie};
+use super::judge::Plan;
+use super::store::{Item, Texts, Tie};
 use super::{Rank, sameness};
 use crate::formats::{Class, Part, Start};
-use crate::text::{Memory, Text, hash, place, words};
+use crate::text::{Memory, Text, hash, words};
 use crate::write::clip;
 
-/// Ranks the lines of a block. `items` starts with its headline.
-pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store) {
+/// Ranks the lines of a block. `items` starts with its headline, and `place` counts from the line after that.
+pub(super) fn apply(plan: Plan, start: Start, place: Option<usize>, items: &mut [Item], texts: &Texts) {
     let Some((headline, body)) = items.split_first_mut() else { return };
     headline.rank = plan.headline;
     if matches!(plan.headline, Rank::Name | Rank::Repeat) {
@@ -23,37 +23,21 @@ pub(super) fn apply(plan: Plan, start: Start, items: &mut [Item], store: &Store)
     if plan.headline == Rank::Cut || body.is_empty() {
         return;
     }
-    let mut ranker = Ranker::new(plan, start, body);
+    let mut ranker = (plan.message > Rank::Cut).then(|| Ranker::new(plan, start, body));
     for item in body.iter_mut() {
-        if let Some(part) = item.part {
-            (item.rank, item.group) = (ranker.rank(part, store.own_text(item)), headline.group);
-            item.order = u8::from(part == Part::Output);
-            item.limit = item.limit.min(if plan.rest == Rank::Cut { clip::PLAIN } else { u16::MAX });
+        let Some(part) = item.part else { continue };
+        if let Some(ranker) = &mut ranker {
+            item.rank = ranker.rank(part, texts.own(item));
         }
+        (item.group, item.order) = (headline.group, u8::from(part == Part::Output));
+        item.limit = item.limit.min(if plan.rest == Rank::Cut { clip::PLAIN } else { u16::MAX });
     }
-    if let Some(place) = place_of(body, store) {
+    if let Some(place) = place {
         body[place].rank = plan.place;
     }
     if plan.rest > Rank::Cut {
         tie_neighbours(body, plan.rest);
     }
-}
-
-/// The line that best says where: the place itself, or else the user's innermost frame.
-pub(super) fn place_of(body: &[Item], store: &Store) -> Option<usize> {
-    let first = |part| body.iter().position(|item| item.part == Some(part));
-    let last = |part| body.iter().rposition(|item| item.part == Some(part));
-    let placed_message = || {
-        body.iter().position(|item| {
-            matches!(item.part, Some(Part::Message | Part::Value))
-                && place::leading(store.own_text(item)).is_some()
-        })
-    };
-    first(Part::Place)
-        .or(last(Part::Caller))
-        .or(first(Part::Frame))
-        .or_else(placed_message)
-        .or(last(Part::LibraryCaller))
 }
 
 /// Quoted code stays with its caret, and a frame's other lines with the frame.
@@ -144,7 +128,6 @@ impl Ranker {
         let (count, total) = (*count, *total);
         let is_at_ends = |first: u32, last: u32| count <= first || count + last > total;
         let stays = match sort {
-            _ if message == Rank::Cut => false,
             Sort::Message => {
                 return if total == 1 || self.seen.bump(hash(text)) == 1 { message } else { Rank::Cut };
             }
@@ -188,11 +171,11 @@ impl Ranker {
 }
 
 /// Keeps the line just before a block, which often says what was being done.
-pub(super) fn keep_lead_in(items: &mut [Item], index: usize, rank: Rank) {
+pub(super) fn keep_lead_in(items: &mut [Item], index: usize) {
     let first = items[index].first;
     if let Some(before) =
         items[..index].last_mut().filter(|item| item.tie == Tie::Neighbour && item.last + 2 >= first)
     {
-        before.floor = before.floor.max(rank);
+        before.floor = before.floor.max(Rank::Detail);
     }
 }

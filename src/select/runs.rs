@@ -22,7 +22,7 @@ impl Select {
     #[inline]
     pub fn is_in_hunk(&self) -> bool {
         self.hunk.is_some() && !self.store.joins_sparingly
-            || self.has_hunks && self.store.bytes_to_a_gap() == 0
+            || self.seen.has_hunks && self.store.bytes_to_a_gap() == 0
     }
 
     /// Counts a template once more, if it has come before.

@@ -1,73 +1,72 @@
 //! When two errors are the same, and when they are only of one kind.
 
-use crate::text::{NOT_WHITESPACE, Text, hash_onto, place};
+use std::ops::Range;
+
+use crate::text::{NOT_WHITESPACE, Text, WHITESPACE, hash_tokens, place};
 use crate::vector::ByteSet;
 
-/// Each token, and whether it has one of the `marks`.
-#[inline(always)]
-fn marked_tokens<'a>(text: &'a [u8], marks: &'a ByteSet) -> impl Iterator<Item = (&'a [u8], bool)> {
-    let mut next_mark = marks.first_in(text);
-    NOT_WHITESPACE.runs(text).map(move |span| {
-        let is_marked = next_mark < span.end;
-        if is_marked {
-            next_mark = span.end + marks.first_in(&text[span.end..]);
-        }
-        (&text[span], is_marked)
-    })
-}
+/// In a text of more than `KIND_BYTES`, only the first tokens count toward its kind.
+const KIND_TOKENS: usize = 24;
+const KIND_BYTES: usize = 100;
 
 /// A hash of a message's words, places and addresses aside.
-pub(super) fn identity(mut so_far: u64, text: &[u8]) -> u64 {
-    let mut previous: &[u8] = b"";
-    for (token, has_digit) in marked_tokens(text, &ByteSet::DIGITS) {
-        if !(has_digit && is_whereabouts(token, previous)) {
-            so_far = hash_onto(so_far, token);
-        }
-        previous = token;
-    }
-    so_far
+pub(super) fn identity(so_far: u64, text: &[u8]) -> u64 {
+    hash_tokens(so_far, text, &ByteSet::DIGITS, |span| is_whereabouts(text, span.clone()).then_some(span.end))
 }
 
 #[inline(never)]
-fn is_whereabouts(token: &[u8], before: &[u8]) -> bool {
+fn is_whereabouts(text: &[u8], span: Range<usize>) -> bool {
+    let (before, token) = (text[..span.start].trim_ascii_end(), &text[span]);
+    let follows_line =
+        before.strip_suffix(b"line").is_some_and(|rest| rest.last().is_none_or(u8::is_ascii_whitespace));
     let is_line_and_column = || {
         token.after_number().and_then(|rest| rest.after(":")?.after_number()).is_some_and(<[u8]>::is_empty)
     };
     let is_address =
         || token.past("0x").is_some_and(|digits| digits.split_while(|b| b.is_ascii_hexdigit()).0.len() >= 8);
-    place::is_in(token) || before.is("line") || before.is_empty() && is_line_and_column() || is_address()
+    follows_line
+        || place::is_in(token)
+        || before.is_empty() && is_line_and_column()
+        || token.len() >= 10 && is_address()
 }
 
 /// A hash of a message's words that have no digit in them.
 pub(super) fn wording(so_far: u64, text: &[u8]) -> u64 {
-    marked_tokens(text, &ByteSet::DIGITS)
-        .fold(so_far, |so_far, (token, has_digit)| if has_digit { so_far } else { hash_onto(so_far, token) })
+    hash_tokens(so_far, text, &ByteSet::DIGITS, |span| Some(span.end))
 }
 
 /// A hash of a message's kind: no names in quotes, no numbers, no paths. Its code counts.
-pub(super) fn kind(mut so_far: u64, text: &[u8]) -> u64 {
+pub(super) fn kind(so_far: u64, text: &[u8]) -> u64 {
     const IN_NUMBER_OR_PATH: &ByteSet = &ByteSet::DIGITS.and("/\\^");
-    let mut closer: Option<&str> = None;
-    for (token, varies) in marked_tokens(text, IN_NUMBER_OR_PATH).take(24) {
-        let quoted = match (closer, token.after("(").unwrap_or(token)) {
-            (Some(close), rest) => Some((close, rest)),
-            (_, [b'`', rest @ ..]) => Some(("`", rest)),
-            (_, [b'\'', rest @ ..]) => Some(("'", rest)),
-            (_, [b'"', rest @ ..]) => Some(("\"", rest)),
-            (_, rest) => rest.after("‘").map(|rest| ("’", rest)),
-        };
-        match quoted {
-            Some((close, rest)) => closer = (!rest.has(close)).then_some(close),
-            None if !varies || is_error_code(token) => so_far = hash_onto(so_far, token),
-            None => {}
+    const MARKS: &ByteSet = &IN_NUMBER_OR_PATH.and("`'\"").and_wide();
+    let surplus = if text.len() > KIND_BYTES { NOT_WHITESPACE.runs(text).nth(KIND_TOKENS) } else { None };
+    let text = &text[..surplus.map_or(text.len(), |span| span.start)];
+    hash_tokens(so_far, text, MARKS, |span| {
+        let token = &text[span.clone()];
+        match after_quotation(&text[span.start..]) {
+            Some(rest) => Some(text.len() - rest.len() + WHITESPACE.first_in(rest)),
+            None => {
+                (token.iter().any(|&b| IN_NUMBER_OR_PATH.has(b)) && !is_error_code(token)).then_some(span.end)
+            }
         }
-    }
-    so_far
+    })
+}
+
+/// What follows the quotation that `text` starts with. One that is not closed takes all of it.
+#[inline(always)]
+fn after_quotation(text: &[u8]) -> Option<&[u8]> {
+    let rest = match text.after("(").unwrap_or(text) {
+        [b'`', rest @ ..] => rest.past("`"),
+        [b'\'', rest @ ..] => rest.past("'"),
+        [b'"', rest @ ..] => rest.past("\""),
+        other => other.after("‘")?.past("’"),
+    };
+    Some(rest.unwrap_or_default())
 }
 
 /// `E501`, `TS2305:`, `error[E0308]:`.
 fn is_error_code(token: &[u8]) -> bool {
-    let code = token.past("[").unwrap_or(token);
+    let code = if token.ends_any(&["]", "]:"]) { token.past("[").unwrap_or(token) } else { token };
     let (letters, rest) = code.split_while(|b| b.is_ascii_uppercase());
     !letters.is_empty() && rest.after_number().is_some_and(|rest| rest.iter().all(|b| b"]:".contains(b)))
 }

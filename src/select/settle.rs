@@ -1,10 +1,11 @@
 //! Settles the store: chooses, writes, and lets go.
 
-use super::block::Plan;
-use super::choose::{choose, keep_headings, keep_last_neighbours, through_last_kept};
-use super::parts;
+use super::choose::{choose, keep_free, keep_headings, keep_last_neighbours, keep_paid, through_last_kept};
 use super::store::{Item, Tie};
-use super::{Allowance, Ceiling, CiStep, Rank, Select, Size};
+use super::{Ceiling, Rank, Select, Size};
+
+/// If more items than this follow the last that was written, those that are cut give up their text.
+const MAX_LEFT_OVER: usize = 16;
 
 impl Select {
     /// Writes the held lines up to the last one that is kept, while the input is still open.
@@ -12,37 +13,38 @@ impl Select {
         if self.is_holding_back {
             return;
         }
-        let offered = if self.step.is_some() { self.allowance } else { self.allowance.for_now() };
-        let unspent = self.mark(offered);
+        let bidders = keep_free(&mut self.store.items, self.purse.left());
+        let mut bill = None;
+        if !bidders.is_empty() {
+            let offered = if self.step.is_some() { *self.purse.left() } else { self.purse.for_now() };
+            let (_, unspent) = bill.insert((offered, offered));
+            keep_paid(&mut self.store.items, bidders, &self.store.texts, unspent);
+        }
+        keep_headings(&mut self.store.items, false);
         let count = through_last_kept(&self.store.items);
         if !self.fits_for_now(&self.store.items[..count]) {
             self.is_holding_back = true;
             return;
         }
-        self.writer.write(&self.store.items[..count], &self.store, &self.counts, out);
-        self.store.release(count);
+        self.writer.write(&self.store.items[..count], &self.store.texts, &self.counts, out);
+        self.store.forget(count);
         self.test_output.clear();
-        if self.store.items.len() > 16 {
+        if self.store.items.len() > MAX_LEFT_OVER {
             self.store.thin(0);
         }
-        let offset = self.writer.offset();
-        self.allowance = self.allowance.carried_over(
-            &offered,
-            &unspent,
-            &self.full_allowance,
-            offset.saturating_sub(self.refilled_at),
-        );
-        self.refilled_at = offset;
-        self.step.iter_mut().for_each(|step| step.index = 0);
+        if let Some((offered, unspent)) = &bill {
+            self.purse.pay(offered, unspent);
+        }
+        self.purse.refill(self.writer.offset());
+        if let Some(step) = &mut self.step {
+            step.index = 0;
+        }
     }
 
-    /// Marks the items that `allowance` pays for, and returns what is left of it.
-    pub(super) fn mark(&mut self, allowance: Allowance) -> Allowance {
-        let mut items = std::mem::take(&mut self.store.items);
-        let unspent = choose(&mut items, &self.store, allowance);
-        keep_headings(&mut items, false);
-        self.store.items = items;
-        unspent
+    /// Marks the items that the end of the input would keep.
+    pub(super) fn mark_for_the_end(&mut self) {
+        choose(&mut self.store.items, &self.store.texts, self.purse.for_the_end());
+        keep_headings(&mut self.store.items, false);
     }
 
     /// Shows a waiting reader every held line that could still be kept, and an open block. If
@@ -53,30 +55,21 @@ impl Select {
         }
         let mut items = self.store.items[..self.hunk.unwrap_or(self.store.items.len())].to_vec();
         if let Some(block) = self.block {
-            parts::apply(
-                Plan::whole(Rank::First, Rank::Whole),
-                block.start,
-                &mut items[block.index..],
-                &self.store,
-            );
-            parts::keep_lead_in(&mut items, block.index, Rank::Detail);
-            items
-                .last_mut()
-                .into_iter()
-                .filter(|last| through_all && last.part.is_some())
-                .for_each(|last| last.floor = Rank::Detail);
+            block.rank_as_new(&mut items, &self.store.texts);
+            if let Some(last) = items.last_mut().filter(|last| through_all && last.part.is_some()) {
+                last.floor = Rank::Detail;
+            }
         }
-        items
-            .iter_mut()
-            .filter(|item| item.tie == Tie::TestOutput)
-            .for_each(|item| item.floor = Rank::Detail);
-        choose(&mut items, &self.store, self.allowance.for_the_end(&self.full_allowance));
+        for item in items.iter_mut().filter(|item| item.tie == Tie::TestOutput) {
+            item.floor = Rank::Detail;
+        }
+        choose(&mut items, &self.store.texts, self.purse.for_the_end());
         let count = if through_all { items.len() } else { through_last_kept(&items) };
         keep_last_neighbours(&mut items, super::ending::LAST_LINES - usize::from(through_all));
         keep_headings(&mut items[..count], through_all);
         let fits = self.fits_for_now(&items[..count]);
         if fits {
-            self.writer.write(&items[..count], &self.store, &self.counts, out);
+            self.writer.write(&items[..count], &self.store.texts, &self.counts, out);
         }
         if fits && through_all {
             self.store.seal();
@@ -92,12 +85,12 @@ impl Select {
         let least_bytes =
             items.iter().filter(|item| item.keep && item.first > self.writer.shown_through()).count();
         least_bytes <= room.bytes.min(room.tokens)
-            && room.holds(&self.writer.trial(items, &self.store, &self.counts))
+            && room.holds(&self.writer.trial(items, &self.store.texts, &self.counts))
     }
 
     /// Whether this is a diff or a git log, rather than the log of something that may have failed.
     pub(super) fn is_content(&self) -> bool {
-        self.has_content && !self.has_errors
+        self.seen.has_content && !self.seen.has_errors
     }
 
     /// Empties a full store by writing if it may, and by forgetting the lowest ranks if it may not.
@@ -112,59 +105,32 @@ impl Select {
         if self.step.is_none() {
             self.settle(out);
         }
-        if self.store.load() > self.store_limit / 2 {
-            self.thin();
+        // What may not be written yet first gives up the lines that would be cut. Then it is written after all.
+        // If a ceiling forbids even that, it is cut down to what the ceiling has room for.
+        if self.is_half_full() {
+            self.mark_for_the_end();
+            self.thin_marked();
         }
-        if self.store.load() > self.store_limit / 2 {
+        if self.is_half_full() {
             self.settle(out);
         }
-        if self.store.load() > self.store_limit / 2 {
-            self.mark(self.allowance.for_the_end(&self.full_allowance));
+        if self.is_half_full() {
+            self.mark_for_the_end();
             self.fit_to_ceiling();
             self.thin_marked();
         }
     }
 
-    fn thin(&mut self) {
-        self.mark(self.allowance.for_the_end(&self.full_allowance));
-        self.thin_marked();
+    fn is_half_full(&self) -> bool {
+        self.store.load() > self.store_limit / 2
     }
 
     fn thin_marked(&mut self) {
         let first_of_step =
             self.step.and_then(|step| self.store.items.get(step.index)).map_or(u64::MAX, |item| item.first);
         self.store.thin(0);
-        let index = self.store.items.partition_point(|item| item.first < first_of_step);
-        self.step.iter_mut().for_each(|step| step.index = index);
-    }
-
-    /// Writes a CI step that failed. Of one that passed, only errors and summaries stay, at a low rank.
-    pub(super) fn end_step(&mut self, out: &mut Vec<u8>) {
-        let Some(step) = self.step else { return };
-        self.test_output.clear();
-        if step.has_failed {
-            self.settle(out);
-            self.allowance = self.allowance.for_the_end(&self.full_allowance);
-        } else {
-            for (position, item) in self.store.items.iter_mut().skip(step.index).enumerate() {
-                let is_title = position == 0 && item.part.is_none();
-                (item.rank, item.order) = match item.rank {
-                    Rank::End => (Rank::End, 0),
-                    Rank::First | Rank::Summary if !is_title && !step.any_has_failed => (Rank::Aside, 0),
-                    Rank::Passed if !step.any_has_failed => (Rank::Tally, 1),
-                    rank => (rank.min(Rank::Cut), 0),
-                };
-                item.floor = if item.floor == Rank::Wanted { Rank::Wanted } else { Rank::Cut };
-                (item.keep, item.tie) = (
-                    item.rank.max(item.floor) > Rank::Cut,
-                    if item.tie == Tie::Unwanted { item.tie } else { Tie::None },
-                );
-            }
-            self.store.thin(step.index);
-            self.judge.forget();
+        if let Some(step) = &mut self.step {
+            step.index = self.store.items.partition_point(|item| item.first < first_of_step);
         }
-        self.store.seal();
-        let any_has_failed = step.any_has_failed || step.has_failed;
-        self.step = Some(CiStep { index: self.store.items.len(), has_failed: false, any_has_failed });
     }
 }

@@ -62,14 +62,33 @@ pub(crate) enum Tie {
     Unwanted,
 }
 
+/// The text of all items, one after another.
+#[derive(Default)]
+pub(crate) struct Texts(Vec<u8>);
+
+impl Texts {
+    /// The text of an item, with its line feeds.
+    #[inline(always)]
+    pub fn of(&self, item: &Item) -> &[u8] {
+        if item.is_gap { &[] } else { &self.0[item.start as usize..][..item.bytes as usize] }
+    }
+
+    /// The tool's own text in a one-line item.
+    #[inline(always)]
+    pub fn own(&self, item: &Item) -> &[u8] {
+        let text = self.of(item).split_last().and_then(|(_, line)| line.get(usize::from(item.own)..));
+        text.unwrap_or_default().unindented().trim_ascii_end()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Store {
     pub items: Vec<Item>,
+    pub texts: Texts,
     /// The last line that was held, rather than cut on arrival.
     pub held_through: u64,
     /// A ceiling drops whole items, so they must stay small.
     pub joins_sparingly: bool,
-    text: Vec<u8>,
     /// The items from here on are all cut, and may be folded into one gap.
     loose: usize,
     loose_bytes: u32,
@@ -84,17 +103,6 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(joins_sparingly: bool) -> Store {
         Store { joins_sparingly, ..Store::default() }
-    }
-    /// The text of an item, with its line feeds.
-    #[inline]
-    pub fn text(&self, item: &Item) -> &[u8] {
-        if item.is_gap { &[] } else { &self.text[item.start as usize..][..item.bytes as usize] }
-    }
-
-    /// The tool's own text in a one-line item.
-    #[inline]
-    pub fn own_text(&self, item: &Item) -> &[u8] {
-        self.text(item).get(usize::from(item.own)..).unwrap_or_default().trim_ascii()
     }
 
     /// About how many bytes the held lines take.
@@ -124,8 +132,10 @@ impl Store {
             shown_len: line.shown.len() + line_end.len(),
         };
         self.hold_content_run(run, rank);
-        self.text.extend_from_slice(line_end);
-        self.items.last_mut().into_iter().for_each(|item| item.is_clipped |= line.clipped);
+        self.texts.0.extend_from_slice(line_end);
+        if let Some(item) = self.items.last_mut() {
+            item.is_clipped |= line.clipped;
+        }
     }
 
     #[inline(always)]
@@ -140,14 +150,14 @@ impl Store {
             self.items.push(Item {
                 first,
                 group: first,
-                start: self.text.len() as u32,
+                start: self.texts.0.len() as u32,
                 rank,
                 ..Item::default()
             });
             (self.joinable, self.load) = (self.items.len(), self.load + size_of::<Item>());
             self.seal();
         }
-        self.text.extend_from_slice(run.raw);
+        self.texts.0.extend_from_slice(run.raw);
         (self.load, self.held_through) = (self.load + run.shown_len, run.last);
         if let Some(last) = self.items.last_mut() {
             (last.last, last.end, last.bytes) = (run.last, run.end, last.bytes + run.shown_len as u32);
@@ -212,23 +222,23 @@ impl Store {
         (self.loose, self.loose_bytes, self.before_heading) = (self.items.len(), 0, None);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, line: &Line, rank: Rank, limit: u16) -> &mut Item {
-        let start = self.text.len();
+        let start = self.texts.0.len();
         let mut is_clipped = line.clipped;
         if line.shown.len() > MAX_HELD_LINE && limit > 0 && !is_clipped {
-            is_clipped = clip::line(line.shown, limit, &mut self.text);
+            is_clipped = clip::line(line.shown, limit, &mut self.texts.0);
         } else {
-            self.text.extend_from_slice(line.shown);
+            self.texts.0.extend_from_slice(line.shown);
         }
-        self.text.push(b'\n');
+        self.texts.0.push(b'\n');
         self.items.push_mut(Item {
             first: line.number,
             last: line.number,
             end: line.end,
             group: line.number,
             start: start as u32,
-            bytes: (self.text.len() - start) as u32,
+            bytes: (self.texts.0.len() - start) as u32,
             own: if line.source == 0 {
                 0
             } else {
@@ -248,13 +258,13 @@ impl Store {
             [Item { is_gap: true, .. }] => {}
             [] => self.items.push(Item {
                 first: next,
-                start: self.text.len() as u32,
+                start: self.texts.0.len() as u32,
                 is_gap: true,
                 ..Item::default()
             }),
             [ref first, ref rest @ ..] => {
                 let gap = rest.iter().fold(as_gap(*first), joined);
-                self.text.truncate(gap.start as usize);
+                self.texts.0.truncate(gap.start as usize);
                 self.items.truncate(self.loose + 1);
                 self.items[self.loose] = gap;
             }
@@ -263,17 +273,27 @@ impl Store {
     }
 
     /// Forgets the first `count` items.
-    pub fn release(&mut self, count: usize) {
-        let start = self.items.get(count).map_or(self.text.len() as u32, |item| item.start);
-        self.text.drain(..start as usize);
-        self.items.drain(..count);
-        self.items.iter_mut().for_each(|item| item.start -= start);
-        self.load = self
-            .items
-            .iter()
-            .filter(|item| item.rank > Rank::Cut)
-            .map(|item| item.bytes as usize + size_of::<Item>())
-            .sum();
+    #[inline]
+    pub fn forget(&mut self, count: usize) {
+        match self.items.get(count).map(|item| item.start) {
+            Some(start) => {
+                self.texts.0.drain(..start as usize);
+                self.items.drain(..count);
+                self.items.iter_mut().for_each(|item| item.start -= start);
+            }
+            None => {
+                self.texts.0.clear();
+                self.items.clear();
+            }
+        }
+        self.recount();
+    }
+
+    /// Works the load out anew, and lets no line join an earlier item.
+    #[inline]
+    fn recount(&mut self) {
+        let held = self.items.iter().filter(|item| item.rank > Rank::Cut);
+        self.load = held.map(|item| item.bytes as usize + size_of::<Item>()).sum();
         self.seal();
         self.end_content();
     }
@@ -284,7 +304,7 @@ impl Store {
         let heading = self.items.iter().rposition(|item| item.tie == Tie::Heading);
         let end = self.items.len().saturating_sub(3);
         let stays = |index: usize| self.items[index].keep || index >= end || Some(index) == heading;
-        let start = self.items.get(from).map_or(self.text.len(), |item| item.start as usize);
+        let start = self.items.get(from).map_or(self.texts.0.len(), |item| item.start as usize);
         let (mut items, mut text) = (Vec::new(), Vec::new());
         let indices: Vec<usize> = (from..self.items.len()).collect();
         for run in indices.chunk_by(|&a, &b| !stays(a) && !stays(b)) {
@@ -300,16 +320,16 @@ impl Store {
                     for item in run {
                         let rank = if is_cut { Rank::Cut } else { item.rank };
                         items.push(Item { start: (start + text.len()) as u32, rank, ..*item });
-                        text.extend_from_slice(self.text(item));
+                        text.extend_from_slice(self.texts.of(item));
                     }
                 }
             }
         }
-        self.text.truncate(start);
-        self.text.append(&mut text);
+        self.texts.0.truncate(start);
+        self.texts.0.append(&mut text);
         self.items.truncate(from);
         self.items.append(&mut items);
-        self.release(0);
+        self.recount();
     }
 
     /// Gives text back to the last lines of the gap at `index`. `lines` are all of its lines from some point on.

@@ -28,6 +28,8 @@ pub(crate) struct Sniffer {
     frame: ci::Frame,
     forced: Option<Type>,
     lines_by_type: [u64; REGISTRY.len()],
+    /// The last line's shape, unless a format claimed it.
+    shape: Option<Shape>,
     pub proof: Proof,
 }
 
@@ -57,6 +59,7 @@ impl Sniffer {
             frame: ci::Frame::new(forced.is_none_or(|kind| kind == Type::CI)),
             forced,
             lines_by_type: [0; REGISTRY.len()],
+            shape: None,
             proof: Proof::new(forced),
         }
     }
@@ -83,21 +86,19 @@ impl Sniffer {
         if line.source != self.stream.source {
             self.switch_stream(line.source);
         }
-        let (role, shape) = match self.frame.read(line) {
-            Some(role) => {
-                self.follow_frame(line, role);
-                (role, None)
-            }
+        self.shape = None;
+        let role = match self.frame.read(line) {
+            Some(role) => self.follow_frame(line, role),
             None => {
-                let (role, shape) = self.read_stream(line);
+                let role = self.read_stream(line);
                 self.stream.shapes.follow(line, role);
-                (role, shape)
+                role
             }
         };
-        let stream = &mut self.stream;
-        self.lines_by_type[usize::from(stream.kind.0)] += 1;
-        if !self.proof.is_settled() {
-            self.proof.weigh(line, role, shape, if self.frame.is_present() { Type::CI } else { stream.kind });
+        self.lines_by_type[usize::from(self.stream.kind.0)] += 1;
+        if !self.proof.is_recognised {
+            let kind = if self.frame.is_present() { Type::CI } else { self.stream.kind };
+            self.proof.weigh(line, role, self.shape, kind);
         }
         role
     }
@@ -122,6 +123,7 @@ impl Sniffer {
             Some(format) => format.skim(batch, least).inspect(|_| stream.unclaimed = 0)?,
             // Counting cannot be undone, so the gap must be there already.
             None if least == 0
+                && !self.cache.has_just_learned()
                 && stream.shapes.is_calm()
                 && (stream.kind == Type::SERVER || stream.records <= 1) =>
             {
@@ -150,6 +152,11 @@ impl Sniffer {
         Some((run, role))
     }
 
+    /// Takes note of empty lines that follow an empty line.
+    pub fn follow_blanks(&mut self, run: Run) {
+        self.lines_by_type[usize::from(self.stream.kind.0)] += run.count;
+    }
+
     /// Takes the line that `skim` left.
     #[inline]
     pub fn follow_skimmed(&mut self, line: &Line, role: Role) {
@@ -165,26 +172,26 @@ impl Sniffer {
         Some((run, hunk))
     }
 
-    /// The line's role, and its shape if no format claimed it.
     #[inline(always)]
-    fn read_stream(&mut self, line: &Line) -> (Role, Option<Shape>) {
+    fn read_stream(&mut self, line: &Line) -> Role {
         let stream = &mut self.stream;
         if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
             stream.unclaimed = 0;
-            return (role, None);
+            return role;
         }
         if line.text.is_empty() {
-            return (Role::Furniture, None);
+            return Role::Furniture;
         }
         if let Some(part) = stream.shapes.continuation(line, &mut self.cache) {
-            return (Role::Body(part), Some(Shape::Plain));
+            self.shape = Some(Shape::Plain);
+            return Role::Body(part);
         }
         self.read_unclaimed(line)
     }
 
     /// A line that neither the format nor the open block took may open another format.
     #[inline(never)]
-    fn read_unclaimed(&mut self, line: &Line) -> (Role, Option<Shape>) {
+    fn read_unclaimed(&mut self, line: &Line) -> Role {
         let stream = &mut self.stream;
         let look = self.cache.look(line);
         let is_allowed = |kind: Type| {
@@ -194,7 +201,7 @@ impl Sniffer {
         if let Some(kind) = look.opens.filter(|&kind| kind != stream.kind && is_allowed(kind)) {
             *stream = Source::new(line.source, kind);
             if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
-                return (role, None);
+                return role;
             }
         }
         if stream.kind != Type::SERVER && self.forced.is_none() {
@@ -211,17 +218,19 @@ impl Sniffer {
             Type::GENERIC if !self.frame.is_present() => Setting::Unknown,
             _ => Setting::Tool,
         };
-        (stream.shapes.role(line, look, setting), Some(look.shape))
+        self.shape = Some(look.shape);
+        stream.shapes.role(line, look, setting)
     }
 
     /// Each step of a CI job runs tools of its own.
     #[inline(never)]
-    fn follow_frame(&mut self, line: &Line, role: Role) {
+    fn follow_frame(&mut self, line: &Line, role: Role) -> Role {
         if matches!(role, Role::Step(Step::Title | Step::Untitled | Step::Exit)) {
             self.stream = Source::new(self.stream.source, Type::GENERIC);
             self.waiting.clear();
         }
         self.stream.shapes.follow(line, if role == Role::Step(Step::Error) { Role::ERROR } else { role });
+        role
     }
 
     #[cold]

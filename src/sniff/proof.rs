@@ -16,6 +16,10 @@ const LIKELY: i32 = 25;
 const FLOOR: i32 = -600;
 /// Lines that show nothing either way bring the score down to this.
 const DOUBT: i32 = -30;
+/// The weight of an error at the margin, and of a line that a format knows.
+const BLUNT: i32 = 40;
+/// A line that weighs this or less looks like code, prose or a table.
+const LIKE_CONTENT: i32 = -3;
 
 pub(crate) struct Proof {
     score: i32,
@@ -61,28 +65,28 @@ impl Proof {
             || self.has_blunt_error && 6 * self.content_lines < self.lines
     }
 
-    #[inline]
-    pub fn is_settled(&self) -> bool {
-        self.is_recognised
-    }
-
     /// Weighs a line. It has a `shape` unless a format claimed it.
-    #[inline(never)]
+    #[inline(always)]
     pub fn weigh(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
         if !self.is_log() && !line.text.is_empty() {
-            let weight = self.weight(line, role, shape);
-            self.score = (self.score + weight).max(FLOOR);
-            (self.lines, self.content_lines) = (self.lines + 1, self.content_lines + u32::from(weight < -2));
-            self.has_blunt_error |=
-                weight >= 40 && matches!(role, Role::Start(start) if start.class == Class::Error);
-            self.has_verdict |=
-                matches!(role, Role::Start(_) | Role::Summary) || matches!(shape, Some(Shape::Tally { .. }));
-            self.first_type = (self.score >= PROVEN).then_some(kind);
+            self.add(line, role, shape, kind);
         }
         self.is_recognised = self.is_log() && kind != Type::GENERIC;
     }
 
     #[inline(never)]
+    fn add(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
+        let weight = self.weight(line, role, shape);
+        self.score = (self.score + weight).max(FLOOR);
+        (self.lines, self.content_lines) =
+            (self.lines + 1, self.content_lines + u32::from(weight <= LIKE_CONTENT));
+        self.has_blunt_error |=
+            weight >= BLUNT && matches!(role, Role::Start(start) if start.class == Class::Error);
+        self.has_verdict |=
+            matches!(role, Role::Start(_) | Role::Summary) || matches!(shape, Some(Shape::Tally { .. }));
+        self.first_type = (self.score >= PROVEN).then_some(kind);
+    }
+
     fn weight(&mut self, line: &Line, role: Role, shape: Option<Shape>) -> i32 {
         let text = line.text;
         self.in_fence ^= text.starts("```");
@@ -91,7 +95,7 @@ impl Proof {
             _ if self.in_fence => -10,
             // The file ends its lines with carriage returns alone, so this one is all of it.
             _ if memchr::memchr_iter(b'\n', line.shown).nth(8).is_some() => FLOOR,
-            (None, _) => 40,
+            (None, _) => BLUNT,
             // A bar that was drawn again and again.
             _ if line.raw.len() > 3 * line.shown.len() + 200 && line.raw.has_any(&["\r", "1G"]) => PROVEN,
             (
@@ -114,27 +118,17 @@ impl Proof {
             {
                 15
             }
-            (_, Role::Start(_)) => {
-                if line.indent > 0 {
-                    20
-                } else {
-                    40
-                }
-            }
+            (_, Role::Start(_)) if line.indent > 0 => 20,
+            (_, Role::Start(_)) => BLUNT,
             (Some(Shape::Passed | Shape::Progress | Shape::Note), _) => 20,
             (Some(Shape::Rule), _) => 0,
             _ if is_code => -10,
             (Some(Shape::Tally { .. }), _) if !is_prose(text) => 25,
-            _ if is_listing(text) => -3,
+            _ if is_listing(text) => LIKE_CONTENT,
             _ if line.indent == 0 && self.repeats_lead(text) => 3,
             _ if is_prose(text) => -4,
-            _ if is_activity(text) => {
-                if text.ends("...") {
-                    20
-                } else {
-                    8
-                }
-            }
+            _ if is_activity(text) && text.ends("...") => 20,
+            _ if is_activity(text) => 8,
             (Some(Shape::Alarm), _) => 2,
             _ if self.score > DOUBT => -2,
             _ => 0,

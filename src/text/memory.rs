@@ -41,12 +41,12 @@ impl<V> Default for Memory<V> {
 impl<V> Memory<V> {
     const CAPACITY: usize = 28_000;
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: u64) -> Option<&V> {
         self.0.get(&key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
         self.0.get_mut(&key)
     }
@@ -57,6 +57,13 @@ impl<V> Memory<V> {
             self.0.clear();
         }
         self.0.entry(key).or_insert_with(new)
+    }
+
+    pub fn insert(&mut self, key: u64, value: V)
+    where
+        V: Copy,
+    {
+        *self.entry(key, || value) = value;
     }
 }
 

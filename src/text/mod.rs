@@ -2,12 +2,14 @@
 
 mod memory;
 pub(crate) mod place;
+mod sift;
 mod starts;
 pub(crate) mod template;
 pub(crate) mod words;
 
 pub(crate) use memory::{Memory, hash, hash_onto, mix};
 
+pub(crate) use sift::hash_tokens;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
 
@@ -130,12 +132,17 @@ impl Text for [u8] {
         self.index_of(needle).is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_any(&self, needles: &[&str]) -> bool {
-        needles.iter().any(|needle| self.has(needle))
+        for needle in needles {
+            if self.has(needle) {
+                return true;
+            }
+        }
+        false
     }
 
-    #[inline]
+    #[inline(always)]
     fn past(&self, needle: &str) -> Option<&[u8]> {
         self.index_of(needle).map(|at| &self[at + needle.len()..])
     }
@@ -162,7 +169,8 @@ impl Text for [u8] {
     }
 }
 
-pub(crate) const NOT_WHITESPACE: &ByteSet = &ByteSet::of(" \t\n\r\x0c").others();
+pub(crate) const WHITESPACE: &ByteSet = &ByteSet::of(" \t\n\r\x0c");
+pub(crate) const NOT_WHITESPACE: &ByteSet = &WHITESPACE.others();
 
 /// Finds the first place that has a needle's first and last byte.
 struct FindEnds<'a> {

@@ -179,6 +179,7 @@ fn is_alarm(text: &[u8], span: &Range<usize>) -> bool {
     let (before, word) = (&text[..span.start], &text[span.clone()]);
     match sense(word) {
         Sense::Error | Sense::Warning | Sense::Trouble => stands_alone(text, span) && !is_nil(text, span),
+        Sense::Info | Sense::Counted => false,
         _ if is_exception(word) => !matches!(text.get(span.end), Some(b'.' | b'/')),
         _ if before.ends_any(&[" ", "'"]) => {
             let previous = before.rsplit(|b| !b.is_ascii_alphabetic()).find(|word| !word.is_empty());

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use crate::lines::Line;
 use crate::marker::{self, Closing};
-use crate::select::store::{Item, MIN_GAP_BYTES, Store, Tie, joined};
+use crate::select::store::{Item, MIN_GAP_BYTES, Texts, Tie, joined};
 use crate::select::{Rank, Size};
 use crate::text::{Memory, Text};
 use crate::tokens::{estimate_tokens, hundredths};
@@ -91,14 +91,14 @@ impl Writer {
     }
 
     /// Writes the kept items, and a marker for each run of the others.
-    pub fn write(&mut self, items: &[Item], store: &Store, counts: &Memory<u32>, out: &mut Vec<u8>) {
+    pub fn write(&mut self, items: &[Item], texts: &Texts, counts: &Memory<u32>, out: &mut Vec<u8>) {
         let items = &items[items.partition_point(|item| item.last <= self.books.shown_through)..];
         let before = out.len();
         for run in items.chunk_by(|a, b| !a.keep && !b.keep) {
             let start = out.len();
             match run {
-                [item] if item.keep => self.write_line(item, store, counts, out),
-                _ => self.write_gap(run, store, out),
+                [item] if item.keep => self.write_line(item, texts, counts, out),
+                _ => self.write_gap(run, texts, out),
             }
             let last = run[run.len() - 1];
             (self.books.shown_through, self.books.offset) = (last.last, last.end.max(self.books.offset));
@@ -110,10 +110,10 @@ impl Writer {
     }
 
     /// What `write` would write.
-    pub fn trial(&self, items: &[Item], store: &Store, counts: &Memory<u32>) -> Vec<u8> {
+    pub fn trial(&self, items: &[Item], texts: &Texts, counts: &Memory<u32>) -> Vec<u8> {
         let mut out = Vec::new();
         Writer { books: Books { counts_tokens: false, ..self.books }, ..Writer::default() }
-            .write(items, store, counts, &mut out);
+            .write(items, texts, counts, &mut out);
         out
     }
 
@@ -125,8 +125,8 @@ impl Writer {
         }
     }
 
-    fn write_line(&mut self, item: &Item, store: &Store, counts: &Memory<u32>, out: &mut Vec<u8>) {
-        self.write_text(item, store, out);
+    fn write_line(&mut self, item: &Item, texts: &Texts, counts: &Memory<u32>, out: &mut Vec<u8>) {
+        self.write_text(item, texts, out);
         if item.key == 0 || item.tie == Tie::TestOutput {
             return;
         }
@@ -146,8 +146,8 @@ impl Writer {
     }
 
     #[inline]
-    fn write_text(&mut self, item: &Item, store: &Store, out: &mut Vec<u8>) {
-        let mut text = store.text(item);
+    fn write_text(&mut self, item: &Item, texts: &Texts, out: &mut Vec<u8>) {
+        let mut text = texts.of(item);
         for _ in item.first..=self.books.shown_through {
             text = text.past("\n").unwrap_or_default();
         }
@@ -169,7 +169,7 @@ impl Writer {
     }
 
     /// Writes a marker for the run, or the run itself if that is no dearer.
-    fn write_gap(&mut self, run: &[Item], store: &Store, out: &mut Vec<u8>) {
+    fn write_gap(&mut self, run: &[Item], texts: &Texts, out: &mut Vec<u8>) {
         let lines = || run.iter().filter(|item| item.rank != Rank::Furniture);
         self.closing.trimmed |= lines().count() < run.len();
         let Some(gap) = lines().copied().reduce(|gap, item| joined(gap, &item)) else { return };
@@ -190,20 +190,19 @@ impl Writer {
             _ if gap.bytes as usize <= marker.len() => true,
             // So many letters and digits surely cost more than a marker, which spares the estimate.
             _ if lines()
-                .map(|item| store.text(item).iter().filter(|b| b.is_ascii_alphanumeric()).count())
+                .map(|item| texts.of(item).iter().filter(|b| b.is_ascii_alphanumeric()).count())
                 .sum::<usize>()
                 >= 44 =>
             {
                 false
             }
             _ => {
-                lines().map(|item| hundredths(store.text(item))).sum::<usize>()
-                    <= 100 * (marker.len() / 2 - 1)
+                lines().map(|item| hundredths(texts.of(item))).sum::<usize>() <= 100 * (marker.len() / 2 - 1)
             }
         };
         if is_dear {
             out.truncate(start);
-            lines().for_each(|item| self.write_text(item, store, out));
+            lines().for_each(|item| self.write_text(item, texts, out));
         } else {
             self.note_gap(first, gap.last);
         }

@@ -35,14 +35,27 @@ pub(super) struct Block {
 
 /// Whether the text starts with a word that introduces a compared value, in any case.
 fn has_value_label(text: &[u8]) -> bool {
-    const LABELS: &[&str] = &[
-        "expected", "actual", "received", "got", "want", "wanted", "left", "right", "symbol", "found",
-        "required", "but", "which", "obtained", "result",
-    ];
     let (word, rest) = text.head(9).split_while(|b| ByteSet::LETTERS.has(b));
-    let in_any_case = |word: &[u8]| first_eight(word) & u64::from_le_bytes([0x1f; 8]);
-    let word = in_any_case(word);
-    rest.starts_any(&[":", " "]) && LABELS.iter().any(|label| in_any_case(label.as_bytes()) == word)
+    let lowercase = first_eight(word) | u64::from_le_bytes([0x20; 8]);
+    rest.starts_any(&[":", " "])
+        && matches!(
+            &lowercase.to_le_bytes()[..word.len()],
+            b"expected"
+                | b"actual"
+                | b"received"
+                | b"got"
+                | b"want"
+                | b"wanted"
+                | b"left"
+                | b"right"
+                | b"symbol"
+                | b"found"
+                | b"required"
+                | b"but"
+                | b"which"
+                | b"obtained"
+                | b"result"
+        )
 }
 
 const CONTINUATIONS: &Prefixes = &Prefixes::new(&[
@@ -292,16 +305,14 @@ impl Block {
         {
             return Some(Part::Value);
         }
+        let is_diagnostic =
+            matches!(shape, Shape::Error | Shape::Warning) && self.start.class != Class::Failure;
+        if is_diagnostic && !text.has(":in ") {
+            return None;
+        }
         let place =
             text.after("location: ").or(text.after("file: ")).map(|path| path.after("'").unwrap_or(path));
         match place::leading(place.unwrap_or(text)) {
-            Some(_)
-                if matches!(shape, Shape::Error | Shape::Warning)
-                    && !text.has(":in ")
-                    && self.start.class != Class::Failure =>
-            {
-                None
-            }
             Some(_) if place::is_library(text) => Some(Part::LibraryFrame),
             Some(found) if found.rest.starts(":in ") && self.lines > 0 => Some(Part::Frame),
             Some(found) if place.is_some() || found.rest.len() <= 1 => Some(Part::Place),

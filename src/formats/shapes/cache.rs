@@ -35,22 +35,34 @@ pub(crate) struct Cache {
     /// Lines of one byte, which are too short to pay for a template.
     single_bytes: [Option<Look>; 128],
     /// A line that ends a block is looked at twice.
-    last: Option<(u64, Look)>,
+    last: (u64, Look),
+    has_just_learned: bool,
 }
 
 impl Cache {
     pub fn new() -> Cache {
-        Cache { templater: Templater::new(), known: Memory::default(), single_bytes: [None; 128], last: None }
+        Cache {
+            templater: Templater::new(),
+            known: Memory::default(),
+            single_bytes: [None; 128],
+            last: (0, Look { shape: Shape::Plain, opens: None, template: 0, codes: 0 }),
+            has_just_learned: false,
+        }
     }
 
     #[inline]
     pub fn look(&mut self, line: &Line) -> Look {
-        let look = match self.last {
-            Some((number, look)) if number == line.number => look,
-            _ => self.recall(line.text).unwrap_or_else(|| self.learn(line)),
-        };
-        self.last = Some((line.number, look));
-        look
+        if self.last.0 != line.number {
+            self.has_just_learned = false;
+            self.last = (line.number, self.recall(line.text).unwrap_or_else(|| self.learn(line)));
+        }
+        self.last.1
+    }
+
+    /// Whether the last line that was looked at had a new template, so that the next may well have one too.
+    #[inline]
+    pub fn has_just_learned(&self) -> bool {
+        self.has_just_learned
     }
 
     /// The look of a line whose template has come before.
@@ -75,15 +87,17 @@ impl Cache {
 
     #[inline(never)]
     fn learn(&mut self, line: &Line) -> Look {
+        self.has_just_learned = true;
         let text = line.text;
         let mut template = self.templater.last();
         let fields = match self.known.get(key(template, text)) {
             Some(Known::Coded(fields)) => *fields,
             _ => CodeFields::find(text, &self.templater),
         };
-        let codes = fields.values(text, &self.templater);
+        let mut codes = 0;
         if !fields.is_empty() {
-            *self.known.entry(key(template, text), || Known::Coded(fields)) = Known::Coded(fields);
+            codes = fields.values(text, &self.templater);
+            self.known.insert(key(template, text), Known::Coded(fields));
             template = mix(template, codes);
         }
         let shape = Shape::of(text, fields.http_status(text, &self.templater));

@@ -60,8 +60,8 @@ fn lint_code(text: &[u8]) -> Option<Shape> {
     Some(if is_broken { Shape::Error } else { Shape::Warning })
 }
 
-/// A diagnostic with a level or an exception among its first words.
-pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
+/// A diagnostic that is known by a phrase or a mark.
+pub(super) fn phrased(text: &[u8]) -> Option<Shape> {
     if text.starts("Traceback (most recent") || text.has("Exception Group Traceback") {
         return Some(Shape::Traceback);
     }
@@ -92,6 +92,11 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
     {
         return Some(Shape::Warning);
     }
+    None
+}
+
+/// A diagnostic with a level or an exception among its first words.
+pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
     let head = text.head(160);
     words::spans(head).take(12).enumerate().filter(|(_, span)| words::may_tell(head, span)).find_map(
         |(index, span)| {
@@ -148,13 +153,13 @@ fn after_code(text: &[u8]) -> &[u8] {
 }
 
 /// What is left of a line that has no level, time or result.
-pub(super) fn unstructured(text: &[u8]) -> Shape {
+pub(super) fn unstructured(text: &[u8], may_tell: bool) -> Shape {
     let is_path = !text.has(" ") && text.has("/") && place::is_path(text.strip_suffix(b":").unwrap_or(text));
     let names_scope = text.ends_any(&[":", ","])
         && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
         Shape::Title
-    } else if words::has_alarm(text) || is_bad_exit(text) {
+    } else if may_tell && words::has_alarm(text) || is_bad_exit(text) {
         let program = text.first_word().strip_suffix(b":").unwrap_or_default();
         if program.first().is_some_and(|b| b.is_ascii_lowercase() || b"./".contains(b)) {
             Shape::Remark

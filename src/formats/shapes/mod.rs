@@ -16,6 +16,7 @@ pub(crate) use headline::located;
 
 use super::{Class, Part, Plain, Role, Style, Urgency};
 use crate::lines::{Line, Stamp};
+use crate::text::words;
 use crate::vector::ByteSet;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,9 +64,16 @@ impl Shape {
             .or_else(|| results::marked(text))
             .or_else(|| headline::located(text))
             .or_else(|| record::plain(text, status))
-            .or_else(|| headline::leveled(text))
-            .or_else(|| results::worded(text))
-            .unwrap_or_else(|| headline::unstructured(text))
+            .unwrap_or_else(|| Shape::by_words(text))
+    }
+
+    fn by_words(text: &[u8]) -> Shape {
+        // Most lines have no word that tells anything, and one look at each word spares four.
+        let may_tell = words::telling(text).next().is_some();
+        headline::phrased(text)
+            .or_else(|| may_tell.then(|| headline::leveled(text)).flatten())
+            .or_else(|| results::worded(text, may_tell))
+            .unwrap_or_else(|| headline::unstructured(text, may_tell))
     }
 
     pub fn is_record(self) -> bool {

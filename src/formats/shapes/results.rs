@@ -4,6 +4,7 @@ use super::Shape;
 use crate::formats::Part;
 use crate::text::words::{self, Sense};
 use crate::text::{Prefixes, Text};
+use crate::vector::ByteSet;
 
 const PASS_MARKS: &Prefixes = &Prefixes::new(&[
     "✓",
@@ -80,16 +81,17 @@ pub(super) fn marked(text: &[u8]) -> Option<Shape> {
 }
 
 /// A summary, or a result that is given later in its line.
-pub(super) fn worded(text: &[u8]) -> Option<Shape> {
-    if text.len() < 300 && counts(text) || ends_work(text) {
+pub(super) fn worded(text: &[u8], may_tell: bool) -> Option<Shape> {
+    if may_tell && text.len() < 300 && counts(text) || ends_work(text) {
         return Some(Shape::Tally { failed: words::has_alarm(text) });
     }
-    let says_failed = words::telling(text.head(400)).any(|span| {
-        let word = &text[span.clone()];
-        word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
-            || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
-                && text[..span.start].ends_any(&["***", "...", "... "])
-    });
+    let says_failed = may_tell
+        && words::telling(text.head(400)).any(|span| {
+            let word = &text[span.clone()];
+            word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
+                || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
+                    && text[..span.start].ends_any(&["***", "...", "... "])
+        });
     match says_failed {
         // What follows the colon is a message, where a failure's line only has a name.
         true if text.has("FAILED: ") => Some(Shape::Error),
@@ -100,6 +102,10 @@ pub(super) fn worded(text: &[u8]) -> Option<Shape> {
 
 /// `... ok`, `PASSED`, `Passed  0.01 sec`, `OK (3 ms)`.
 fn ends_in_pass(text: &[u8]) -> bool {
+    const IN_RESULT: &ByteSet = &ByteSet::of("kKPS");
+    if !IN_RESULT.is_in(text) {
+        return false;
+    }
     let mut last = text.rsplit(|&b| b == b' ' || b == b'\t').filter(|token| !token.is_empty());
     let is_time = |token: &&[u8]| {
         matches!(token, [b'0'..=b'9', ..] | [b'(' | b'[', b'0'..=b'9', ..])
