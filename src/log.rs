@@ -116,12 +116,12 @@ impl Log {
 
     /// Every line up to this one has been written, or passed by a marker.
     pub fn shown_through(&self) -> u64 {
-        self.stages.select.writer.shown_through()
+        self.stages.select.writer.books().shown_through
     }
 
     /// All output, with what came before this log.
     pub fn spent(&self) -> Size {
-        self.stages.select.writer.spent()
+        self.stages.select.writer.books().written
     }
 
     pub fn closing(&self) -> Closing {
@@ -130,12 +130,12 @@ impl Log {
 
     /// Whether the cuts that are marked pay for a closing line.
     pub fn has_saved_enough(&self) -> bool {
-        self.stages.select.writer.has_saved_enough(0)
+        self.stages.select.writer.books().has_saved_enough(0)
     }
 
     /// The same, with the cuts that are sure to come.
     pub fn will_save_enough(&self) -> bool {
-        self.stages.select.writer.has_saved_enough(self.stages.select.unmarked_savings())
+        self.stages.select.writer.books().has_saved_enough(self.stages.select.unmarked_savings())
     }
 
     /// The type that most lines had.
@@ -265,8 +265,8 @@ impl Stages {
             }
             if matches!(role, Role::Noise | Role::Spare | Role::Plain(_) | Role::Hunk(_)) {
                 self.skim(batch, out);
-            } else if matches!(role, Role::Furniture) && is_empty && batch.peek() == Some(b'\n') {
-                self.sniffer.follow_blanks(batch.skim_marked(b'\n', usize::MAX));
+            } else if matches!(role, Role::Furniture) && is_empty && batch.is_at_empty_line() {
+                self.sniffer.follow_blanks(batch.skim_verbatim(|_, len| len == 1));
             }
         }
     }
@@ -276,10 +276,10 @@ impl Stages {
         if !(self.select.can_skim() && self.sniffer.can_skim() && batch.can_be_skimmed()) {
             return;
         }
-        while self.select.is_in_hunk()
-            && let Some((run, hunk)) = self.sniffer.skim_hunk(batch)
+        if self.select.is_in_hunk()
+            && let Some(lines) = self.sniffer.skim_hunk(batch)
         {
-            self.select.push_hunk_run(run, hunk, out);
+            self.select.push_hunk_lines(lines, out);
         }
         if let Some(least) = self.select.bytes_to_a_gap()
             && let Some((run, role)) =

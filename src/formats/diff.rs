@@ -1,7 +1,7 @@
 //! Unified diffs, from git or `diff -u`.
 
-use super::{Format, Hunk, HunkLine, Role};
-use crate::lines::{Batch, Line, Run};
+use super::{Format, Hunk, HunkLine, HunkLines, Role, Stretch};
+use crate::lines::{Batch, Line};
 use crate::text::{Text, number};
 
 /// A merge's hunk counts lines for each parent. An octopus with more is left whole.
@@ -16,9 +16,17 @@ pub(super) struct Diff {
     is_bulk: bool,
     /// A `\ No newline` that follows is about a line of context, and goes with it.
     ended_in_context: bool,
-    hunk: State,
+    state: State,
+    /// Of the lines that were skimmed last.
+    stretches: Vec<Stretch>,
 }
 
+/// | From | On | To |
+/// |---|---|---|
+/// | any | `@@` with counts, or without | `Counting`, or `Whole` |
+/// | `Counting` | the last line that was counted | `Outside` |
+/// | `Counting` | a line that the counts have no room for | `Whole` |
+/// | any | `diff -` | `Outside` |
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
     #[default]
@@ -48,30 +56,41 @@ impl Format for Diff {
     }
 
     #[inline]
-    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
-        let State::Counting { parents: 1, old: [old, ..], new } = &mut self.hunk else { return None };
-        let mark = batch.peek().filter(|mark| matches!(mark, b' ' | b'+' | b'-') && self.margin == 0)?;
-        let (added, removed) = (mark == b'+', mark == b'-');
-        let left = if added {
-            *new
-        } else if removed {
-            *old
-        } else {
-            (*old).min(*new)
-        };
-        let run = batch.skim_marked(mark, left as usize);
-        let count = u32::try_from(run.count).ok().filter(|&count| count > 0)?;
-        *old -= if added { 0 } else { count };
-        *new -= if removed { 0 } else { count };
-        let is_last = (*old, *new) == (0, 0);
-        Some((run, self.counted(added, removed, is_last)))
+    fn skim_hunk<'a, 'b: 'a>(&'a mut self, batch: &mut Batch<'b>) -> Option<HunkLines<'a>> {
+        let State::Counting { parents: 1, old: [old, ..], new } = &mut self.state else { return None };
+        if self.margin > 0 {
+            return None;
+        }
+        let (is_bulk, stretches) = (self.is_bulk, &mut self.stretches);
+        let (mut left, mut last_mark, mut stretch) =
+            ((*old, *new), 0, Stretch { line: HunkLine::Header, count: 0, bytes: 0 });
+        stretches.clear();
+        let run = batch.skim_verbatim(|mark, len| {
+            left = match (mark, left) {
+                (b' ', (old @ 1.., new @ 1..)) => (old - 1, new - 1),
+                (b'-', (old @ 1.., new)) => (old - 1, new),
+                (b'+', (old, new @ 1..)) => (old, new - 1),
+                _ => return false,
+            };
+            if mark != std::mem::replace(&mut last_mark, mark) {
+                stretches.push(stretch);
+                stretch = Stretch { line: sort_of(mark == b'+', mark == b'-', is_bulk), count: 0, bytes: 0 };
+            }
+            (stretch.count, stretch.bytes) = (stretch.count + 1, stretch.bytes + len as u32);
+            true
+        });
+        stretches.push(stretch);
+        (*old, *new) = left;
+        let is_last =
+            run.count > 0 && self.counted(last_mark == b'+', last_mark == b'-', left == (0, 0)).is_last;
+        (run.count > 0).then(|| HunkLines { run, stretches: &self.stretches[1..], is_last })
     }
 }
 
 impl Diff {
     #[inline]
     fn hunk_line(&mut self, own: &[u8]) -> Option<Role> {
-        let State::Counting { parents, old, new } = &mut self.hunk else { return None };
+        let State::Counting { parents, old, new } = &mut self.state else { return None };
         let marks = own.head(*parents);
         if own.starts("\\") {
             return Some(Role::Hunk(Hunk { line: HunkLine::Change, is_last: false }));
@@ -79,11 +98,12 @@ impl Diff {
         let (added, removed) = (marks.contains(&b'+'), marks.contains(&b'-'));
         let mut agrees = marks.iter().all(|b| b" +-".contains(b)) && (removed || take_one(new));
         for (parent, left) in old[..*parents].iter_mut().enumerate() {
-            let mark = marks.get(parent).unwrap_or(&b' ');
-            agrees &= *mark != if removed { b'-' } else { b' ' } || take_one(left);
+            if marks.get(parent).unwrap_or(&b' ') == if removed { &b'-' } else { &b' ' } {
+                agrees &= take_one(left);
+            }
         }
         if !agrees {
-            self.hunk = State::Whole;
+            self.state = State::Whole;
             return None;
         }
         let is_last = *new == 0 && old.iter().all(|&left| left == 0);
@@ -93,31 +113,26 @@ impl Diff {
     #[inline]
     fn counted(&mut self, added: bool, removed: bool, is_last: bool) -> Hunk {
         if is_last {
-            (self.hunk, self.ended_in_context) = (State::Outside, !added && !removed);
+            (self.state, self.ended_in_context) = (State::Outside, !added && !removed);
         }
-        let line = match added || removed {
-            _ if self.is_bulk => HunkLine::Bulk { added, removed },
-            true => HunkLine::Change,
-            false => HunkLine::Context,
-        };
-        Hunk { line, is_last }
+        Hunk { line: sort_of(added, removed, self.is_bulk), is_last }
     }
 
     fn header(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
-        let is_at_margin = line.indent <= self.margin || self.hunk == State::Outside;
+        let is_at_margin = line.indent <= self.margin || self.state == State::Outside;
         if text.starts("@@") && is_at_margin {
             self.margin = line.indent;
-            self.hunk = counts(text).unwrap_or(State::Whole);
+            self.state = counts(text).unwrap_or(State::Whole);
             let line = if self.is_bulk { HunkLine::BulkHeader } else { HunkLine::Header };
             return Some(Role::Hunk(Hunk { line, is_last: false }));
         }
         if text.starts("diff -") && is_at_margin {
-            (self.hunk, self.margin) = (State::Outside, line.indent);
+            (self.state, self.margin) = (State::Outside, line.indent);
             (self.is_named, self.is_bulk) = (text.starts_any(&["diff --git ", "diff --cc "]), is_bulk(text));
             return Some(Role::Content);
         }
-        if self.hunk == State::Whole {
+        if self.state == State::Whole {
             return Some(Role::Content);
         }
         if text.starts_any(&["--- ", "+++ "]) && !self.is_named {
@@ -129,7 +144,7 @@ impl Diff {
         {
             return Some(Role::Furniture);
         }
-        let is_header = text.starts_any(&[
+        text.starts_any(&[
             "new ",
             "old mode",
             "deleted file",
@@ -137,7 +152,6 @@ impl Diff {
             "copy ",
             "mode ",
             "dissimilarity",
-        ]) || text.starts_any(&[
             "Binary files ",
             "Only in ",
             "Submodule ",
@@ -145,13 +159,22 @@ impl Diff {
             "\\ ",
             "+",
             "-",
-        ]);
-        is_header.then_some(Role::Content)
+        ])
+        .then_some(Role::Content)
     }
 
     /// Whether a hunk is under way, so that a line which looks like a commit's may be the file's.
     pub fn is_counting(&self) -> bool {
-        matches!(self.hunk, State::Counting { .. })
+        matches!(self.state, State::Counting { .. })
+    }
+}
+
+#[inline(always)]
+fn sort_of(added: bool, removed: bool, is_bulk: bool) -> HunkLine {
+    match added || removed {
+        _ if is_bulk => HunkLine::Bulk { added, removed },
+        true => HunkLine::Change,
+        false => HunkLine::Context,
     }
 }
 

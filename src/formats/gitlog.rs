@@ -4,8 +4,8 @@
 //! until its patch comes, so the first header stays whole, as does every header once there is a patch.
 
 use super::diff::Diff;
-use super::{Format, Hunk, Role};
-use crate::lines::{Batch, Line, Run};
+use super::{Format, HunkLines, Role};
+use crate::lines::{Batch, Line};
 use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
@@ -81,7 +81,7 @@ impl Format for GitLog {
         }
     }
 
-    fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+    fn skim_hunk<'a, 'b: 'a>(&'a mut self, batch: &mut Batch<'b>) -> Option<HunkLines<'a>> {
         if let State::Patch(diff) = &mut self.state { diff.skim_hunk(batch) } else { None }
     }
 

@@ -50,8 +50,8 @@ pub(crate) trait Format: Send {
         Some((run, if is_spare { Role::Spare } else { Role::Noise }))
     }
 
-    /// Passes lines of the open hunk that are all of one sort.
-    fn skim_hunk<'a>(&mut self, _batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
+    /// Passes lines of the open hunk.
+    fn skim_hunk<'a, 'b: 'a>(&'a mut self, _batch: &mut Batch<'b>) -> Option<HunkLines<'a>> {
         None
     }
 
@@ -126,6 +126,7 @@ impl Type {
     }
 
     /// The first type whose tool's output `line` may start.
+    #[inline(never)]
     pub(crate) fn opened_by(line: &Line) -> Option<Type> {
         let opens: [bool; REGISTRY.len()] =
             std::array::from_fn(|index| REGISTRY[index].tool.as_ref().is_some_and(|tool| (tool.opens)(line)));

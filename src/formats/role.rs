@@ -1,5 +1,7 @@
 //! What a format may say about a line. The select stage decides what follows from it.
 
+use crate::lines::Run;
+
 /// What a line is. Its larger parts are packed, so that it fits two registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
@@ -157,6 +159,21 @@ pub(crate) enum HunkLine {
         added: bool,
         removed: bool,
     },
+}
+
+/// Lines of a hunk that were skimmed, in stretches of one sort.
+pub(crate) struct HunkLines<'a> {
+    pub run: Run<'a>,
+    pub stretches: &'a [Stretch],
+    /// With these lines, the hunk has exactly as many as its header counts.
+    pub is_last: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Stretch {
+    pub line: HunkLine,
+    pub count: u32,
+    pub bytes: u32,
 }
 
 /// A line of a CI job's own frame.

@@ -196,10 +196,10 @@ impl Lines {
     fn end_unfinished(&mut self, line_feed: u64, mut each: impl FnMut(&Line)) {
         let len = self.unfinished.len() as u64 + line_feed;
         match self.huge.take() {
-            None => each(&self.reader.read(&self.unfinished, len, true)),
+            None => each(&self.reader.read(&self.unfinished, len, LineEnd::UNKNOWN)),
             Some(huge) => {
                 let (clipped, earlier) = huge.finish(&self.unfinished);
-                each(&Line { clipped: true, ..self.reader.read(&clipped, earlier + len, false) });
+                each(&Line { clipped: true, ..self.reader.read(&clipped, earlier + len, LineEnd::PLAIN) });
             }
         }
         self.unfinished.clear();

@@ -32,10 +32,11 @@ impl Prefixes {
     #[inline(always)]
     pub fn may_start(&self, line: &[u8], may_announce: bool) -> bool {
         const BRACKETS: &ByteSet = &ByteSet::of("[#=");
-        self.may_be_anywhere()
-            || line.first().is_some_and(|&first| {
-                STARTS.has(first) && (may_announce || BRACKETS.has(first) || ends_like_a_name(line))
-            })
+        match *line {
+            _ if self.may_be_anywhere() => true,
+            [first, ..] if STARTS.has(first) => may_announce || BRACKETS.has(first) || ends_like_a_name(line),
+            _ => false,
+        }
     }
 
     /// The stream that `line` belongs to and the length of its prefixes, or zeros.

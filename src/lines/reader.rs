@@ -20,14 +20,14 @@ impl Reader {
 
     /// Reads a line that stands for `len` bytes of input.
     #[inline(always)]
-    pub fn read<'a>(&'a mut self, raw: &'a [u8], len: u64, is_odd: bool) -> Line<'a> {
+    pub fn read<'a>(&'a mut self, raw: &'a [u8], len: u64, end: LineEnd) -> Line<'a> {
         self.number += 1;
         self.offset += len;
-        let Unwrapped { shown, mut own, stamp } = self.unwrapper.unwrap(raw, is_odd);
+        let Unwrapped { shown, mut own, stamp } = self.unwrapper.unwrap(raw, end);
         let mut source = 0;
-        if self.prefixes.may_start(own, is_odd) {
+        if self.prefixes.may_start(own, end.is_odd()) {
             let prefix_len;
-            (source, prefix_len) = self.prefixes.peel_all(own, is_odd, self.number);
+            (source, prefix_len) = self.prefixes.peel_all(own, end.is_odd(), self.number);
             own = &own[prefix_len..];
         }
         let unindented = own.unindented();
@@ -81,7 +81,7 @@ impl<'a> Batch<'a> {
         let end = self.ends[0];
         let raw = &self.text[self.start..end.at()];
         (self.ends, self.start) = (&self.ends[1..], end.at() + 1);
-        self.reader.read(raw, raw.len() as u64 + 1, end.is_odd())
+        self.reader.read(raw, raw.len() as u64 + 1, end)
     }
 
     #[inline(never)]
@@ -108,7 +108,7 @@ impl<'a> Batch<'a> {
         let (text, unwrapper) = (self.text, &mut self.reader.unwrapper);
         let (mut start, mut count, mut shown_len, mut last_len) = (self.start, 0usize, 0, 0);
         for end in self.ends {
-            let line = unwrapper.unwrap(&text[start..end.at()], end.is_odd());
+            let line = unwrapper.unwrap(&text[start..end.at()], *end);
             if !test(line.own, line.stamp) {
                 break;
             }
@@ -118,13 +118,13 @@ impl<'a> Batch<'a> {
         (count > 0 && shown_len >= least).then(|| Run { shown_len, ..self.pass(count - 1) })
     }
 
-    /// Passes up to `most` lines that start with `mark`, as long as they have nothing to strip.
+    /// Passes the lines whose first byte and length `test` accepts, as long as they have nothing to strip.
     #[inline(always)]
-    pub fn skim_marked(&mut self, mark: u8, most: usize) -> Run<'a> {
-        let (mut start, mut count) = (self.start, 0);
-        for end in &self.ends[..most.min(self.ends.len())] {
-            let has_codes = |line: &[u8]| has_codes(line.strip_suffix(b"\r").unwrap_or(line));
-            if self.text[start] != mark || end.is_odd() && has_codes(&self.text[start..end.at()]) {
+    pub fn skim_verbatim(&mut self, mut test: impl FnMut(u8, usize) -> bool) -> Run<'a> {
+        let (text, mut start, mut count) = (self.text, self.start, 0);
+        let has_codes = |line: &[u8]| has_codes(line.strip_suffix(b"\r").unwrap_or(line));
+        for end in self.ends {
+            if end.is_odd() && has_codes(&text[start..end.at()]) || !test(text[start], end.at() + 1 - start) {
                 break;
             }
             (start, count) = (end.at() + 1, count + 1);
@@ -132,10 +132,9 @@ impl<'a> Batch<'a> {
         self.pass(count)
     }
 
-    /// The first byte of the next line.
     #[inline(always)]
-    pub fn peek(&self) -> Option<u8> {
-        self.ends.first().map(|_| self.text[self.start])
+    pub fn is_at_empty_line(&self) -> bool {
+        self.ends.first().is_some_and(|end| end.at() == self.start)
     }
 
     #[inline(always)]

@@ -7,17 +7,28 @@ use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, low_bits};
 pub(super) struct LineEnd(u32);
 
 impl LineEnd {
+    /// For a line that was not scanned.
+    pub const UNKNOWN: LineEnd = LineEnd(1);
+    /// For a line that is known to have nothing in it to strip.
+    pub const PLAIN: LineEnd = LineEnd(0);
+
     /// The offset of its line feed.
     #[inline(always)]
     pub fn at(self) -> usize {
-        self.0 as usize >> 1
+        self.0 as usize >> 2
     }
 
-    /// Whether the line has an escape or a redraw, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
-    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`). A CRLF may count too.
+    /// Whether the line may have an escape or a redraw, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
+    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`).
     #[inline(always)]
     pub fn is_odd(self) -> bool {
         self.0 & 1 != 0
+    }
+
+    /// Whether it is not odd, and does not end in a carriage return.
+    #[inline(always)]
+    pub fn is_plain(self) -> bool {
+        self.0 & 3 == 0
     }
 }
 
@@ -55,17 +66,28 @@ impl Found<'_> {
     fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) {
         const ODD: &ByteSet = &ByteSet::of("\t\r\x1b^$");
         let window = lanes.load(bytes);
-        let mut feeds = lanes.equal(window, b'\n');
-        let odd = lanes.among(bytes, ODD) & !(lanes.equal(window, b'\r') & feeds >> 1);
+        let (feeds, odd) = (lanes.equal(window, b'\n'), lanes.among(bytes, ODD));
+        if odd == 0 && !self.is_odd {
+            return self.write(feeds, offset, |_| 0);
+        }
+        let returns = lanes.equal(window, b'\r') & feeds >> 1;
         // An odd byte sets off a carry that runs up to the next line feed.
-        let (carried, overflows) = (!feeds).carrying_add(odd, self.is_odd);
-        let slots = &mut self.ends[self.count..][..WIDTH];
-        (self.count, self.is_odd) = (self.count + feeds.count_ones() as usize, overflows);
+        let carried;
+        (carried, self.is_odd) = (!feeds).carrying_add(odd & !returns, self.is_odd);
+        self.write(feeds, offset, |bit| {
+            (carried.wrapping_shr(bit) & 1 | ((returns << 1).wrapping_shr(bit) & 1) << 1) as u32
+        });
+    }
+
+    #[inline(always)]
+    fn write(&mut self, mut feeds: u64, offset: usize, flags: impl Fn(u32) -> u32) {
+        let slots = &mut self.ends[self.count..self.count + WIDTH];
+        self.count += feeds.count_ones() as usize;
         // Writing two at a time, even past the last, spares most of the branches that cannot be foreseen.
         for pair in slots.as_chunks_mut::<2>().0 {
             for slot in pair {
                 let bit = feeds.trailing_zeros();
-                *slot = LineEnd((offset as u32 + bit) << 1 | carried.wrapping_shr(bit) as u32 & 1);
+                *slot = LineEnd((offset as u32 + bit) << 2 | flags(bit));
                 feeds &= feeds.wrapping_sub(1);
             }
             if feeds == 0 {
@@ -141,13 +163,13 @@ mod tests {
             let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
                 at += line.len();
                 let is_split = at % WIDTH == 1;
-                (at - 1, line.strip_suffix(b"\r\n").filter(|_| !is_split).unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)))
+                (at - 1, line.strip_suffix(b"\r\n").filter(|_| !is_split).unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)), !line.iter().any(|b| b"\t\r^$".contains(b)))
             }).collect();
             for vectors in Vectors::all() {
                 let mut ends = vec![LineEnd::default(); text.len() + WIDTH];
                 let count = vectors.run(FindLineEnds { text: &text, ends: &mut ends });
                 ends.truncate(count);
-                prop_assert_eq!(&ends.iter().map(|end| (end.at(), end.is_odd())).collect::<Vec<_>>(), &plain);
+                prop_assert_eq!(&ends.iter().map(|end| (end.at(), end.is_odd(), end.is_plain())).collect::<Vec<_>>(), &plain);
             }
         }
 

@@ -1,6 +1,6 @@
 //! Takes a line's colour and its time stamp off.
 
-use super::scan::StripColours;
+use super::scan::{LineEnd, StripColours};
 use super::{BOM, Stamp, escapes, stamp};
 use crate::text::Text;
 use crate::vector::{ByteSet, Kernel, WIDTH};
@@ -23,19 +23,16 @@ pub(super) struct Unwrapper {
 
 impl Unwrapper {
     #[inline(always)]
-    pub fn unwrap<'a>(&'a mut self, raw: &'a [u8], is_odd: bool) -> Unwrapped<'a> {
-        let text = raw.strip_suffix(b"\r").unwrap_or(raw);
-        let (shown, own, stamp) = match text {
-            _ if is_odd => {
-                let Unwrapped { shown, own, stamp } = self.unwrap_odd(text);
-                (shown, own, stamp)
-            }
-            [first, ..] if WRAPPER_STARTS.has(*first) => {
-                let Unwrapped { shown, own, stamp } =
-                    unstamped(text.strip_prefix(BOM).unwrap_or(text), false);
-                (shown, own, stamp)
-            }
-            _ => (text, text, Stamp::None),
+    pub fn unwrap<'a>(&'a mut self, raw: &'a [u8], end: LineEnd) -> Unwrapped<'a> {
+        if end.is_plain() && !matches!(raw, [first, ..] if WRAPPER_STARTS.has(*first)) {
+            return Unwrapped { shown: raw, own: raw, stamp: Stamp::None };
+        }
+        let text = if end.is_plain() { raw } else { raw.strip_suffix(b"\r").unwrap_or(raw) };
+        // Taken apart, so that the usual line stays in registers.
+        let Unwrapped { shown, own, stamp } = if end.is_odd() || matches!(text, [0xef, ..]) {
+            self.unwrap_odd(text)
+        } else {
+            unstamped(text, false)
         };
         Unwrapped { shown, own, stamp }
     }

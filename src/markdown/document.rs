@@ -1,7 +1,7 @@
 //! A parsed markdown file: its sections, passages and other parts, each with its place in the source.
 
 use std::collections::HashSet;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use super::passage::{Passage, Place, Sentence};

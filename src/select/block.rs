@@ -62,7 +62,7 @@ impl Select {
         Some(self.store.items[block.index].first)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn take_body(&mut self, line: &Line, part: Part) {
         match (&mut self.block, part) {
             (_, Part::Noise) => _ = self.store.cut(line),

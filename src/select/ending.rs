@@ -4,7 +4,6 @@ use super::choose::keep_last_neighbours;
 use super::store::{MIN_GAP_BYTES, Tie};
 use super::{Ceiling, Rank, Select, ceiling};
 use crate::lines::Line;
-use crate::marker::Closing;
 
 /// This many lines at the end stay if nothing is known of them. The very last stays in any case.
 pub(super) const LAST_LINES: usize = 3;
@@ -58,8 +57,8 @@ impl Select {
         let wanted = &recent[recent.len().saturating_sub(count)..];
         let Some(from) = wanted.first().map(|line| line.number) else { return };
         let size = |lines: &[Line]| lines.iter().map(|line| line.shown.len() as u64 + 1).sum::<u64>();
-        if self.writer.has_been_released()
-            && self.writer.savings() + self.unmarked_savings() < size(wanted) + Closing::MAX_BYTES as u64
+        if self.writer.books().is_released
+            && !self.writer.books().pay_for(size(wanted) as usize, self.unmarked_savings())
         {
             return;
         }

@@ -2,8 +2,8 @@
 
 use super::store::Item;
 use super::{Rank, Select};
-use crate::formats::{Hunk, HunkLine};
-use crate::lines::{Line, Run};
+use crate::formats::{Hunk, HunkLine, HunkLines, Stretch};
+use crate::lines::Line;
 
 impl Select {
     #[inline]
@@ -15,14 +15,38 @@ impl Select {
                 self.store.end_content();
                 self.hunk = (hunk.line == HunkLine::Header).then_some(self.store.items.len());
             }
-            HunkLine::Context if self.hunk.is_some() => self.store.hold_content(line, Rank::Context),
-            HunkLine::Context | HunkLine::Change => self.store.hold_content(line, Rank::Content),
-            HunkLine::Bulk { added, removed } => count_changes(self.store.cut(line), added, removed, 1),
+            HunkLine::Bulk { .. } => count_changes(self.store.cut(line), hunk.line, 1),
+            _ => self.store.hold_content(line, rank_of(hunk.line, self.hunk.is_some())),
         }
         if hunk.is_last {
-            self.seen.last_verdict = line.number;
-            self.close_hunk(true);
+            self.end_hunk(line.number);
         }
+    }
+
+    /// Takes many lines as `take_hunk_line` takes one.
+    #[inline]
+    pub fn push_hunk_lines(&mut self, HunkLines { run, stretches, is_last }: HunkLines, out: &mut Vec<u8>) {
+        if let [Stretch { line: HunkLine::Bulk { .. }, .. }, ..] = stretches {
+            let gap = self.store.cut_run(run);
+            stretches.iter().for_each(|stretch| count_changes(gap, stretch.line, stretch.count));
+        } else {
+            let is_open = self.hunk.is_some();
+            self.store.hold_content_run(
+                run,
+                stretches
+                    .iter()
+                    .map(|stretch| (rank_of(stretch.line, is_open), stretch.count, stretch.bytes)),
+            );
+        }
+        if is_last {
+            self.end_hunk(run.last);
+            self.make_room_if_full(out);
+        }
+    }
+
+    fn end_hunk(&mut self, last_line: u64) {
+        self.seen.last_verdict = last_line;
+        self.close_hunk(true);
     }
 
     /// A hunk that agreed with its counts loses its context. Any other stays whole.
@@ -40,25 +64,17 @@ impl Select {
             };
         }
     }
-
-    #[inline(always)]
-    pub fn push_hunk_run(&mut self, run: Run, hunk: Hunk, out: &mut Vec<u8>) {
-        match hunk.line {
-            HunkLine::Bulk { added, removed } => {
-                count_changes(self.store.cut_run(run), added, removed, run.count as u32)
-            }
-            HunkLine::Context if self.hunk.is_some() => self.store.hold_content_run(run, Rank::Context),
-            _ => self.store.hold_content_run(run, Rank::Content),
-        }
-        if hunk.is_last {
-            self.seen.last_verdict = run.last;
-            self.close_hunk(true);
-            self.make_room_if_full(out);
-        }
-    }
 }
 
-fn count_changes(gap: &mut Item, added: bool, removed: bool, lines: u32) {
-    gap.changes.0 = gap.changes.0.saturating_add(if added { lines } else { 0 });
-    gap.changes.1 = gap.changes.1.saturating_add(if removed { lines } else { 0 });
+/// Context can only be cut from a hunk that is still held whole.
+#[inline(always)]
+fn rank_of(line: HunkLine, is_open: bool) -> Rank {
+    if line == HunkLine::Context && is_open { Rank::Context } else { Rank::Content }
+}
+
+fn count_changes(gap: &mut Item, line: HunkLine, count: u32) {
+    if let HunkLine::Bulk { added, removed } = line {
+        gap.changes.0 = gap.changes.0.saturating_add(if added { count } else { 0 });
+        gap.changes.1 = gap.changes.1.saturating_add(if removed { count } else { 0 });
+    }
 }

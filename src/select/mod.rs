@@ -143,7 +143,7 @@ impl Select {
 
     /// What may still be written by `which` of the ceiling's measures, if there is a ceiling.
     pub fn room(&self, which: fn(Ceiling, Size, bool) -> Size) -> Option<Size> {
-        self.ceiling.map(|ceiling| which(ceiling, self.writer.spent(), self.is_content()))
+        self.ceiling.map(|ceiling| which(ceiling, self.writer.books().written, self.is_content()))
     }
 
     pub fn is_holding_back(&self) -> bool {
@@ -152,8 +152,11 @@ impl Select {
 
     /// Bytes that are sure to be cut, though no marker says so yet.
     pub fn unmarked_savings(&self) -> u64 {
-        let gaps =
-            self.store.items.iter().filter(|item| item.is_gap && item.first > self.writer.shown_through());
+        let gaps = self
+            .store
+            .items
+            .iter()
+            .filter(|item| item.is_gap && item.first > self.writer.books().shown_through);
         gaps.map(|gap| u64::from(gap.bytes).saturating_sub(store::MIN_GAP_BYTES.into())).sum()
     }
 

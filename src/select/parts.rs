@@ -152,7 +152,7 @@ impl Ranker {
 
     /// In the middle of a long text, such as captured output, only lines unlike the others stay.
     fn rank_text(&mut self, text: &[u8], is_at_ends: bool) -> Rank {
-        let of_its_kind = self.seen.bump(sameness::kind(0, text));
+        let of_its_kind = self.seen.bump(sameness::kind(1, text));
         if is_at_ends && of_its_kind <= 4 {
             self.plan.rest
         } else if of_its_kind == 1 && words::has_alarm(text) {

@@ -35,7 +35,7 @@ impl Select {
         if let Some((offered, unspent)) = &bill {
             self.purse.pay(offered, unspent);
         }
-        self.purse.refill(self.writer.offset());
+        self.purse.refill(self.writer.books().offset);
         if let Some(step) = &mut self.step {
             step.index = 0;
         }
@@ -83,7 +83,7 @@ impl Select {
 
     pub(super) fn fits(&self, items: &[Item], room: Size) -> bool {
         let least_bytes =
-            items.iter().filter(|item| item.keep && item.first > self.writer.shown_through()).count();
+            items.iter().filter(|item| item.keep && item.first > self.writer.books().shown_through).count();
         least_bytes <= room.bytes.min(room.tokens)
             && room.holds(&self.writer.trial(items, &self.store.texts, &self.counts))
     }

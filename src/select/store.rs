@@ -1,5 +1,7 @@
 //! The lines that are not settled yet, in bounded memory.
 
+use std::ops::{Range, RangeInclusive};
+
 use super::Rank;
 use crate::formats::Part;
 use crate::lines::{Line, Run};
@@ -123,45 +125,62 @@ impl Store {
     /// Holds a line of content word for word, as part of the last item if that is of the same sort.
     #[inline]
     pub fn hold_content(&mut self, line: &Line, rank: Rank) {
-        let line_end: &[u8] = if line.raw.ends("\r") { b"\r\n" } else { b"\n" };
-        let run = Run {
-            count: 1,
-            last: line.number,
-            end: line.end,
-            raw: line.shown,
-            shown_len: line.shown.len() + line_end.len(),
-        };
-        self.hold_content_run(run, rank);
-        self.texts.0.extend_from_slice(line_end);
-        if let Some(item) = self.items.last_mut() {
-            item.is_clipped |= line.clipped;
+        let start = self.texts.0.len();
+        self.texts.0.extend_from_slice(line.shown);
+        if line.raw.ends("\r") {
+            self.texts.0.push(b'\r');
+        }
+        self.texts.0.push(b'\n');
+        self.add_content(line.number..=line.number, line.end, start..self.texts.0.len(), rank).is_clipped |=
+            line.clipped;
+    }
+
+    /// Holds a run of content that needs no stripping. `stretches` has the rank, lines and bytes of each part of it.
+    #[inline(always)]
+    pub fn hold_content_run(&mut self, run: Run, stretches: impl Iterator<Item = (Rank, u32, u32)>) {
+        let (mut last, mut end, mut at) =
+            (run.last - run.count, run.end - run.raw.len() as u64, self.texts.0.len());
+        self.texts.0.extend_from_slice(run.raw);
+        for (rank, count, bytes) in stretches {
+            let (lines, text) = (last + 1..=last + u64::from(count), at..at + bytes as usize);
+            (last, end, at) = (*lines.end(), end + u64::from(bytes), text.end);
+            self.add_content(lines, end, text, rank);
         }
     }
 
     #[inline(always)]
-    pub fn hold_content_run(&mut self, run: Run, rank: Rank) {
-        let first = run.last + 1 - run.count;
-        let can_join = |last: &Item| {
-            last.rank == rank
-                && last.last + 1 == first
-                && !(self.joins_sparingly && last.bytes >= MAX_JOINED_BYTES)
+    fn add_content(
+        &mut self,
+        lines: RangeInclusive<u64>,
+        end: u64,
+        text: Range<usize>,
+        rank: Rank,
+    ) -> &mut Item {
+        let ((first, last), bytes) = (lines.into_inner(), (text.end - text.start) as u32);
+        let can_join = |item: &Item| {
+            item.rank == rank
+                && item.last + 1 == first
+                && !(self.joins_sparingly && item.bytes >= MAX_JOINED_BYTES)
         };
-        if self.joinable != self.items.len() || !self.items.last().is_some_and(can_join) {
-            self.items.push(Item {
-                first,
-                group: first,
-                start: self.texts.0.len() as u32,
-                rank,
-                ..Item::default()
-            });
-            (self.joinable, self.load) = (self.items.len(), self.load + size_of::<Item>());
-            self.seal();
+        (self.load, self.held_through) = (self.load + bytes as usize, last);
+        let count = self.items.len();
+        if self.joinable == count && self.items.last().is_some_and(can_join) {
+            let item = &mut self.items[count - 1];
+            (item.last, item.end, item.bytes) = (last, end, item.bytes + bytes);
+            return item;
         }
-        self.texts.0.extend_from_slice(run.raw);
-        (self.load, self.held_through) = (self.load + run.shown_len, run.last);
-        if let Some(last) = self.items.last_mut() {
-            (last.last, last.end, last.bytes) = (run.last, run.end, last.bytes + run.shown_len as u32);
-        }
+        (self.joinable, self.load) = (count + 1, self.load + size_of::<Item>());
+        (self.loose, self.loose_bytes, self.before_heading) = (count + 1, 0, None);
+        self.items.push_mut(Item {
+            first,
+            last,
+            end,
+            group: first,
+            start: text.start as u32,
+            bytes,
+            rank,
+            ..Item::default()
+        })
     }
 
     #[inline]
@@ -262,8 +281,8 @@ impl Store {
                 is_gap: true,
                 ..Item::default()
             }),
-            [ref first, ref rest @ ..] => {
-                let gap = rest.iter().fold(as_gap(*first), joined);
+            ref loose => {
+                let gap = Gap::of(loose).item(&loose[0]);
                 self.texts.0.truncate(gap.start as usize);
                 self.items.truncate(self.loose + 1);
                 self.items[self.loose] = gap;
@@ -312,9 +331,9 @@ impl Store {
             let run = self.items[run[0]..][..run.len()]
                 .iter()
                 .filter(|item| item.rank != Rank::Furniture || !is_cut);
-            match run.clone().copied().reduce(|gap, item| joined(gap, &item)) {
-                Some(gap) if is_cut && gap.bytes >= MIN_GAP_BYTES => {
-                    items.push(Item { start: (start + text.len()) as u32, ..as_gap(gap) });
+            match (run.clone().next(), Gap::of(run.clone())) {
+                (Some(first), gap) if is_cut && gap.bytes >= MIN_GAP_BYTES => {
+                    items.push(Item { start: (start + text.len()) as u32, ..gap.item(first) });
                 }
                 _ => {
                     for item in run {
@@ -350,20 +369,54 @@ impl Store {
     }
 }
 
-fn as_gap(item: Item) -> Item {
-    let tie = if item.tie == Tie::Unwanted { Tie::Unwanted } else { Tie::None };
-    Item { is_gap: true, rank: Rank::Cut, floor: Rank::Cut, part: None, key: 0, keep: false, tie, ..item }
+/// What items that are cut together come to.
+#[derive(Default)]
+pub(crate) struct Gap {
+    pub last: u64,
+    end: u64,
+    pub bytes: u32,
+    pub changes: (u32, u32),
+    pub is_unwanted: bool,
+    has_lost_text: bool,
 }
 
-#[inline]
-pub(crate) fn joined(gap: Item, next: &Item) -> Item {
-    Item {
-        last: next.last,
-        end: next.end,
-        bytes: gap.bytes.saturating_add(next.bytes),
-        changes: (gap.changes.0.saturating_add(next.changes.0), gap.changes.1.saturating_add(next.changes.1)),
-        tie: if next.tie == Tie::Unwanted { Tie::Unwanted } else { gap.tie },
-        is_gap: gap.is_gap || next.is_gap,
-        ..gap
+impl Gap {
+    #[inline(always)]
+    fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Gap {
+        let mut gap = Gap::default();
+        items.into_iter().for_each(|item| gap.add(item));
+        gap
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, item: &Item) {
+        (self.last, self.end, self.bytes) = (item.last, item.end, self.bytes.saturating_add(item.bytes));
+        self.changes =
+            (self.changes.0.saturating_add(item.changes.0), self.changes.1.saturating_add(item.changes.1));
+        self.is_unwanted |= item.tie == Tie::Unwanted;
+        self.has_lost_text |= item.is_gap;
+    }
+
+    /// Whether it is short enough to be written out in place of a marker.
+    pub fn has_text(&self) -> bool {
+        !self.has_lost_text && self.bytes < MIN_GAP_BYTES
+    }
+
+    /// The item that stands for it, given the first of those that it replaces.
+    #[inline(always)]
+    fn item(&self, first: &Item) -> Item {
+        let Gap { last, end, bytes, changes, .. } = *self;
+        let tie = if self.is_unwanted { Tie::Unwanted } else { Tie::None };
+        Item {
+            first: first.first,
+            start: first.start,
+            last,
+            end,
+            bytes,
+            changes,
+            tie,
+            is_gap: true,
+            ..Item::default()
+        }
     }
 }

@@ -4,13 +4,16 @@
 //! format, and is left to the shapes if it does not. Each interleaved stream has a state of its own.
 
 mod proof;
+mod repeats;
 
 pub(crate) use proof::{Proof, is_code, is_prose};
+use repeats::Repeats;
 
 use crate::Type;
-use crate::formats::shapes::{Cache, Look, Setting, Shape, Shapes};
-use crate::formats::{Format, Hunk, REGISTRY, Role, Step, ci};
-use crate::lines::{Batch, Line, Run, Stamp, is_at_margin};
+use crate::formats::shapes::{Cache, Setting, Shape, Shapes};
+use crate::formats::{Format, HunkLines, REGISTRY, Role, Step, ci};
+use crate::lines::{Batch, Line, Run, Stamp};
+use crate::vector::Kernel;
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
 const MAX_STREAMS: usize = 32;
@@ -116,7 +119,7 @@ impl Sniffer {
         &mut self,
         batch: &mut Batch<'a>,
         least: usize,
-        mut count_repeat: impl FnMut(u64) -> bool,
+        count_repeat: impl FnMut(u64) -> bool,
     ) -> Option<(Run<'a>, Role)> {
         let stream = &mut self.stream;
         let (run, role) = match &stream.format {
@@ -128,23 +131,7 @@ impl Sniffer {
                 && (stream.kind == Type::SERVER || stream.records <= 1) =>
             {
                 let in_server = stream.kind == Type::SERVER;
-                // Outside a server's log, a record is a step toward one.
-                let is_routine = |look: &Look| match look.shape {
-                    Shape::Plain => look.opens.is_none(),
-                    Shape::Record(_) | Shape::Chatter => in_server && look.opens.is_none(),
-                    _ => false,
-                };
-                let run = batch.skim_all_but_last(0, |own, stamp| {
-                    (in_server || stamp != Stamp::Other)
-                        && is_at_margin(own)
-                        && !ci::may_be_frame(own)
-                        && self
-                            .cache
-                            .recall(own.trim_ascii_end())
-                            .filter(is_routine)
-                            .is_some_and(|look| count_repeat(look.template))
-                });
-                (run?, Role::Spare)
+                (Repeats { batch, cache: &mut self.cache, in_server, count_repeat }.run_best()?, Role::Spare)
             }
             None => return None,
         };
@@ -166,10 +153,10 @@ impl Sniffer {
     }
 
     #[inline]
-    pub fn skim_hunk<'a>(&mut self, batch: &mut Batch<'a>) -> Option<(Run<'a>, Hunk)> {
-        let (run, hunk) = self.stream.format.as_mut()?.skim_hunk(batch)?;
-        self.lines_by_type[usize::from(self.stream.kind.0)] += run.count;
-        Some((run, hunk))
+    pub fn skim_hunk<'a, 'b: 'a>(&'a mut self, batch: &mut Batch<'b>) -> Option<HunkLines<'a>> {
+        let lines = self.stream.format.as_mut()?.skim_hunk(batch)?;
+        self.lines_by_type[usize::from(self.stream.kind.0)] += lines.run.count;
+        Some(lines)
     }
 
     #[inline(always)]

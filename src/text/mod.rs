@@ -61,8 +61,9 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn ends_any(&self, suffixes: &[&str]) -> bool {
+        let Some(&last) = self.last() else { return false };
         for suffix in suffixes {
-            if self.last() == suffix.as_bytes().last() && self.ends(suffix) {
+            if suffix.as_bytes()[suffix.len() - 1] == last && self.ends(suffix) {
                 return true;
             }
         }
@@ -117,14 +118,15 @@ impl Text for [u8] {
     #[inline(always)]
     fn unindented(&self) -> &[u8] {
         let mut rest = self;
-        while let [..=b' ', ..] = rest {
-            let spaces = (first_eight(rest) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
-            if spaces == 0 {
-                return rest.trim_ascii_start();
+        while let Some(&eight) = rest.first_chunk() {
+            let others = u64::from_le_bytes(eight) ^ u64::from_le_bytes([b' '; 8]);
+            if others != 0 {
+                rest = &rest[others.trailing_zeros() as usize / 8..];
+                break;
             }
-            rest = &rest[spaces..];
+            rest = &rest[8..];
         }
-        rest
+        if matches!(rest, [b'!'..=0xff, ..]) { rest } else { rest.trim_ascii_start() }
     }
 
     #[inline(always)]
@@ -209,7 +211,7 @@ impl Kernel for FindEnds<'_> {
 }
 
 /// The value of the leading digits, and the rest.
-#[inline]
+#[inline(always)]
 pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
     let (mut value, mut rest) = (0u64, text);
     while let [digit @ b'0'..=b'9', later @ ..] = rest {

@@ -9,6 +9,14 @@ impl<const N: usize> Starts for [&str; N] {
     #[inline(always)]
     fn match_start_of(&self, text: &[u8]) -> bool {
         let Some(&first) = text.first() else { return false };
+        // This is worked out when the program is compiled, and one test then turns most text away.
+        let mut firsts = 0u64;
+        for prefix in self {
+            firsts |= 1 << (prefix.as_bytes()[0] % 64);
+        }
+        if N > 1 && firsts >> (first % 64) & 1 == 0 {
+            return false;
+        }
         for prefix in self {
             if prefix.as_bytes()[0] == first && text.starts_with(prefix.as_bytes()) {
                 return true;

@@ -1,7 +1,7 @@
 //! Small things done to text throughout this module.
 
 use std::borrow::Cow;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use crate::estimate_tokens;
 

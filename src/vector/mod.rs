@@ -31,6 +31,12 @@ pub(crate) trait Lanes: Copy {
     /// Copies the wanted bytes to the front of `out`, which has room for a whole window, and counts them.
     fn gather(self, bytes: &[u8], wanted: u64, out: &mut [u8]) -> usize;
 
+    /// Where the set bit is that has `n` below it.
+    #[inline(always)]
+    fn nth_bit(self, bits: u64, n: u32) -> u32 {
+        (0..n).fold(bits, |bits, _| bits & bits.wrapping_sub(1)).trailing_zeros()
+    }
+
     /// Widens each bit of `seeds` to the whole run of ones that it lies in.
     #[inline(always)]
     fn spread(self, seeds: u64, runs: u64) -> u64 {

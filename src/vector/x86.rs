@@ -124,6 +124,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn nth_bit(self, bits: u64, n: u32) -> u32 {
+        // SAFETY: `self` proves the features, and no memory is touched.
+        unsafe { _pdep_u64(1 << n, bits) }.trailing_zeros()
+    }
+
+    #[inline(always)]
     fn spread(self, seeds: u64, runs: u64) -> u64 {
         let (firsts, lasts) = (runs & !(runs << 1), runs & !(runs >> 1));
         let seeded_lasts = (seeds | runs & !runs.wrapping_add(seeds)) & lasts;

@@ -1,24 +1,30 @@
 //! The last stage: copies kept lines and markers out, and keeps the books on what that saved.
 
+mod books;
 pub(crate) mod clip;
 
 use std::io::Write;
 
+use books::Books;
+
 use crate::lines::Line;
 use crate::marker::{self, Closing};
-use crate::select::store::{Item, MIN_GAP_BYTES, Texts, Tie, joined};
+use crate::select::store::{Gap, Item, Texts, Tie};
 use crate::select::{Rank, Size};
 use crate::text::{Memory, Text};
 use crate::tokens::{estimate_tokens, hundredths};
+use crate::vector::{ByteSet, WIDTH};
 
 /// Repeats are counted for this many written lines at most.
 const MAX_COUNTED: usize = 200;
-/// Savings that pay for the closing line, and for bringing back the last line of the input.
-const RESERVE_BYTES: u64 = Closing::MAX_BYTES as u64 + 400;
+/// So many letters and digits surely cost more than a marker.
+const DEARER_THAN_MARKER: u32 = 44;
 
 #[derive(Default)]
 pub(crate) struct Writer {
     books: Books,
+    /// Tokens are only counted where there is a ceiling.
+    counts_tokens: bool,
     pub closing: Closing,
     /// Written lines that may come again: line, key, and the count that was shown.
     counted: Vec<(u64, u64, u32)>,
@@ -28,48 +34,13 @@ pub(crate) struct Writer {
     pub kept: Option<Vec<(u64, u64, Rank)>>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Books {
-    /// Every line up to this one has been written, or passed by a marker.
-    shown_through: u64,
-    /// The offset in the input just past that line.
-    offset: u64,
-    written: Size,
-    /// Tokens are only counted where there is a ceiling.
-    counts_tokens: bool,
-    has_saved_enough: bool,
-    is_released: bool,
-}
-
 impl Writer {
     pub fn new(counts_tokens: bool, explains: bool) -> Writer {
-        Writer {
-            books: Books { counts_tokens, ..Books::default() },
-            kept: explains.then(Vec::new),
-            ..Writer::default()
-        }
+        Writer { counts_tokens, kept: explains.then(Vec::new), ..Writer::default() }
     }
 
-    pub fn shown_through(&self) -> u64 {
-        self.books.shown_through
-    }
-
-    pub fn offset(&self) -> u64 {
-        self.books.offset
-    }
-
-    pub fn spent(&self) -> Size {
-        self.books.written
-    }
-
-    /// How much shorter the output is than the input that it stands for.
-    pub fn savings(&self) -> u64 {
-        self.books.offset.saturating_sub(self.books.written.bytes as u64)
-    }
-
-    /// Whether the savings, with `more` to come, have ever been worth a closing line.
-    pub fn has_saved_enough(&self, more: u64) -> bool {
-        self.books.has_saved_enough || self.savings() + more >= RESERVE_BYTES + self.books.offset / 50
+    pub fn books(&self) -> &Books {
+        &self.books
     }
 
     /// The gate has opened, so what is written can no longer give way to the raw input.
@@ -77,14 +48,10 @@ impl Writer {
         self.books.is_released = true;
     }
 
-    pub fn has_been_released(&self) -> bool {
-        self.books.is_released
-    }
-
     /// Everything so far went out some other way: `lines` lines, which end at `offset`, in `spent`.
     pub fn start_after(&mut self, lines: u64, offset: u64, spent: Size, unfinished: Option<Vec<u8>>) {
         self.books =
-            Books { shown_through: lines, offset, written: spent, has_saved_enough: false, ..self.books };
+            Books { shown_through: lines, offset, written: spent, had_saved_enough: false, ..self.books };
         self.closing = Closing::default();
         self.counted.clear();
         self.unfinished = unfinished;
@@ -92,7 +59,7 @@ impl Writer {
 
     /// Writes the kept items, and a marker for each run of the others.
     pub fn write(&mut self, items: &[Item], texts: &Texts, counts: &Memory<u32>, out: &mut Vec<u8>) {
-        let items = &items[items.partition_point(|item| item.last <= self.books.shown_through)..];
+        let items = &items[items.iter().take_while(|item| item.last <= self.books.shown_through).count()..];
         let before = out.len();
         for run in items.chunk_by(|a, b| !a.keep && !b.keep) {
             let start = out.len();
@@ -104,16 +71,14 @@ impl Writer {
             (self.books.shown_through, self.books.offset) = (last.last, last.end.max(self.books.offset));
             self.books.written.bytes += out.len() - start;
         }
-        self.books.written.tokens +=
-            if self.books.counts_tokens { estimate_tokens(&out[before..]) } else { 0 };
-        self.books.has_saved_enough = self.has_saved_enough(0);
+        self.books.written.tokens += if self.counts_tokens { estimate_tokens(&out[before..]) } else { 0 };
+        self.books.had_saved_enough = self.books.has_saved_enough(0);
     }
 
     /// What `write` would write.
     pub fn trial(&self, items: &[Item], texts: &Texts, counts: &Memory<u32>) -> Vec<u8> {
         let mut out = Vec::new();
-        Writer { books: Books { counts_tokens: false, ..self.books }, ..Writer::default() }
-            .write(items, texts, counts, &mut out);
+        Writer { books: self.books, ..Writer::default() }.write(items, texts, counts, &mut out);
         out
     }
 
@@ -131,8 +96,8 @@ impl Writer {
             return;
         }
         let mut count = counts.get(item.key).copied().unwrap_or(1);
-        if count > u32::from(item.rank <= Rank::Alarm && item.rank != Rank::Record) + 1 && self.can_afford(24)
-        {
+        let least = if item.rank <= Rank::Alarm && item.rank != Rank::Record { 3 } else { 2 };
+        if count >= least && self.books.can_afford(24) {
             out.pop();
             out.push(b' ');
             marker::write(out, format_args!("x{count}"));
@@ -171,36 +136,24 @@ impl Writer {
     /// Writes a marker for the run, or the run itself if that is no dearer.
     fn write_gap(&mut self, run: &[Item], texts: &Texts, out: &mut Vec<u8>) {
         let lines = || run.iter().filter(|item| item.rank != Rank::Furniture);
-        self.closing.trimmed |= lines().count() < run.len();
-        let Some(gap) = lines().copied().reduce(|gap, item| joined(gap, &item)) else { return };
-        let (first, start) = (gap.first.max(self.books.shown_through + 1), out.len());
-        let changes = if gap.changes == (0, 0) {
-            String::new()
-        } else {
-            format!(": +{} -{}", gap.changes.0, gap.changes.1)
+        let (mut gap, mut count) = (Gap::default(), 0);
+        for item in lines() {
+            gap.add(item);
+            count += 1;
+        }
+        self.closing.trimmed |= count < run.len();
+        let Some(first) = lines().next().map(|item| item.first.max(self.books.shown_through + 1)) else {
+            return;
         };
-        marker::gap(out, first, gap.last, &changes);
+        let start = out.len();
+        match gap.changes {
+            (0, 0) => marker::gap(out, first, gap.last, ""),
+            (added, removed) => marker::gap(out, first, gap.last, &format!(": +{added} -{removed}")),
+        }
         out.push(b'\n');
-        let marker = &out[start..];
-        let is_dear = match gap.tie {
-            _ if gap.is_gap || gap.bytes >= MIN_GAP_BYTES => false,
-            Tie::Unwanted => {
-                self.books.is_released && gap.bytes as usize <= marker.len() && !self.can_afford(marker.len())
-            }
-            _ if gap.bytes as usize <= marker.len() => true,
-            // So many letters and digits surely cost more than a marker, which spares the estimate.
-            _ if lines()
-                .map(|item| texts.of(item).iter().filter(|b| b.is_ascii_alphanumeric()).count())
-                .sum::<usize>()
-                >= 44 =>
-            {
-                false
-            }
-            _ => {
-                lines().map(|item| hundredths(texts.of(item))).sum::<usize>() <= 100 * (marker.len() / 2 - 1)
-            }
-        };
-        if is_dear {
+        if gap.has_text()
+            && self.is_cheaper_than_marker(&gap, lines().map(|item| texts.of(item)), out.len() - start)
+        {
             out.truncate(start);
             lines().for_each(|item| self.write_text(item, texts, out));
         } else {
@@ -208,18 +161,30 @@ impl Writer {
         }
     }
 
+    /// A gap is cut only if that saves more than its marker costs.
+    fn is_cheaper_than_marker<'a>(
+        &self,
+        gap: &Gap,
+        lines: impl Iterator<Item = &'a [u8]> + Clone,
+        marker_len: usize,
+    ) -> bool {
+        let is_shorter = gap.bytes as usize <= marker_len;
+        if gap.is_unwanted {
+            return is_shorter && self.books.is_released && !self.books.can_afford(marker_len);
+        }
+        let alphanumerics = |text: &[u8]| {
+            text.chunks(WIDTH).map(|part| ByteSet::ALPHANUMERIC.bits(part).count_ones()).sum::<u32>()
+        };
+        is_shorter
+            || lines.clone().map(alphanumerics).sum::<u32>() < DEARER_THAN_MARKER
+                && lines.map(hundredths).sum::<usize>() <= 100 * (marker_len / 2 - 1)
+    }
+
     fn note_gap(&mut self, first: u64, last: u64) {
         self.closing.lines_cut += last - first + 1;
         if self.closing.example_gap.is_none_or(|(from, to)| last - first > to - from) {
             self.closing.example_gap = Some((first, last));
         }
-    }
-
-    /// Whether this many more bytes would still leave the closing line paid for. Until the gate opens
-    /// they do, as the output is weighed against the input first.
-    fn can_afford(&self, bytes: usize) -> bool {
-        self.savings() >= (Closing::MAX_BYTES + bytes) as u64
-            || !self.books.has_saved_enough && !self.books.is_released
     }
 
     /// Writes a line of squeeze's own, if the savings and `room` allow.
@@ -230,7 +195,7 @@ impl Writer {
         room: Option<Size>,
         out: &mut Vec<u8>,
     ) -> bool {
-        let is_paid = self.savings() + more_savings >= (Closing::MAX_BYTES + note.len()) as u64;
+        let is_paid = self.books.pay_for(note.len(), more_savings);
         let fits = is_paid && room.is_none_or(|room| room.holds(note)) && self.unfinished.is_none();
         if fits {
             self.write_extra(note, out);
@@ -287,7 +252,9 @@ impl Writer {
                 self.closing.trimmed = true;
             }
             (self.books.shown_through, self.books.offset) = (line.number, line.end);
-            self.kept.iter_mut().for_each(|kept| kept.push((line.number, line.number, Rank::End)));
+            if let Some(kept) = &mut self.kept {
+                kept.push((line.number, line.number, Rank::End));
+            }
         }
         rest.push(b'\n');
         self.write_extra(&rest, out);

@@ -109,8 +109,11 @@ impl Block {
     #[inline]
     pub fn follow(&mut self, part: Part) {
         (self.previous, self.after_blank) = (part, false);
-        self.lines += u32::from(part != Part::Noise);
-        self.messages += u32::from(part == Part::Message);
+        match part {
+            Part::Noise => {}
+            Part::Message => (self.lines, self.messages) = (self.lines + 1, self.messages + 1),
+            _ => self.lines += 1,
+        }
     }
 
     /// What `line` is to this block, or `None` if the block is over.

@@ -6,7 +6,8 @@ use crate::Type;
 
 use crate::lines::Line;
 use crate::text::template::{REACH, Templater};
-use crate::text::{Memory, hash, mix, words};
+use crate::text::{Memory, Text, hash, mix, words};
+use crate::vector::{Kernel, Lanes};
 
 /// What is known of a line before its neighbours are considered.
 #[derive(Clone, Copy)]
@@ -53,8 +54,7 @@ impl Cache {
     #[inline]
     pub fn look(&mut self, line: &Line) -> Look {
         if self.last.0 != line.number {
-            self.has_just_learned = false;
-            self.last = (line.number, self.recall(line.text).unwrap_or_else(|| self.learn(line)));
+            LookAt(self, line).run_best();
         }
         self.last.1
     }
@@ -65,50 +65,49 @@ impl Cache {
         self.has_just_learned
     }
 
-    /// The look of a line whose template has come before.
+    /// The look of a line whose template has come before, or else what there is to learn from.
     #[inline(always)]
-    pub fn recall(&mut self, text: &[u8]) -> Option<Look> {
+    pub fn recall(&mut self, lanes: impl Lanes, text: &[u8]) -> Result<Look, Unknown> {
         if let [byte] = text
             && let Some(&Some(look)) = self.single_bytes.get(usize::from(*byte))
         {
-            return Some(look);
+            return Ok(look);
         }
-        let mut template = self.templater.template(text);
-        let mut codes = 0;
-        let mut known = *self.known.get(key(template, text))?;
-        if let Known::Coded(fields) = known {
-            codes = fields.values(text, &self.templater);
+        let bare = self.templater.template(lanes, text);
+        let (mut template, mut codes) = (bare, 0);
+        let mut known = self.known.get(key(template, text));
+        if let Some(Known::Coded(fields)) = known {
+            codes = fields.values(lanes, text, &self.templater);
             template = mix(template, codes);
-            known = *self.known.get(key(template, text))?;
+            known = self.known.get(key(template, text));
         }
-        let Known::Line { shape, opens } = known else { return None };
-        (text.len() < REACH).then_some(Look { shape, opens, template, codes: codes as u16 })
+        match known {
+            Some(&Known::Line { shape, opens }) if text.len() < REACH => {
+                Ok(Look { shape, opens, template, codes: codes as u16 })
+            }
+            _ => Err(Unknown { template: bare, is_coded: template != bare }),
+        }
     }
 
-    #[inline(never)]
-    fn learn(&mut self, line: &Line) -> Look {
-        self.has_just_learned = true;
+    #[inline(always)]
+    fn learn(&mut self, lanes: impl Lanes, line: &Line, Unknown { mut template, is_coded }: Unknown) -> Look {
         let text = line.text;
-        let mut template = self.templater.last();
-        let fields = match self.known.get(key(template, text)) {
-            Some(Known::Coded(fields)) => *fields,
+        let fields = match is_coded.then(|| self.known.get(key(template, text))) {
+            Some(Some(Known::Coded(fields))) => *fields,
             _ => CodeFields::find(text, &self.templater),
         };
-        let mut codes = 0;
+        let codes = fields.values(lanes, text, &self.templater);
         if !fields.is_empty() {
-            codes = fields.values(text, &self.templater);
             self.known.insert(key(template, text), Known::Coded(fields));
             template = mix(template, codes);
         }
-        let shape = Shape::of(text, fields.http_status(text, &self.templater));
-        let opens = Type::opened_by(line);
+        let (shape, opens) =
+            (Shape::of(text, fields.http_status(lanes, text, &self.templater)), Type::opened_by(line));
         if text.len() < REACH {
-            self.known.entry(key(template, text), || Known::Line { shape, opens });
-        } else if let Some(alarm) =
-            text.get(REACH..).and_then(|rest| Some(&rest[words::first_blunt_alarm(rest)?..]))
-        {
+            self.known.insert(key(template, text), Known::Line { shape, opens });
+        } else if let Some(at) = words::first_blunt_alarm(&text[REACH..]) {
             // Trouble past the template's reach makes another kind of line.
-            template = mix(template, self.templater.template(&alarm[..alarm.len().min(200)]));
+            template = mix(template, self.templater.template(lanes, text[REACH + at..].head(200)));
         }
         let look = Look { shape, opens, template, codes: codes as u16 };
         if let [byte] = text
@@ -117,6 +116,29 @@ impl Cache {
             *slot = Some(look);
         }
         look
+    }
+}
+
+/// A line's template without its codes, and whether it is known to have any.
+pub(crate) struct Unknown {
+    template: u64,
+    is_coded: bool,
+}
+
+struct LookAt<'a>(&'a mut Cache, &'a Line<'a>);
+
+impl Kernel for LookAt<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) {
+        let LookAt(cache, line) = self;
+        let recalled = cache.recall(lanes, line.text);
+        cache.has_just_learned = recalled.is_err();
+        cache.last = match recalled {
+            Ok(look) => (line.number, look),
+            Err(unknown) => (line.number, cache.learn(lanes, line, unknown)),
+        };
     }
 }
 

@@ -2,14 +2,19 @@
 
 use crate::text::template::Templater;
 use crate::text::{Text, mix, number, words};
+use crate::vector::Lanes;
 
 /// Which of a template's fields hold such numbers.
 #[derive(Clone, Copy, Default)]
-pub(super) struct CodeFields([Option<(u8, Meaning)>; 3]);
+pub(super) struct CodeFields {
+    fields: [(u8, Meaning); 3],
+    count: u8,
+}
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Meaning {
     HttpStatus,
+    #[default]
     Code,
     /// Only whether it is zero matters.
     TroubleCount,
@@ -17,45 +22,49 @@ enum Meaning {
 
 impl CodeFields {
     /// Looks through the line that `templater` read last.
+    #[inline(never)]
     pub fn find(text: &[u8], templater: &Templater) -> CodeFields {
-        let mut fields = CodeFields::default();
-        let mut count = 0;
+        let mut found = CodeFields::default();
         for (index, at) in (0..=u8::MAX).zip(templater.fields()) {
-            let has_status = fields.0.iter().flatten().any(|field| field.1 == Meaning::HttpStatus);
-            if let Some(meaning) = meaning(text, at, has_status)
-                && let Some(slot) = fields.0.get_mut(count)
+            if matches!(text[at], b'0'..=b'9' | b'-')
+                && let Some(meaning) = meaning(text, at, found.status_field().is_some())
+                && let Some(slot) = found.fields.get_mut(usize::from(found.count))
             {
-                (*slot, count) = (Some((index, meaning)), count + 1);
+                (*slot, found.count) = ((index, meaning), found.count + 1);
             }
         }
-        fields
+        found
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0[0].is_none()
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
     }
 
     /// A hash of their values in the line that `templater` read last.
-    #[inline]
-    pub fn values(self, text: &[u8], templater: &Templater) -> u64 {
+    #[inline(always)]
+    pub fn values(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> u64 {
         let mut hash = 0;
-        for (index, meaning) in self.0.into_iter().flatten() {
-            let value = value(text, templater, index);
+        for &(index, meaning) in &self.fields[..self.count.into()] {
+            let value = value(lanes, text, templater, index);
             hash = mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value });
         }
         hash
     }
 
-    pub fn http_status(self, text: &[u8], templater: &Templater) -> Option<u16> {
-        let (index, _) = self.0.into_iter().flatten().find(|field| field.1 == Meaning::HttpStatus)?;
-        u16::try_from(value(text, templater, index)).ok()
+    #[inline(always)]
+    pub fn http_status(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> Option<u16> {
+        u16::try_from(value(lanes, text, templater, self.status_field()?)).ok()
+    }
+
+    fn status_field(&self) -> Option<u8> {
+        self.fields.iter().find(|field| field.1 == Meaning::HttpStatus).map(|field| field.0)
     }
 }
 
 #[inline(always)]
-fn value(text: &[u8], templater: &Templater, index: u8) -> u64 {
-    let field = templater.field(u32::from(index)).map(|at| &text[at..]).unwrap_or_default();
-    number(field.after("-").unwrap_or(field)).map_or(0, |(value, _)| value)
+fn value(lanes: impl Lanes, text: &[u8], templater: &Templater, index: u8) -> u64 {
+    let Some(at) = templater.field(lanes, u32::from(index)) else { return 0 };
+    number(&text[at + usize::from(text[at] == b'-')..]).map_or(0, |(value, _)| value)
 }
 
 fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
@@ -69,10 +78,11 @@ fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
     let before = &text[..at - gap];
     let name = &before[before.len() - before.iter().rev().take_while(|b| b.is_ascii_alphabetic()).count()..];
     let is_named = |names: &[&str]| {
-        names.iter().any(|known| {
-            name.len() >= known.len()
-                && name[name.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
-        })
+        name.len() >= 4
+            && names.iter().any(|known| {
+                name.len() >= known.len()
+                    && name[name.len() - known.len()..].eq_ignore_ascii_case(known.as_bytes())
+            })
     };
     let is_trouble = |word| {
         matches!(words::sense(word), words::Sense::Trouble | words::Sense::Error | words::Sense::Warning)

@@ -47,8 +47,13 @@ const LIBRARY_NAMES: &Prefixes = &Prefixes::new(&[
 ]);
 
 /// What `text` is if it is a frame.
-#[inline]
+#[inline(always)]
 pub(super) fn frame(text: &[u8]) -> Option<Part> {
+    const FIRST_BYTES: &ByteSet = &ByteSet::DIGITS.and("abFf#.").and_wide();
+    if FIRST_BYTES.has(*text.first()?) { read_frame(text) } else { None }
+}
+
+fn read_frame(text: &[u8]) -> Option<Part> {
     let by_path = |text| if place::is_library(text) { Part::LibraryFrame } else { Part::Frame };
     match *text.first()? {
         b'a' | b'b' if let Some(call) = text.after("at ").or(text.after("by 0x")) => {

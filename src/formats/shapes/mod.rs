@@ -59,6 +59,7 @@ pub(crate) enum Shape {
 }
 
 impl Shape {
+    #[inline(never)]
     fn of(text: &[u8], status: Option<u16>) -> Shape {
         record::structured(text, status)
             .or_else(|| results::marked(text))
