@@ -169,7 +169,7 @@ mod tests {
         #[test]
         fn every_version_agrees_with_a_plain_search(
             ascii in "[\0-\x7f]{0,40}",
-            (has_wide, is_inverted): (bool, bool),
+            (has_wide, is_inverted) in any::<(bool, bool)>(),
             stretches in prop::collection::vec((any::<u8>(), prop_oneof![9 => 1..3usize, 1 => 60..70usize]), 0..40),
         ) {
             let set = if has_wide { ByteSet::of(&ascii).and_wide() } else { ByteSet::of(&ascii) };
