@@ -197,7 +197,7 @@ impl Log {
 
     /// The line that has not ended, if a reader may be waiting for it.
     pub fn prompt(&self) -> Option<Vec<u8>> {
-        if self.stages.select.is_recording() || self.stages.sniffer.current().is_git() {
+        if self.stages.select.has_no_prompts() || self.stages.sniffer.current().is_git() {
             return None;
         }
         self.lines.unfinished(self.pauses.prompts >= PROMPTS_OF_A_KIND && !self.is_mid_line())

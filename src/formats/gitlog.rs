@@ -19,8 +19,14 @@ pub(super) struct GitLog {
     /// The header so far: graph, short hash and ref names, then date and author.
     header: Vec<u8>,
     author: Vec<u8>,
+    has_date: bool,
 }
 
+/// | From | On | To |
+/// |---|---|---|
+/// | any, outside a hunk | `commit HASH` | `Header` |
+/// | `Header` | a blank line | `Message` |
+/// | `Message` | `diff --` | `Patch` |
 #[derive(Default)]
 enum State {
     #[default]
@@ -58,6 +64,7 @@ impl Format for GitLog {
             self.margin = line.indent;
             self.header = [graph, hash.head(7), refs].concat();
             self.author.clear();
+            self.has_date = false;
             self.is_graph |= !graph.is_empty();
             (self.state, self.commits) = (State::Header, self.commits + 1);
             return Some(self.header_role());
@@ -99,9 +106,10 @@ impl GitLog {
         if let Some(author) = text.after("Author:") {
             self.author = author.split_while(|b| b != b'<').0.trim_ascii().to_vec();
         } else if let Some(date) = text.after("Date:").or(text.after("AuthorDate:")) {
-            for part in day(date) {
+            for part in day(date).into_iter().filter(|_| !self.has_date) {
                 self.header.extend(b" ".iter().chain(part));
             }
+            self.has_date = true;
         } else if text.is_empty() {
             self.state = State::Message;
             self.header.extend(b" ".iter().chain(&self.author));

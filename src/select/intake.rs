@@ -65,9 +65,7 @@ impl Select {
                 _ => Role::Summary,
             };
             self.take(line, role, out);
-            if let Some(item) = self.store.items.last_mut().filter(|item| item.first == line.number) {
-                (item.floor, item.limit) = (Rank::Wanted, 0);
-            }
+            self.store.keep_whole(line);
         } else if self.rules.drop.iter().any(|pattern| pattern.is_match(line.shown)) {
             self.close_hunk(false);
             self.store.cut(line).tie = Tie::Unwanted;

@@ -135,10 +135,8 @@ impl Select {
     }
 
     /// Whether this is a CI log or a diff, where an unfinished line is no prompt.
-    pub fn is_recording(&self) -> bool {
-        self.step.is_some()
-            || self.hunk.is_some()
-            || self.store.items.last().is_some_and(|item| item.rank == Rank::Content)
+    pub fn has_no_prompts(&self) -> bool {
+        self.step.is_some() || self.hunk.is_some()
     }
 
     /// What may still be written by `which` of the ceiling's measures, if there is a ceiling.

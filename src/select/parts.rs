@@ -133,6 +133,7 @@ impl Ranker {
             }
             Sort::Value if count <= 6 => return message,
             Sort::Complaint => return if message == Rank::First { Rank::Headline } else { rest },
+            // This only saves time.
             _ if rest == Rank::Cut => false,
             _ if self.is_warning => count <= 6 && !matches!(sort, Sort::Library | Sort::Tied),
             Sort::Value => is_at_ends(60, 10),

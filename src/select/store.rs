@@ -15,6 +15,9 @@ const MAX_HELD_LINE: usize = 4096;
 /// Under a ceiling, lines of content are joined into items of about this size.
 const MAX_JOINED_BYTES: u32 = 1024;
 
+/// Thinning the end of the store leaves a few cut lines behind, which count as this much load.
+const LEFT_BY_THINNING: usize = 512;
+
 /// One or more lines with one fate.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Item {
@@ -100,6 +103,8 @@ pub(crate) struct Store {
     joinable: usize,
     /// Counts only held lines, so that pauses do not change when the store is full.
     load: usize,
+    /// How many items there were when the load was last worked out, and what it came to.
+    counted: (usize, usize),
 }
 
 impl Store {
@@ -236,6 +241,18 @@ impl Store {
         }
     }
 
+    /// Sees to it that the line that was just added is written whole, if it is held at all.
+    pub fn keep_whole(&mut self, line: &Line) {
+        let Some(item) = self.items.last_mut().filter(|item| item.first == line.number) else { return };
+        (item.floor, item.limit) = (Rank::Wanted, 0);
+        if item.is_clipped && !line.clipped {
+            self.texts.0.truncate(item.start as usize);
+            self.texts.0.extend([line.shown, b"\n"].into_iter().flatten());
+            (item.bytes, item.is_clipped) = (line.shown.len() as u32 + 1, false);
+            self.load += line.shown.len();
+        }
+    }
+
     /// Ends the run of cut lines, since the ones so far have been passed by a marker.
     pub fn seal(&mut self) {
         (self.loose, self.loose_bytes, self.before_heading) = (self.items.len(), 0, None);
@@ -245,7 +262,7 @@ impl Store {
     fn push(&mut self, line: &Line, rank: Rank, limit: u16) -> &mut Item {
         let start = self.texts.0.len();
         let mut is_clipped = line.clipped;
-        if line.shown.len() > MAX_HELD_LINE && limit > 0 && !is_clipped {
+        if line.shown.len() > MAX_HELD_LINE && !is_clipped {
             is_clipped = clip::line(line.shown, limit, &mut self.texts.0);
         } else {
             self.texts.0.extend_from_slice(line.shown);
@@ -305,14 +322,17 @@ impl Store {
                 self.items.clear();
             }
         }
-        self.recount();
+        self.recount(0);
     }
 
-    /// Works the load out anew, and lets no line join an earlier item.
+    /// Works the load out anew for the items from `from` on, and lets no line join an earlier item.
     #[inline]
-    fn recount(&mut self) {
-        let held = self.items.iter().filter(|item| item.rank > Rank::Cut);
-        self.load = held.map(|item| item.bytes as usize + size_of::<Item>()).sum();
+    fn recount(&mut self, from: usize) {
+        let (from, before) = if from == self.counted.0 { self.counted } else { (0, 0) };
+        let held = self.items[from..].iter().filter(|item| item.rank > Rank::Cut);
+        self.load = before + held.map(|item| item.bytes as usize + size_of::<Item>()).sum::<usize>();
+        self.load += if from > 0 { LEFT_BY_THINNING } else { 0 };
+        self.counted = (self.items.len(), self.load);
         self.seal();
         self.end_content();
     }
@@ -320,7 +340,7 @@ impl Store {
     /// Turns the items that are not marked to keep into gaps, from `from` on. The last heading and the
     /// last lines stay as they are, since lines to come may need them.
     pub fn thin(&mut self, from: usize) {
-        let heading = self.items.iter().rposition(|item| item.tie == Tie::Heading);
+        let heading = (from..self.items.len()).rfind(|&index| self.items[index].tie == Tie::Heading);
         let end = self.items.len().saturating_sub(3);
         let stays = |index: usize| self.items[index].keep || index >= end || Some(index) == heading;
         let start = self.items.get(from).map_or(self.texts.0.len(), |item| item.start as usize);
@@ -348,7 +368,7 @@ impl Store {
         self.texts.0.append(&mut text);
         self.items.truncate(from);
         self.items.append(&mut items);
-        self.recount();
+        self.recount(from);
     }
 
     /// Gives text back to the last lines of the gap at `index`. `lines` are all of its lines from some point on.

@@ -51,7 +51,7 @@ impl<V> Memory<V> {
         self.0.get_mut(&key)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
         if self.0.len() >= Self::CAPACITY {
             self.0.clear();

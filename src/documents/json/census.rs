@@ -17,36 +17,43 @@ pub(super) struct Census {
 }
 
 impl Census {
-    /// Counts a string or a literal, and notes on its node what was found.
-    #[inline]
-    pub fn count(&mut self, node: &mut Node, key: &[u8], value: &[u8]) {
-        let (count, different) = self.paths.entry(node.path, || (0, 0));
+    /// Counts a string or a literal, and gives its feature and whether it tells of trouble.
+    #[inline(always)]
+    pub fn count(&mut self, path: u64, kind: Kind, key: &[u8], value: &[u8]) -> (u64, bool) {
+        let (count, different) = self.paths.entry(path, || (0, 0));
         *count = count.saturating_add(1);
-        let is_null = node.kind == Kind::Literal && value.starts("n");
+        let is_null = kind == Kind::Literal && value.starts("n");
         if *different > MAX_VALUES && !is_null {
-            node.feature = node.path;
-            node.is_alarm = node.kind == Kind::String
-                && value.contains(&b' ')
-                && words::first_blunt_alarm(value).is_some();
-            return;
+            return (
+                path,
+                kind == Kind::String && value.has(" ") && words::first_blunt_alarm(value).is_some(),
+            );
         }
-        node.feature = if is_null { null_at(node.path) } else { mix(node.path, hash(value)) };
-        let (seen, is_alarm) = self.features.entry(node.feature, || (0, tells_of_trouble(key, value)));
+        let feature = if is_null { null_at(path) } else { mix(path, hash(value)) };
+        let (seen, is_alarm) = self.features.entry(feature, || (0, tells_of_trouble(key, value)));
         *different += u32::from(*seen == 0);
         *seen = seen.saturating_add(1);
-        node.is_alarm = *is_alarm;
+        (feature, *is_alarm)
     }
 
     /// How often the node's value or key came, if that makes it odd in an array of `len` items.
+    #[inline(always)]
     pub fn oddity(&self, node: &Node, len: u64) -> Option<u32> {
-        let &(count, different) = self.paths.get(node.path).filter(|_| node.feature != 0)?;
-        let seen = self.features.get(node.feature).map(|&(seen, _)| seen);
-        let is_rare_key = u64::from(count) * u64::from(ODD_SHARE) <= len;
+        if node.feature == 0 {
+            return None;
+        }
+        let &(count, different) = self.paths.get(node.path)?;
+        if u64::from(count) * u64::from(ODD_SHARE) <= len {
+            return Some(count);
+        }
         let has_few_values = different <= MAX_VALUES && 4 * different <= count;
-        let is_rare_value = |&seen: &u32| {
-            (has_few_values || node.feature == null_at(node.path)) && seen <= (count / ODD_SHARE).max(1)
-        };
-        if is_rare_key { Some(count) } else { seen.filter(is_rare_value) }
+        if !has_few_values && node.feature != null_at(node.path) {
+            return None;
+        }
+        self.features
+            .get(node.feature)
+            .map(|&(seen, _)| seen)
+            .filter(|&seen| seen <= (count / ODD_SHARE).max(1))
     }
 }
 

@@ -1,8 +1,9 @@
 //! JSON documents: all keys, the errors and odd records, and the ends of long arrays. The result is valid JSON.
 //!
-//! The [`parse`]r builds a flat [`tree`] as bytes arrive. When that grows large, and at the end, it is
+//! As bytes arrive, they are [`parse`]d to [`build`] a flat [`tree`]. When that grows large, and at the end, it is
 //! [`prune`]d, with the help of a [`census`] of the values so far.
 
+mod build;
 mod census;
 mod parse;
 mod prune;
@@ -52,7 +53,7 @@ impl Document for Json {
     }
 
     fn is_certain(&self) -> bool {
-        self.parser.tree.nodes.len() > 2 || self.is_written
+        self.parser.builder.tree.nodes.len() > 2 || self.is_written
     }
 
     fn can_be_written(&self) -> bool {
@@ -64,13 +65,14 @@ impl Document for Json {
             return Closing::default();
         }
         let is_complete = self.parser.is_complete();
-        self.parser.measure_open_containers();
+        self.parser.builder.measure_open_containers();
         let (for_values, for_keys) = self.allowances();
         let mut text = Vec::new();
         let mut is_cut = true;
         for (step, &detail) in Detail::LADDER.iter().enumerate() {
             text.clear();
-            is_cut = prune::pruned(&self.parser.tree, &self.parser.census, detail).print(&mut text);
+            is_cut = prune::pruned(&self.parser.builder.tree, &self.parser.builder.census, detail)
+                .print(&mut text);
             text.push(b'\n');
             let tokens = if Detail::LADDER.get(step + 1).is_some_and(|next| next.keeps_all_keys()) {
                 for_values

@@ -1,0 +1,166 @@
+//! Builds the tree from what the parser finds, and prunes it whenever it grows large.
+
+use super::census::Census;
+use super::prune::{Detail, pruned};
+use super::tree::{Kind, Node, Tree, whole_characters};
+use crate::Pattern;
+use crate::text::{hash_onto, mix};
+
+/// No more of a string is held. A longer key or number is read as text.
+pub(super) const MAX_TOKEN_BYTES: usize = 2048;
+/// The tree is pruned whenever it grows to this size.
+const MAX_TREE_BYTES: usize = 3 << 20;
+
+#[derive(Default)]
+pub(super) struct Builder {
+    pub tree: Tree,
+    pub census: Census,
+    keep: Vec<Pattern>,
+    /// The open containers.
+    stack: Vec<usize>,
+    arrays: usize,
+    /// The innermost of them: its path, and whether it is an array.
+    parent: (u64, bool),
+    /// Where the current member's key and its value start in the tree's text.
+    start: usize,
+    value_start: usize,
+    /// Bytes of the current string that were not held.
+    overflow: u64,
+}
+
+impl Builder {
+    pub fn new(keep: Vec<Pattern>) -> Builder {
+        Builder { keep, ..Builder::default() }
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> usize {
+        self.stack.len()
+    }
+
+    #[inline(always)]
+    pub fn is_in_array(&self) -> bool {
+        self.parent.1
+    }
+
+    /// The key and the value so far of the member that is being read.
+    pub fn member(&self) -> &[u8] {
+        &self.tree.text[self.start..]
+    }
+
+    /// The key or the value that is being read.
+    #[inline(always)]
+    pub fn token(&self) -> &[u8] {
+        &self.tree.text[self.value_start..]
+    }
+
+    /// How much more of that may be held.
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.value_start + MAX_TOKEN_BYTES - self.tree.text.len()
+    }
+
+    #[inline(always)]
+    pub fn hold(&mut self, text: &[u8]) {
+        let held = text.len().min(self.room());
+        self.tree.text.extend_from_slice(&text[..held]);
+        self.overflow += (text.len() - held) as u64;
+    }
+
+    #[inline(always)]
+    pub fn end_key(&mut self) {
+        self.value_start = self.tree.text.len();
+    }
+
+    #[inline(always)]
+    fn node(&self, kind: Kind) -> Node {
+        let key = &self.tree.text[self.start..self.value_start];
+        Node {
+            path: if key.is_empty() { mix(self.parent.0, 0) } else { hash_onto(self.parent.0, key) },
+            feature: 0,
+            cut_within: 0,
+            cut_before: 0,
+            start: self.start as u32,
+            key_len: key.len() as u32,
+            value_len: (self.tree.text.len() - self.value_start) as u32,
+            descendants: 0,
+            kind,
+            is_alarm: false,
+            is_open: matches!(kind, Kind::Array | Kind::Object),
+        }
+    }
+
+    #[inline(always)]
+    pub fn end_scalar(&mut self, kind: Kind) {
+        let mut node = self.node(kind);
+        let (key, mut value) = self.tree.text[self.start..].split_at(self.value_start - self.start);
+        if self.overflow > 0 {
+            value = &value[..whole_characters(value, MAX_TOKEN_BYTES - 4)];
+            node.cut_within =
+                std::mem::take(&mut self.overflow) + u64::from(node.value_len) - value.len() as u64;
+            node.value_len = value.len() as u32;
+        }
+        if self.arrays > 0 {
+            (node.feature, node.is_alarm) = self.census.count(node.path, kind, key, value);
+        }
+        node.is_alarm |= !self.keep.is_empty() && self.keep.iter().any(|pattern| pattern.is_match(value));
+        self.add(node);
+        self.prune_if_large();
+    }
+
+    #[inline(always)]
+    fn add(&mut self, node: Node) {
+        self.tree.nodes.push(node);
+        (self.start, self.value_start) = (self.tree.text.len(), self.tree.text.len());
+    }
+
+    #[inline]
+    pub fn open(&mut self, is_array: bool) {
+        let node = self.node(if is_array { Kind::Array } else { Kind::Object });
+        self.parent = (node.path, is_array);
+        self.stack.push(self.tree.nodes.len());
+        self.add(node);
+        self.arrays += usize::from(is_array);
+        self.prune_if_large();
+    }
+
+    #[inline]
+    pub fn close(&mut self) {
+        if let Some(index) = self.stack.pop() {
+            let descendants = (self.tree.nodes.len() - index - 1) as u32;
+            let node = &mut self.tree.nodes[index];
+            (node.descendants, node.is_open) = (descendants, false);
+            self.arrays -= usize::from(node.kind == Kind::Array);
+        }
+        if let Some(parent) = self.stack.last().map(|&index| &self.tree.nodes[index]) {
+            self.parent = (parent.path, parent.kind == Kind::Array);
+        }
+    }
+
+    /// Gives the open containers their sizes so far, so that the tree can be walked.
+    pub fn measure_open_containers(&mut self) {
+        for &index in &self.stack {
+            self.tree.nodes[index].descendants = (self.tree.nodes.len() - index - 1) as u32;
+        }
+    }
+
+    #[inline(always)]
+    fn prune_if_large(&mut self) {
+        if self.tree.size() > MAX_TREE_BYTES {
+            self.prune();
+        }
+    }
+
+    #[cold]
+    fn prune(&mut self) {
+        self.measure_open_containers();
+        let mut copies = Detail::LADDER[1..].iter().map(|&detail| pruned(&self.tree, &self.census, detail));
+        let mut copy = copies.find(|copy| copy.size() < MAX_TREE_BYTES / 2).unwrap_or_default();
+        self.stack = (0..copy.nodes.len()).filter(|&index| copy.nodes[index].is_open).collect();
+        self.tree.nodes.clear();
+        self.tree.nodes.append(&mut copy.nodes);
+        self.tree.text.clear();
+        self.tree.text.append(&mut copy.text);
+        (self.start, self.value_start) = (self.tree.text.len(), self.tree.text.len());
+    }
+}
