@@ -2,16 +2,24 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod blocks;
 mod capacity;
 mod causes;
 mod ceilings;
 mod documents;
+mod endings;
+mod gaps;
+mod memory;
 mod odd_input;
+mod pauses;
 mod promises;
 mod properties;
 mod ranking;
+mod rarity;
+mod rules;
 mod samples;
 mod selection;
 mod shapes;
+mod steps;
 mod streaming;
 mod support;

@@ -3,11 +3,9 @@
 use squeeze::{Filter, Level, Options, estimate_tokens};
 
 use crate::promises::{check_all, run_split};
-use crate::support::{assert_cuts, assert_keeps, buried, filter, filter_with, lines, noise, options, word};
-
-fn at(level: Level, input: &str) -> String {
-    filter_with(input, &options(|options| options.level = level))
-}
+use crate::support::{
+    assert_cuts, assert_keeps, at, buried, filter, filter_with, lines, noise, options, word,
+};
 
 /// The output so far, when the input pauses after `input`.
 fn after_pause(level: Level, input: &str) -> String {
@@ -113,7 +111,7 @@ fn rare_lines_give_way_once_three_have_started_with_the_same_word() {
     };
     let output = filter(buried(&(lines(200, line) + &noise(5))));
     let kept = |nth| (0..200).filter(|n| n % 5 == nth && output.contains(&(line(*n) + "\n"))).count();
-    assert!(kept(0) > 3 && kept(3) + kept(4) == 0, "{output}");
+    assert!(kept(0) > 3 && kept(2) > 3 && kept(3) + kept(4) == 0, "{output}");
 }
 
 /// Lines that have nothing in common.

@@ -303,7 +303,7 @@ fn explain_gives_each_line_its_format_and_fate() {
     assert_eq!(output.lines().count(), input.lines().count());
     let about = |text: &str| crate::support::flat(output.lines().rfind(|line| line.contains(text)).unwrap());
     assert_keeps(&about("... ok"), &[" cut cargo noise known noise |"]);
-    assert_keeps(&about("left:"), &[" keep cargo value "]);
+    assert_keeps(&about("left:"), &[" keep cargo value first of its kind |"]);
     assert_cuts(&output, &["\x1b", "\x07"]);
 }
 

@@ -1,35 +1,8 @@
 //! What shows while the input is still open.
 
-use squeeze::{Filter, Options, Recall};
+use squeeze::Options;
 
-use crate::support::{assert_cuts, assert_keeps, lines, noise, options};
-
-struct Live {
-    filter: Filter,
-    output: Vec<u8>,
-}
-
-impl Live {
-    fn new(options: Options) -> Live {
-        Live { filter: Filter::new(options), output: Vec::new() }
-    }
-
-    fn feed(&mut self, text: &str) -> String {
-        self.filter.feed(text.as_bytes(), &mut self.output);
-        String::from_utf8_lossy(&self.output).into_owned()
-    }
-
-    fn pause_after(&mut self, text: &str) -> String {
-        self.feed(text);
-        self.filter.idle(&mut self.output, || Some(Recall { id: "12345678".into(), partial: false }));
-        self.feed("")
-    }
-
-    fn finish(mut self) -> String {
-        self.filter.finish(&mut self.output, || None);
-        String::from_utf8(self.output).unwrap()
-    }
-}
+use crate::support::{Live, assert_cuts, assert_keeps, lines, noise, options};
 
 #[test]
 fn an_error_shows_as_soon_as_its_block_ends() {
