@@ -8,8 +8,10 @@ use crate::text::{hash_onto, mix};
 
 /// No more of a string is held. A longer key or number is read as text.
 pub(super) const MAX_TOKEN_BYTES: usize = 2048;
-/// The tree is pruned whenever it grows to this size.
+/// The tree is first pruned when it grows to this size.
 const MAX_TREE_BYTES: usize = 3 << 20;
+/// After that it is pruned sooner, while it is still in the processor's cache.
+const MIN_TREE_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub(super) struct Builder {
@@ -26,11 +28,12 @@ pub(super) struct Builder {
     value_start: usize,
     /// Bytes of the current string that were not held.
     overflow: u64,
+    prune_at: usize,
 }
 
 impl Builder {
     pub fn new(keep: Vec<Pattern>) -> Builder {
-        Builder { keep, ..Builder::default() }
+        Builder { keep, prune_at: MAX_TREE_BYTES, ..Builder::default() }
     }
 
     #[inline(always)]
@@ -60,11 +63,19 @@ impl Builder {
         self.value_start + MAX_TOKEN_BYTES - self.tree.text.len()
     }
 
+    /// Adds the first `len` bytes of `input` to the token.
     #[inline(always)]
-    pub fn hold(&mut self, text: &[u8]) {
-        let held = text.len().min(self.room());
-        self.tree.text.extend_from_slice(&text[..held]);
-        self.overflow += (text.len() - held) as u64;
+    pub fn hold(&mut self, input: &[u8], len: usize) {
+        let (held, start) = (len.min(self.room()), self.tree.text.len());
+        // A copy of a fixed size needs no call.
+        match input.first_chunk::<16>() {
+            Some(sixteen) if held <= 16 => {
+                self.tree.text.extend_from_slice(sixteen);
+                self.tree.text.truncate(start + held);
+            }
+            _ => self.tree.text.extend_from_slice(&input[..held]),
+        }
+        self.overflow += (len - held) as u64;
     }
 
     #[inline(always)]
@@ -84,6 +95,7 @@ impl Builder {
             key_len: key.len() as u32,
             value_len: (self.tree.text.len() - self.value_start) as u32,
             descendants: 0,
+            slot: 0,
             kind,
             is_alarm: false,
             is_open: matches!(kind, Kind::Array | Kind::Object),
@@ -101,7 +113,7 @@ impl Builder {
             node.value_len = value.len() as u32;
         }
         if self.arrays > 0 {
-            (node.feature, node.is_alarm) = self.census.count(node.path, kind, key, value);
+            self.census.count(&mut node, key, value);
         }
         node.is_alarm |= !self.keep.is_empty() && self.keep.iter().any(|pattern| pattern.is_match(value));
         self.add(node);
@@ -146,7 +158,7 @@ impl Builder {
 
     #[inline(always)]
     fn prune_if_large(&mut self) {
-        if self.tree.size() > MAX_TREE_BYTES {
+        if self.tree.size() > self.prune_at {
             self.prune();
         }
     }
@@ -156,6 +168,7 @@ impl Builder {
         self.measure_open_containers();
         let mut copies = Detail::LADDER[1..].iter().map(|&detail| pruned(&self.tree, &self.census, detail));
         let mut copy = copies.find(|copy| copy.size() < MAX_TREE_BYTES / 2).unwrap_or_default();
+        self.prune_at = (8 * copy.size()).clamp(MIN_TREE_BYTES, MAX_TREE_BYTES);
         self.stack = (0..copy.nodes.len()).filter(|&index| copy.nodes[index].is_open).collect();
         self.tree.nodes.clear();
         self.tree.nodes.append(&mut copy.nodes);

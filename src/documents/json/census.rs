@@ -8,53 +8,100 @@ const MAX_VALUES: u32 = 16;
 /// What is in at most one record in this many is odd.
 const ODD_SHARE: u32 = 20;
 
+/// Past this many paths, counting starts afresh.
+const MAX_PATHS: usize = 20_000;
+
 #[derive(Default)]
 pub(super) struct Census {
-    /// For each path, how many values it had, and how many different ones.
-    paths: Memory<(u32, u32)>,
+    paths: Vec<Path>,
+    /// Where each path is in `paths`.
+    slots: Memory<u32>,
+    /// The slot of the last value's path.
+    last: u32,
     /// For each feature, how often it came, and whether it tells of trouble.
     features: Memory<(u32, bool)>,
 }
 
+#[derive(Default)]
+struct Path {
+    hash: u64,
+    values: u32,
+    different: u32,
+    /// The slot that last came after this one. Records repeat their keys, so it usually comes again.
+    next: u32,
+}
+
 impl Census {
-    /// Counts a string or a literal, and gives its feature and whether it tells of trouble.
     #[inline(always)]
-    pub fn count(&mut self, path: u64, kind: Kind, key: &[u8], value: &[u8]) -> (u64, bool) {
-        let (count, different) = self.paths.entry(path, || (0, 0));
-        *count = count.saturating_add(1);
-        let is_null = kind == Kind::Literal && value.starts("n");
-        if *different > MAX_VALUES && !is_null {
-            return (
-                path,
-                kind == Kind::String && value.has(" ") && words::first_blunt_alarm(value).is_some(),
-            );
+    fn path(&self, slot: u32, hash: u64) -> Option<&Path> {
+        self.paths.get(slot as usize).filter(|path| path.hash == hash)
+    }
+
+    #[inline(always)]
+    fn slot_of(&mut self, hash: u64) -> u32 {
+        let guess = self.paths.get(self.last as usize).map_or(0, |last| last.next);
+        self.last = if self.path(guess, hash).is_some() { guess } else { self.find_or_add(hash) };
+        self.last
+    }
+
+    #[inline(never)]
+    fn find_or_add(&mut self, hash: u64) -> u32 {
+        if self.paths.len() == MAX_PATHS {
+            (self.paths, self.slots) = Default::default();
         }
-        let feature = if is_null { null_at(path) } else { mix(path, hash(value)) };
-        let (seen, is_alarm) = self.features.entry(feature, || (0, tells_of_trouble(key, value)));
-        *different += u32::from(*seen == 0);
+        let slot = *self.slots.entry(hash, || self.paths.len() as u32);
+        if slot as usize == self.paths.len() {
+            self.paths.push(Path { hash, ..Path::default() });
+        }
+        if let Some(last) = self.paths.get_mut(self.last as usize) {
+            last.next = slot;
+        }
+        slot
+    }
+
+    /// Counts a string or a literal, and notes on its node what was found.
+    #[inline(always)]
+    pub fn count(&mut self, node: &mut Node, key: &[u8], value: &[u8]) {
+        node.slot = self.slot_of(node.path);
+        let path = &mut self.paths[node.slot as usize];
+        path.values = path.values.saturating_add(1);
+        let is_null = node.kind == Kind::Literal && value.starts("n");
+        if path.different > MAX_VALUES && !is_null {
+            node.feature = node.path;
+            node.is_alarm =
+                node.kind == Kind::String && has_space(value) && words::first_blunt_alarm(value).is_some();
+            return;
+        }
+        node.feature = if is_null { null_at(node.path) } else { mix(node.path, hash(value)) };
+        let (seen, is_alarm) = self.features.entry(node.feature, || (0, tells_of_trouble(key, value)));
+        path.different += u32::from(*seen == 0);
         *seen = seen.saturating_add(1);
-        (feature, *is_alarm)
+        node.is_alarm = *is_alarm;
     }
 
     /// How often the node's value or key came, if that makes it odd in an array of `len` items.
     #[inline(always)]
     pub fn oddity(&self, node: &Node, len: u64) -> Option<u32> {
-        if node.feature == 0 {
-            return None;
+        let &Path { values, different, .. } =
+            self.path(node.slot, node.path).filter(|_| node.feature != 0)?;
+        if u64::from(values) * u64::from(ODD_SHARE) <= len {
+            return Some(values);
         }
-        let &(count, different) = self.paths.get(node.path)?;
-        if u64::from(count) * u64::from(ODD_SHARE) <= len {
-            return Some(count);
-        }
-        let has_few_values = different <= MAX_VALUES && 4 * different <= count;
+        let has_few_values = different <= MAX_VALUES && 4 * different <= values;
         if !has_few_values && node.feature != null_at(node.path) {
             return None;
         }
         self.features
             .get(node.feature)
             .map(|&(seen, _)| seen)
-            .filter(|&seen| seen <= (count / ODD_SHARE).max(1))
+            .filter(|&seen| seen <= (values / ODD_SHARE).max(1))
     }
+}
+
+/// Most values are too short to pay for a search by windows.
+#[inline(always)]
+fn has_space(value: &[u8]) -> bool {
+    if value.len() < 16 { value.iter().fold(false, |any, &b| any | (b == b' ')) } else { value.has(" ") }
 }
 
 /// A `null` can be odd even among ids or free text.

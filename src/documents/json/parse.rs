@@ -147,18 +147,15 @@ impl Parser {
     /// Reads past the closing quote.
     #[inline(always)]
     fn string(&mut self, input: &mut &[u8], is_key: bool) -> Result<(), Stop> {
-        const PRINTABLE: &ByteSet =
-            &ByteSet::ALPHANUMERIC.and(" !#$%&'()*+,-./:;<=>?@[]^_`{|}~\x7f").and_wide();
-        const STOPS: &ByteSet = &PRINTABLE.others();
         loop {
             let escaped = usize::from(!input.is_empty() && std::mem::take(&mut self.is_escaped));
-            let plain = escaped + STOPS.first_in(&input[escaped..]);
+            let plain = escaped + plain_len(&input[escaped..]);
             let stop = input.get(plain).copied();
             let (text, rest) = input.split_at(plain + usize::from(stop == Some(b'\\')));
             if is_key && text.len() > self.builder.room() {
                 return Err(Stop::Foreign);
             }
-            self.builder.hold(text);
+            self.builder.hold(input, text.len());
             *input = rest;
             match stop {
                 Some(b'"') => break,
@@ -181,7 +178,7 @@ impl Parser {
         if text.len() > self.builder.room() {
             return Err(Stop::Foreign);
         }
-        self.builder.hold(text);
+        self.builder.hold(input, text.len());
         *input = rest;
         let literal = self.builder.token();
         let is_valid = || {
@@ -198,6 +195,18 @@ impl Parser {
             _ if is_valid() => Ok(()),
             _ => Err(Stop::Foreign),
         }
+    }
+}
+
+/// How far a string goes without a quote, a backslash or a control character.
+#[inline(always)]
+fn plain_len(text: &[u8]) -> usize {
+    const PLAIN: &ByteSet = &ByteSet::ALPHANUMERIC.and(" !#$%&'()*+,-./:;<=>?@[]^_`{|}~\x7f").and_wide();
+    const STOPS: &ByteSet = &PLAIN.others();
+    // Most strings end before a search by windows would have begun.
+    match text.first_chunk::<12>().and_then(|start| start.iter().position(|&b| STOPS.has(b))) {
+        Some(len) => len,
+        None => STOPS.first_in(text),
     }
 }
 

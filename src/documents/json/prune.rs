@@ -116,19 +116,19 @@ impl Pruner<'_> {
         let (mut errors, mut odd, mut earned) = (Vec::new(), Vec::new(), Memory::default());
         for (position, &child) in children.iter().enumerate() {
             let nodes = self.tree.subtree(child);
-            if let Some(alarm) = nodes
-                .iter()
-                .filter(|node| node.is_alarm)
-                .min_by_key(|node| earned.get(node.feature).copied().unwrap_or(0))
-            {
-                errors.push((earned.bump(alarm.feature), position));
-            } else if let Some((seen, node)) = nodes
-                .iter()
-                .filter_map(|node| Some((self.census.oddity(node, len)?, node)))
-                .min_by_key(|odd| odd.0)
-                && earned.bump(node.feature) <= 3
-            {
-                odd.push((seen, position));
+            let (mut has_alarm, mut oddest) = (false, (u32::MAX, 0));
+            for node in nodes {
+                has_alarm |= node.is_alarm;
+                if let Some(seen) = self.census.oddity(node, len).filter(|&seen| seen < oddest.0) {
+                    oddest = (seen, node.feature);
+                }
+            }
+            if has_alarm {
+                let features = nodes.iter().filter(|node| node.is_alarm).map(|node| node.feature);
+                let least_shown = features.min_by_key(|&feature| earned.get(feature).copied().unwrap_or(0));
+                errors.extend(least_shown.map(|feature| (earned.bump(feature), position)));
+            } else if oddest.0 < u32::MAX && earned.bump(oddest.1) <= 3 {
+                odd.push((oddest.0, position));
             }
         }
         // Where most records sound alarming, that is only how they are worded.

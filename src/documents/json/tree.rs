@@ -26,6 +26,8 @@ pub(super) struct Node {
     pub key_len: u32,
     pub value_len: u32,
     pub descendants: u32,
+    /// Where the census counts its path.
+    pub slot: u32,
     pub kind: Kind,
     pub is_alarm: bool,
     /// A container whose end has not come yet.
@@ -55,7 +57,9 @@ impl Tree {
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
         let end = index + self.subtree(index).len();
         let within = move |child: usize| (child < end).then_some(child);
-        std::iter::successors(within(index + 1), move |&child| within(child + self.subtree(child).len()))
+        std::iter::successors(within(index + 1), move |&child| {
+            within(child + 1 + self.nodes[child].descendants as usize)
+        })
     }
 
     pub fn size(&self) -> usize {
