@@ -66,7 +66,7 @@ pub(crate) struct Lines {
     huge: Option<HugeLine>,
     recent: Vec<u8>,
     reader: Reader,
-    ends: Vec<LineEnd>,
+    ends: Vec<u32>,
 }
 
 impl Lines {
@@ -100,11 +100,11 @@ impl Lines {
         while !rest.is_empty() {
             let text = rest.head(if self.unfinished.is_empty() { BATCH_BYTES } else { 0 });
             if self.ends.len() < text.len() + WIDTH {
-                self.ends = vec![LineEnd::default(); text.len() + WIDTH];
+                self.ends = vec![0; text.len() + WIDTH];
             }
             let count = FindLineEnds { text, ends: &mut self.ends }.run_best();
             if let ends @ [.., last] = &self.ends[..count] {
-                rest = &rest[last.at() + 1..];
+                rest = &rest[LineEnd(*last).at() + 1..];
                 each(Lent::Many(&mut Batch { text, ends, start: 0, reader: &mut self.reader }));
             } else if let Some(len) = memchr::memchr(b'\n', rest) {
                 self.extend_unfinished(&rest[..len]);

@@ -1,7 +1,7 @@
 //! Turns the bytes of whole lines into [`Line`]s, one by one or many at once.
 
 use super::scan::LineEnd;
-use super::unwrap::{Unwrapped, Unwrapper, has_codes};
+use super::unwrap::{Unwrapped, Unwrapper};
 use super::{Line, Stamp, prefix};
 use crate::text::Text;
 
@@ -51,7 +51,7 @@ impl Reader {
 pub(crate) struct Batch<'a> {
     pub(super) text: &'a [u8],
     /// The lines that are still to be read.
-    pub(super) ends: &'a [LineEnd],
+    pub(super) ends: &'a [u32],
     /// Where the first of them starts.
     pub(super) start: usize,
     pub(super) reader: &'a mut Reader,
@@ -78,7 +78,7 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn next_line(&mut self) -> Line<'_> {
-        let end = self.ends[0];
+        let end = LineEnd(self.ends[0]);
         let raw = &self.text[self.start..end.at()];
         (self.ends, self.start) = (&self.ends[1..], end.at() + 1);
         self.reader.read(raw, raw.len() as u64 + 1, end)
@@ -107,8 +107,8 @@ impl<'a> Batch<'a> {
     ) -> Option<Run<'a>> {
         let (text, unwrapper) = (self.text, &mut self.reader.unwrapper);
         let (mut start, mut count, mut shown_len, mut last_len) = (self.start, 0usize, 0, 0);
-        for end in self.ends {
-            let line = unwrapper.unwrap(&text[start..end.at()], *end);
+        for end in self.ends.iter().copied().map(LineEnd) {
+            let line = unwrapper.unwrap(&text[start..end.at()], end);
             if !test(line.own, line.stamp) {
                 break;
             }
@@ -122,9 +122,8 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn skim_verbatim(&mut self, mut test: impl FnMut(u8, usize) -> bool) -> Run<'a> {
         let (text, mut start, mut count) = (self.text, self.start, 0);
-        let has_codes = |line: &[u8]| has_codes(line.strip_suffix(b"\r").unwrap_or(line));
-        for end in self.ends {
-            if end.is_odd() && has_codes(&text[start..end.at()]) || !test(text[start], end.at() + 1 - start) {
+        for end in self.ends.iter().copied().map(LineEnd) {
+            if end.has_codes() || !test(text[start], end.at() + 1 - start) {
                 break;
             }
             (start, count) = (end.at() + 1, count + 1);
@@ -134,13 +133,13 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn is_at_empty_line(&self) -> bool {
-        self.ends.first().is_some_and(|end| end.at() == self.start)
+        self.ends.first().is_some_and(|&end| LineEnd(end).at() == self.start)
     }
 
     #[inline(always)]
     fn pass(&mut self, count: usize) -> Run<'a> {
         let (passed, rest) = self.ends.split_at(count);
-        let raw = &self.text[self.start..passed.last().map_or(self.start, |end| end.at() + 1)];
+        let raw = &self.text[self.start..passed.last().map_or(self.start, |&end| LineEnd(end).at() + 1)];
         (self.ends, self.start) = (rest, self.start + raw.len());
         self.reader.number += count as u64;
         self.reader.offset += raw.len() as u64;

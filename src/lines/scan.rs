@@ -2,13 +2,17 @@
 
 use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, low_bits};
 
-/// Where a line ends, and whether it needs a closer look.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct LineEnd(u32);
+/// Where a line ends, and what in it needs a closer look.
+#[derive(Clone, Copy)]
+pub(super) struct LineEnd(pub u32);
+
+/// It has an escape or a carriage return, which may be that of a CRLF.
+const HAS_CONTROL: u32 = 1;
+const IS_ODD: u32 = 2;
 
 impl LineEnd {
     /// For a line that was not scanned.
-    pub const UNKNOWN: LineEnd = LineEnd(1);
+    pub const UNKNOWN: LineEnd = LineEnd(HAS_CONTROL | IS_ODD);
     /// For a line that is known to have nothing in it to strip.
     pub const PLAIN: LineEnd = LineEnd(0);
 
@@ -18,25 +22,31 @@ impl LineEnd {
         self.0 as usize >> 2
     }
 
-    /// Whether the line may have an escape or a redraw, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts
-    /// columns before a stamp) or a `$` (pnpm announces a prefix as `web test$`).
+    /// Whether the line may have codes, a `^` (`gh` prints colour as `^[[31m`), a tab (`gh` puts columns before a
+    /// stamp) or a `$` (pnpm announces a prefix as `web test$`).
     #[inline(always)]
     pub fn is_odd(self) -> bool {
-        self.0 & 1 != 0
+        self.0 & IS_ODD != 0
+    }
+
+    /// Whether it may have an escape or a redraw.
+    #[inline(always)]
+    pub fn has_codes(self) -> bool {
+        self.0 & (HAS_CONTROL | IS_ODD) == HAS_CONTROL | IS_ODD
     }
 
     /// Whether it is not odd, and does not end in a carriage return.
     #[inline(always)]
     pub fn is_plain(self) -> bool {
-        self.0 & 3 == 0
+        self.0 & (HAS_CONTROL | IS_ODD) == 0
     }
 }
 
-/// Writes where each line ends to the front of `ends`, and counts them.
+/// Writes each line's [`LineEnd`] to the front of `ends`, and counts them.
 pub(super) struct FindLineEnds<'a> {
     pub text: &'a [u8],
     /// At least a window longer than `text`.
-    pub ends: &'a mut [LineEnd],
+    pub ends: &'a mut [u32],
 }
 
 impl Kernel for FindLineEnds<'_> {
@@ -44,7 +54,7 @@ impl Kernel for FindLineEnds<'_> {
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> usize {
-        let mut found = Found { ends: self.ends, count: 0, is_odd: false };
+        let mut found = Found { ends: self.ends, count: 0, has_control: false, is_odd: false };
         let (whole, rest) = self.text.as_chunks::<WIDTH>();
         for (index, bytes) in whole.iter().enumerate() {
             found.add(lanes, bytes, index * WIDTH);
@@ -55,45 +65,31 @@ impl Kernel for FindLineEnds<'_> {
 }
 
 struct Found<'a> {
-    ends: &'a mut [LineEnd],
+    ends: &'a mut [u32],
     count: usize,
     /// Of the line that has not ended yet.
+    has_control: bool,
     is_odd: bool,
 }
 
 impl Found<'_> {
     #[inline(always)]
     fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) {
-        const ODD: &ByteSet = &ByteSet::of("\t\r\x1b^$");
+        const SPECIAL: &ByteSet = &ByteSet::of("\t\r\x1b^$");
         let window = lanes.load(bytes);
-        let (feeds, odd) = (lanes.equal(window, b'\n'), lanes.among(bytes, ODD));
-        if odd == 0 && !self.is_odd {
-            return self.write(feeds, offset, |_| 0);
-        }
-        let returns = lanes.equal(window, b'\r') & feeds >> 1;
-        // An odd byte sets off a carry that runs up to the next line feed.
-        let carried;
-        (carried, self.is_odd) = (!feeds).carrying_add(odd & !returns, self.is_odd);
-        self.write(feeds, offset, |bit| {
-            (carried.wrapping_shr(bit) & 1 | ((returns << 1).wrapping_shr(bit) & 1) << 1) as u32
-        });
-    }
-
-    #[inline(always)]
-    fn write(&mut self, mut feeds: u64, offset: usize, flags: impl Fn(u32) -> u32) {
+        let (feeds, special) = (lanes.equal(window, b'\n'), lanes.among(bytes, SPECIAL));
         let slots = &mut self.ends[self.count..self.count + WIDTH];
         self.count += feeds.count_ones() as usize;
-        // Writing two at a time, even past the last, spares most of the branches that cannot be foreseen.
-        for pair in slots.as_chunks_mut::<2>().0 {
-            for slot in pair {
-                let bit = feeds.trailing_zeros();
-                *slot = LineEnd((offset as u32 + bit) << 2 | flags(bit));
-                feeds &= feeds.wrapping_sub(1);
-            }
-            if feeds == 0 {
-                break;
-            }
+        if special == 0 && !self.is_odd && !self.has_control {
+            return lanes.list(feeds, [0, 0], offset as u32, slots);
         }
+        let (controls, odd);
+        let returns = lanes.equal(window, b'\r');
+        // Such a byte sets off a carry that runs up to the next line feed.
+        (controls, self.has_control) =
+            (!feeds).carrying_add(returns | lanes.equal(window, 0x1b), self.has_control);
+        (odd, self.is_odd) = (!feeds).carrying_add(special & !(returns & feeds >> 1), self.is_odd);
+        lanes.list(feeds, [controls, odd], offset as u32, slots);
     }
 }
 
@@ -157,19 +153,22 @@ mod tests {
         #![proptest_config(crate::seeded(500))]
 
         #[test]
-        fn line_ends_agree_with_a_plain_search(parts in prop::collection::vec("\n|\n|[\t\r^$\0]|[a-c]{1,70}", 0..40)) {
+        fn line_ends_agree_with_a_plain_search(parts in prop::collection::vec("\n|\n{1,40}|[\t\r\x1b^$\0]|[a-c]{1,70}", 0..40)) {
             let text = parts.concat().into_bytes();
             let mut at = 0;
             let plain: Vec<_> = text.split_inclusive(|&b| b == b'\n').filter(|line| line.ends_with(b"\n")).map(|line| {
                 at += line.len();
                 let is_split = at % WIDTH == 1;
-                (at - 1, line.strip_suffix(b"\r\n").filter(|_| !is_split).unwrap_or(line).iter().any(|b| b"\t\r^$".contains(b)), !line.iter().any(|b| b"\t\r^$".contains(b)))
+                let has = |text: &[u8], any: &[u8]| text.iter().any(|b| any.contains(b));
+                let inner = line.strip_suffix(b"\r\n").filter(|_| !is_split).unwrap_or(line);
+                let is_odd = has(inner, b"\r\x1b\t^$");
+                (at - 1, is_odd, is_odd && has(line, b"\r\x1b"), !has(line, b"\r\x1b\t^$"))
             }).collect();
             for vectors in Vectors::all() {
-                let mut ends = vec![LineEnd::default(); text.len() + WIDTH];
+                let mut ends = vec![0; text.len() + WIDTH];
                 let count = vectors.run(FindLineEnds { text: &text, ends: &mut ends });
                 ends.truncate(count);
-                prop_assert_eq!(&ends.iter().map(|end| (end.at(), end.is_odd(), end.is_plain())).collect::<Vec<_>>(), &plain);
+                prop_assert_eq!(&ends.into_iter().map(LineEnd).map(|end| (end.at(), end.is_odd(), end.has_codes(), end.is_plain())).collect::<Vec<_>>(), &plain);
             }
         }
 

@@ -1,6 +1,7 @@
 //! Time stamps that stand before another tool's line.
 
 use crate::text::Text;
+use crate::vector::non_digits;
 
 /// The time stamp that a line starts with.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,18 +41,11 @@ fn iso_stamp(line: &[u8]) -> (Stamp, usize) {
         return (Stamp::None, 0);
     }
     if let Some([.., b'.', a, b, c, d, e, f, g, b'Z', b' ']) = line.first_chunk::<29>()
-        && are_digits([*a, *b, *c, *d, *e, *f, *g, b'0'])
+        && non_digits(u64::from_le_bytes([*a, *b, *c, *d, *e, *f, *g, b'0'])) == 0
     {
         return (Stamp::Ci, 29);
     }
     other_iso_stamp(line)
-}
-
-#[inline(always)]
-fn are_digits(eight: [u8; 8]) -> bool {
-    let each = |byte| u64::from_le_bytes([byte; 8]);
-    let values = u64::from_le_bytes(eight) ^ each(b'0');
-    (values | values.wrapping_add(each(6))) & each(0xf0) == 0
 }
 
 #[inline(never)]

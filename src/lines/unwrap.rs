@@ -30,7 +30,7 @@ impl Unwrapper {
         let text = if end.is_plain() { raw } else { raw.strip_suffix(b"\r").unwrap_or(raw) };
         // Taken apart, so that the usual line stays in registers.
         let Unwrapped { shown, own, stamp } = if end.is_odd() || matches!(text, [0xef, ..]) {
-            self.unwrap_odd(text)
+            self.unwrap_slowly(text, end)
         } else {
             unstamped(text, false)
         };
@@ -38,9 +38,9 @@ impl Unwrapper {
     }
 
     #[inline(never)]
-    fn unwrap_odd<'a>(&'a mut self, raw: &'a [u8]) -> Unwrapped<'a> {
+    fn unwrap_slowly<'a>(&'a mut self, raw: &'a [u8], end: LineEnd) -> Unwrapped<'a> {
         let mut text = raw.strip_prefix(BOM).unwrap_or(raw);
-        if has_codes(text) {
+        if end.has_codes() {
             text = self.uncoloured.strip(text, false);
         }
         match unstamped(text, true) {
@@ -57,12 +57,6 @@ fn unstamped(text: &[u8], may_have_tabs: bool) -> Unwrapped<'_> {
     let (stamp, len) = stamp::leading(text, may_have_tabs);
     let own = &text[len..];
     Unwrapped { shown: if stamp == Stamp::Ci { own } else { text }, own, stamp }
-}
-
-#[inline(always)]
-pub(super) fn has_codes(line: &[u8]) -> bool {
-    const CODES: &ByteSet = &ByteSet::of("\x1b\r");
-    line.first() == Some(&escapes::ESC) || CODES.is_in(line)
 }
 
 #[derive(Default)]

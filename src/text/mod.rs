@@ -13,7 +13,7 @@ pub(crate) use sift::hash_tokens;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
 
-use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, first_eight};
+use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, each, first_eight};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {
@@ -107,7 +107,7 @@ impl Text for [u8] {
     fn first_word(&self) -> &[u8] {
         const SPACE: &ByteSet = &ByteSet::of(" ");
         // Most words are short enough to be found without a call.
-        let each = |byte| u64::from_le_bytes([byte; 8]);
+
         let spaces_zeroed = first_eight(self) ^ each(b' ');
         match spaces_zeroed.wrapping_sub(each(1)) & !spaces_zeroed & each(0x80) {
             0 => &self[..SPACE.first_in(self)],
@@ -119,7 +119,7 @@ impl Text for [u8] {
     fn unindented(&self) -> &[u8] {
         let mut rest = self;
         while let Some(&eight) = rest.first_chunk() {
-            let others = u64::from_le_bytes(eight) ^ u64::from_le_bytes([b' '; 8]);
+            let others = u64::from_le_bytes(eight) ^ each(b' ');
             if others != 0 {
                 rest = &rest[others.trailing_zeros() as usize / 8..];
                 break;

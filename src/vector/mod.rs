@@ -3,11 +3,13 @@
 //! A [`Kernel`] is written once, in safe Rust, against [`Lanes`]. Its tests run it with every set of
 //! instructions at hand, and compare it with a plain version.
 
+mod eight;
 mod portable;
 mod set;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub(crate) use eight::{each, first_eight, non_digits};
 pub(crate) use set::ByteSet;
 
 /// Bytes in a window, and bits in a mask.
@@ -30,6 +32,23 @@ pub(crate) trait Lanes: Copy {
 
     /// Copies the wanted bytes to the front of `out`, which has room for a whole window, and counts them.
     fn gather(self, bytes: &[u8], wanted: u64, out: &mut [u8]) -> usize;
+
+    /// Lists where the bits are, counting from `offset`. Each number is shifted left to take its bit of each of the
+    /// two `flags`. `out` has room for a whole window, and may get more numbers than there are bits.
+    #[inline(always)]
+    fn list(self, mut bits: u64, flags: [u64; 2], offset: u32, out: &mut [u32]) {
+        // Writing two at a time spares most of the branches that cannot be foreseen.
+        for pair in out.as_chunks_mut::<2>().0 {
+            for slot in pair {
+                let bit = bits.trailing_zeros();
+                let [low, high] = flags.map(|flag| flag.wrapping_shr(bit) as u32 & 1);
+                (*slot, bits) = ((offset + bit) << 2 | high << 1 | low, bits & bits.wrapping_sub(1));
+            }
+            if bits == 0 {
+                break;
+            }
+        }
+    }
 
     /// Where the set bit is that has `n` below it.
     #[inline(always)]
@@ -71,17 +90,4 @@ pub(crate) use x86::Vectors;
 #[inline(always)]
 pub(crate) fn low_bits(count: usize) -> u64 {
     if count >= WIDTH { u64::MAX } else { (1 << count) - 1 }
-}
-
-/// The first eight bytes as one number, padded with zeros.
-#[inline(always)]
-pub(crate) fn first_eight(bytes: &[u8]) -> u64 {
-    match (bytes.first_chunk(), bytes.first_chunk(), bytes.last_chunk()) {
-        (Some(&eight), ..) => u64::from_le_bytes(eight),
-        (_, Some(&first), Some(&last)) => {
-            u64::from(u32::from_le_bytes(first))
-                | u64::from(u32::from_le_bytes(last)) << (8 * (bytes.len() - 4))
-        }
-        _ => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-    }
 }

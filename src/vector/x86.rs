@@ -124,6 +124,29 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn list(self, mut bits: u64, [low, high]: [u64; 2], offset: u32, out: &mut [u32]) {
+        let shifted: [u8; WIDTH] = std::array::from_fn(|bit| (bit << 2) as u8);
+        for sixteen in out.as_chunks_mut::<16>().0 {
+            // SAFETY: `self` proves the features, and `sixteen` is exactly as long as the store.
+            unsafe {
+                let mut entries = self.load(&shifted);
+                entries = _mm512_mask_add_epi8(entries, low, entries, _mm512_set1_epi8(1));
+                entries = _mm512_mask_add_epi8(entries, high, entries, _mm512_set1_epi8(2));
+                let first =
+                    _mm512_cvtepu8_epi32(_mm512_castsi512_si128(_mm512_maskz_compress_epi8(bits, entries)));
+                _mm512_storeu_si512(
+                    sixteen.as_mut_ptr().cast(),
+                    _mm512_add_epi32(first, _mm512_set1_epi32((offset << 2) as i32)),
+                );
+                if bits.count_ones() <= 16 {
+                    return;
+                }
+                bits = _pdep_u64(u64::MAX << 16, bits);
+            }
+        }
+    }
+
+    #[inline(always)]
     fn nth_bit(self, bits: u64, n: u32) -> u32 {
         // SAFETY: `self` proves the features, and no memory is touched.
         unsafe { _pdep_u64(1 << n, bits) }.trailing_zeros()

@@ -4,7 +4,7 @@ use super::{Cache, Look, Shape, frames};
 use crate::formats::{Class, Part, Start, Urgency};
 use crate::lines::Line;
 use crate::text::{Prefixes, Text, hash, place, words};
-use crate::vector::{ByteSet, first_eight};
+use crate::vector::{ByteSet, each, first_eight};
 
 /// An open error or warning.
 pub(super) struct Block {
@@ -36,7 +36,7 @@ pub(super) struct Block {
 /// Whether the text starts with a word that introduces a compared value, in any case.
 fn has_value_label(text: &[u8]) -> bool {
     let (word, rest) = text.head(9).split_while(|b| ByteSet::LETTERS.has(b));
-    let lowercase = first_eight(word) | u64::from_le_bytes([0x20; 8]);
+    let lowercase = first_eight(word) | each(0x20);
     rest.starts_any(&[":", " "])
         && matches!(
             &lowercase.to_le_bytes()[..word.len()],

@@ -83,7 +83,7 @@ impl Cache {
         }
         match known {
             Some(&Known::Line { shape, opens }) if text.len() < REACH => {
-                Ok(Look { shape, opens, template, codes: codes as u16 })
+                Ok(Look { shape, opens, template, codes: mix(codes, 0) as u16 })
             }
             _ => Err(Unknown { template: bare, is_coded: template != bare }),
         }
@@ -109,7 +109,7 @@ impl Cache {
             // Trouble past the template's reach makes another kind of line.
             template = mix(template, self.templater.template(lanes, text[REACH + at..].head(200)));
         }
-        let look = Look { shape, opens, template, codes: codes as u16 };
+        let look = Look { shape, opens, template, codes: mix(codes, 0) as u16 };
         if let [byte] = text
             && let Some(slot) = self.single_bytes.get_mut(usize::from(*byte))
         {
@@ -123,6 +123,12 @@ impl Cache {
 pub(crate) struct Unknown {
     template: u64,
     is_coded: bool,
+}
+
+impl Default for Known {
+    fn default() -> Known {
+        Known::Coded(CodeFields::default())
+    }
 }
 
 struct LookAt<'a>(&'a mut Cache, &'a Line<'a>);

@@ -2,7 +2,7 @@
 
 use crate::text::template::Templater;
 use crate::text::{Text, mix, number, words};
-use crate::vector::Lanes;
+use crate::vector::{Lanes, each, first_eight, low_bits, non_digits};
 
 /// Which of a template's fields hold such numbers.
 #[derive(Clone, Copy, Default)]
@@ -45,15 +45,20 @@ impl CodeFields {
     pub fn values(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> u64 {
         let mut hash = 0;
         for &(index, meaning) in &self.fields[..self.count.into()] {
-            let value = value(lanes, text, templater, index);
-            hash = mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value });
+            let digits = digits(field(lanes, text, templater, index));
+            let value =
+                if meaning == Meaning::TroubleCount { u64::from(digits & each(0x0f) != 0) } else { digits };
+            hash = if hash == 0 { value << 1 | 1 } else { mix(hash, value) };
         }
         hash
     }
 
     #[inline(always)]
     pub fn http_status(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> Option<u16> {
-        u16::try_from(value(lanes, text, templater, self.status_field()?)).ok()
+        u16::try_from(
+            number(field(lanes, text, templater, self.status_field()?)).map_or(0, |(value, _)| value),
+        )
+        .ok()
     }
 
     fn status_field(&self) -> Option<u8> {
@@ -61,10 +66,22 @@ impl CodeFields {
     }
 }
 
+/// The text from the start of a field on.
 #[inline(always)]
-fn value(lanes: impl Lanes, text: &[u8], templater: &Templater, index: u8) -> u64 {
-    let Some(at) = templater.field(lanes, u32::from(index)) else { return 0 };
-    number(&text[at + usize::from(text[at] == b'-')..]).map_or(0, |(value, _)| value)
+fn field<'a>(lanes: impl Lanes, text: &'a [u8], templater: &Templater, index: u8) -> &'a [u8] {
+    &text[templater.field(lanes, u32::from(index)).unwrap_or(text.len())..]
+}
+
+/// The first eight digits at most of a number, as they are written.
+#[inline(always)]
+fn digits(field: &[u8]) -> u64 {
+    let mut eight = first_eight(field);
+    if eight as u8 == b'-' {
+        std::hint::cold_path();
+        eight = first_eight(&field[1..]);
+    }
+    let others = non_digits(eight);
+    eight & low_bits(others.trailing_zeros() as usize & !7)
 }
 
 fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
