@@ -35,7 +35,7 @@ impl Format for Cargo {
         line.indent > 0 && text.starts_any(&["Compiling ", "Checking ", "Downloaded "]) && text.has(" v")
             || text.starts("test ") && text.has(" ... ")
             || text.starts("running ") && text.ends_any(&[" tests", " test"])
-            || text.starts("---- ") && text.ends(" stdout ----")
+            || text.starts("-") && starts_output(text)
             || text.starts("FAIL [ ")
             || text.starts_any(&[
                 "test result: ",
@@ -49,7 +49,9 @@ impl Format for Cargo {
     #[inline]
     fn read(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
-        if text.starts("---- ") && text.ends(" stdout ----") {
+        if let [b'-', ..] = text
+            && starts_output(text)
+        {
             self.state = State::Captured;
             return Some(Role::FENCED_FAILURE);
         }
@@ -154,6 +156,11 @@ impl Cargo {
         self.state = if role == Role::FENCED_FAILURE { State::NextestFailure } else { State::Running };
         Some(role)
     }
+}
+
+#[cold]
+fn starts_output(text: &[u8]) -> bool {
+    text.starts("---- ") && text.ends(" stdout ----")
 }
 
 #[inline(never)]

@@ -55,8 +55,12 @@ impl Frame {
     /// What `line` is, if it is the runner's.
     #[inline(always)]
     pub fn read(&mut self, line: &Line) -> Option<Role> {
+        if self.is_quiet() && !may_be_frame(line.own) { None } else { self.read_closely(line) }
+    }
+
+    #[inline(never)]
+    fn read_closely(&mut self, line: &Line) -> Option<Role> {
         match self.state {
-            State::Absent | State::GitHub if !may_be_frame(line.own) => None,
             State::Absent if line.text.starts_any(&["Running with gitlab-runner", "section_start:"]) => {
                 self.state = State::GitLabSetUp;
                 self.gitlab(line)
@@ -67,7 +71,6 @@ impl Frame {
         }
     }
 
-    #[inline(never)]
     fn github(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
         let (state, role) = match (self.state, text.after("##[")) {
@@ -107,7 +110,6 @@ impl Frame {
         Some(role)
     }
 
-    #[inline(never)]
     fn gitlab(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
         // A section's mark is drawn over at once, so only the raw line is sure to have it.

@@ -3,6 +3,7 @@
 //! Lines are lent from the caller's own buffer. Only a line that straddles two reads, or that has
 //! colour codes or redraws in it, is copied.
 
+mod colours;
 mod escapes;
 mod huge;
 mod prefix;
@@ -196,7 +197,7 @@ impl Lines {
     fn end_unfinished(&mut self, line_feed: u64, mut each: impl FnMut(&Line)) {
         let len = self.unfinished.len() as u64 + line_feed;
         match self.huge.take() {
-            None => each(&self.reader.read(&self.unfinished, len, LineEnd::UNKNOWN)),
+            None => each(&self.reader.read(&self.unfinished, len, LineEnd::of(&self.unfinished))),
             Some(huge) => {
                 let (clipped, earlier) = huge.finish(&self.unfinished);
                 each(&Line { clipped: true, ..self.reader.read(&clipped, earlier + len, LineEnd::PLAIN) });

@@ -1,6 +1,7 @@
 //! Takes a line's colour and its time stamp off.
 
-use super::scan::{LineEnd, StripColours};
+use super::colours::StripColours;
+use super::scan::LineEnd;
 use super::{BOM, Stamp, escapes, stamp};
 use crate::text::Text;
 use crate::vector::{ByteSet, Kernel, WIDTH};
@@ -41,11 +42,11 @@ impl Unwrapper {
     fn unwrap_slowly<'a>(&'a mut self, raw: &'a [u8], end: LineEnd) -> Unwrapped<'a> {
         let mut text = raw.strip_prefix(BOM).unwrap_or(raw);
         if end.has_codes() {
-            text = self.uncoloured.strip(text, false);
+            text = self.uncoloured.strip::<false>(text);
         }
         match unstamped(text, true) {
             Unwrapped { own, stamp: stamp @ Stamp::Ci, .. } if own.has("^[[") => {
-                Unwrapped { shown: escapes::trim_carets(own), own: self.uncareted.strip(own, true), stamp }
+                Unwrapped { shown: escapes::trim_carets(own), own: self.uncareted.strip::<true>(own), stamp }
             }
             line => line,
         }
@@ -63,14 +64,14 @@ fn unstamped(text: &[u8], may_have_tabs: bool) -> Unwrapped<'_> {
 struct Scratch(Vec<u8>);
 
 impl Scratch {
-    #[inline]
-    fn strip(&mut self, text: &[u8], has_carets: bool) -> &[u8] {
+    #[inline(always)]
+    fn strip<const CARETS: bool>(&mut self, text: &[u8]) -> &[u8] {
         if self.0.len() < text.len() + WIDTH {
             self.0.resize(text.len() + WIDTH, 0);
         }
-        let len = StripColours { text, has_carets, out: &mut self.0 }.run_best().unwrap_or_else(|| {
+        let len = StripColours::<CARETS> { text, out: &mut self.0 }.run_best().unwrap_or_else(|| {
             self.0.clear();
-            if has_carets {
+            if CARETS {
                 escapes::strip_carets(text, &mut self.0)
             } else {
                 escapes::resolve(text, &mut self.0)

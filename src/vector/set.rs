@@ -145,14 +145,14 @@ impl Kernel for FirstMember<'_> {
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) -> usize {
-        let (FirstMember(set, text), mut offset) = (self, 0);
-        loop {
-            let bits = lanes.among(&text[offset..], set);
-            if bits != 0 || offset + WIDTH >= text.len() {
-                return offset + bits.trailing_zeros() as usize;
-            }
-            offset += WIDTH;
+        let FirstMember(set, text) = self;
+        let mut rest = text;
+        while let Some((window, later @ [_, ..])) = rest.split_first_chunk::<WIDTH>()
+            && lanes.among(window, set) == 0
+        {
+            rest = later;
         }
+        text.len() - rest.len() + lanes.among(rest, set).trailing_zeros() as usize
     }
 }
 
