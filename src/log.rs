@@ -266,7 +266,7 @@ impl Stages {
             if matches!(role, Role::Noise | Role::Spare | Role::Plain(_) | Role::Hunk(_)) {
                 self.skim(batch, out);
             } else if matches!(role, Role::Furniture) && is_empty && batch.is_at_empty_line() {
-                self.sniffer.follow_blanks(batch.skim_verbatim(|_, len| len == 1));
+                self.sniffer.follow_blanks(batch.skim_verbatim(|lines| _ = lines.take(b'\n', u32::MAX)));
             }
         }
     }

@@ -61,29 +61,30 @@ impl Format for Diff {
         if self.margin > 0 {
             return None;
         }
-        let (is_bulk, stretches) = (self.is_bulk, &mut self.stretches);
-        let (mut left, mut last_mark, mut stretch) =
-            ((*old, *new), 0, Stretch { line: HunkLine::Header, count: 0, bytes: 0 });
+        let (is_bulk, stretches, mut last_mark) = (self.is_bulk, &mut self.stretches, 0);
         stretches.clear();
-        let run = batch.skim_verbatim(|mark, len| {
-            left = match (mark, left) {
-                (b' ', (old @ 1.., new @ 1..)) => (old - 1, new - 1),
-                (b'-', (old @ 1.., new)) => (old - 1, new),
-                (b'+', (old, new @ 1..)) => (old, new - 1),
-                _ => return false,
-            };
-            if mark != std::mem::replace(&mut last_mark, mark) {
-                stretches.push(stretch);
-                stretch = Stretch { line: sort_of(mark == b'+', mark == b'-', is_bulk), count: 0, bytes: 0 };
+        let run = batch.skim_verbatim(|lines| {
+            while let Some(mark @ (b' ' | b'+' | b'-')) = lines.peek() {
+                let (added, removed) = (mark == b'+', mark == b'-');
+                let most = if added {
+                    *new
+                } else if removed {
+                    *old
+                } else {
+                    *old.min(new)
+                };
+                let (count @ 1.., bytes) = lines.take(mark, most) else { break };
+                *old -= if added { 0 } else { count };
+                *new -= if removed { 0 } else { count };
+                stretches.push(Stretch { line: sort_of(added, removed, is_bulk), count, bytes });
+                last_mark = mark;
             }
-            (stretch.count, stretch.bytes) = (stretch.count + 1, stretch.bytes + len as u32);
-            true
         });
-        stretches.push(stretch);
-        (*old, *new) = left;
-        let is_last =
-            run.count > 0 && self.counted(last_mark == b'+', last_mark == b'-', left == (0, 0)).is_last;
-        (run.count > 0).then(|| HunkLines { run, stretches: &self.stretches[1..], is_last })
+        let is_last = (*old, *new) == (0, 0);
+        (run.count > 0).then(|| {
+            self.counted(last_mark == b'+', last_mark == b'-', is_last);
+            HunkLines { run, stretches: &self.stretches, is_last }
+        })
     }
 }
 

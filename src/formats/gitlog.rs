@@ -122,6 +122,7 @@ impl GitLog {
 }
 
 /// The graph before a `commit` line, its hash, and the ref names after it.
+#[inline(always)]
 fn commit(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     let rest = without_graph(text);
     let (hash, refs) = rest.after("commit ")?.split_while(|b| b.is_ascii_hexdigit());
@@ -133,7 +134,7 @@ fn commit(text: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
 }
 
 fn without_graph(text: &[u8]) -> &[u8] {
-    text.split_while(|b| b"*|/\\_ ".contains(&b)).1
+    text.split_while(|b| matches!(b, b'*' | b'|' | b'/' | b'\\' | b'_' | b' ')).1
 }
 
 /// `Mon Feb 23 04:09:00 2026 +0000` without its weekday, clock and zone. Other forms stay.

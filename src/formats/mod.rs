@@ -26,7 +26,8 @@ use crate::Type;
 use crate::lines::{Batch, Line, Run};
 
 pub(crate) trait Format: Send {
-    /// Whether `line` is so typical of the tool that its output has probably begun.
+    /// Whether `line` is so typical of the tool that its output has probably begun. The answer is kept for all
+    /// lines with the same words, so the words should decide it, and digits, marks and indent only confirm it.
     fn opens(line: &Line) -> bool
     where
         Self: Sized;
@@ -41,7 +42,7 @@ pub(crate) trait Format: Send {
     }
 
     /// Passes the routine lines at the start of `batch` but the last, if they come to `least` bytes, and gives
-    /// the last one's role.
+    /// the last one's role. It is here so that it is built for each format, with no call for each line.
     fn skim<'a>(&self, batch: &mut Batch<'a>, least: usize) -> Option<(Run<'a>, Role)> {
         let mut is_spare = false;
         let is_routine =

@@ -135,8 +135,7 @@ pub(crate) fn is_at_margin(line: &[u8]) -> bool {
         // A bracket starts a prefix only as `[pod/` or `[0]`.
         [b'0'..=b'9' | b'{', ..]
         | [b'[', b'a'..=b'o' | b'q'..=b'z', ..]
-        | [b'[', b'0'..=b'9', b'0'..=b'9', ..]
-        | [b'!'..=b'~'] => true,
+        | [b'[', b'0'..=b'9', b'0'..=b'9', ..] => true,
         [b'A'..=b'Z' | b'a'..=b'z', ..] => {
             let name = line.head(MAX_NAME).first_word();
             !(name.ends(":") && name[0].is_ascii_lowercase() || line[name.len()..].unindented().starts("|"))

@@ -70,6 +70,34 @@ pub(crate) struct Run<'a> {
     pub shown_len: usize,
 }
 
+/// The lines that are left of a batch, known by their first bytes.
+pub(crate) struct Margin<'a> {
+    text: &'a [u8],
+    ends: &'a [u32],
+    start: usize,
+}
+
+impl Margin<'_> {
+    #[inline(always)]
+    pub fn peek(&self) -> Option<u8> {
+        self.text.get(self.start).copied()
+    }
+
+    /// Takes up to `most` lines that start with `mark` and have nothing to strip. Gives their count and bytes.
+    #[inline(always)]
+    pub fn take(&mut self, mark: u8, most: u32) -> (u32, u32) {
+        let (first, mut count) = (self.start, 0);
+        for end in self.ends.iter().take(most as usize).map(|&end| LineEnd(end)) {
+            if self.peek() != Some(mark) || end.has_codes() {
+                break;
+            }
+            (self.start, count) = (end.at() + 1, count + 1);
+        }
+        self.ends = &self.ends[count..];
+        (count as u32, (self.start - first) as u32)
+    }
+}
+
 impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
@@ -105,30 +133,27 @@ impl<'a> Batch<'a> {
         least: usize,
         mut test: impl FnMut(&[u8], Stamp) -> bool,
     ) -> Option<Run<'a>> {
-        let (text, unwrapper) = (self.text, &mut self.reader.unwrapper);
-        let (mut start, mut count, mut shown_len, mut last_len) = (self.start, 0usize, 0, 0);
-        for end in self.ends.iter().copied().map(LineEnd) {
+        let (text, unwrapper, mut ends) = (self.text, &mut self.reader.unwrapper, self.ends);
+        let (mut start, mut shown_len, mut last_len) = (self.start, 0, 0);
+        while let [end, later @ ..] = ends {
+            let end = LineEnd(*end);
             let line = unwrapper.unwrap(&text[start..end.at()], end);
             if !test(line.own, line.stamp) {
                 break;
             }
-            (start, count, shown_len, last_len) =
-                (end.at() + 1, count + 1, shown_len + last_len, line.shown.len() + 1);
+            (ends, start, shown_len, last_len) =
+                (later, end.at() + 1, shown_len + last_len, line.shown.len() + 1);
         }
-        (count > 0 && shown_len >= least).then(|| Run { shown_len, ..self.pass(count - 1) })
+        let count = (self.ends.len() - ends.len()).checked_sub(1).filter(|_| shown_len >= least)?;
+        Some(Run { shown_len, ..self.pass(count) })
     }
 
-    /// Passes the lines whose first byte and length `test` accepts, as long as they have nothing to strip.
+    /// Lets `read` go through the lines by their first bytes, and passes those that it took.
     #[inline(always)]
-    pub fn skim_verbatim(&mut self, mut test: impl FnMut(u8, usize) -> bool) -> Run<'a> {
-        let (text, mut start, mut count) = (self.text, self.start, 0);
-        for end in self.ends.iter().copied().map(LineEnd) {
-            if end.has_codes() || !test(text[start], end.at() + 1 - start) {
-                break;
-            }
-            (start, count) = (end.at() + 1, count + 1);
-        }
-        self.pass(count)
+    pub fn skim_verbatim(&mut self, read: impl FnOnce(&mut Margin)) -> Run<'a> {
+        let mut margin = Margin { text: self.text, ends: self.ends, start: self.start };
+        read(&mut margin);
+        self.pass(self.ends.len() - margin.ends.len())
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Skims lines that no format claims, and whose templates have come before.
 
 use crate::formats::ci;
-use crate::formats::shapes::{Cache, Shape};
+use crate::formats::shapes::{Cache, Look, Shape};
 use crate::lines::{Batch, Run, Stamp, is_at_margin};
 use crate::vector::{Kernel, Lanes};
 
@@ -24,13 +24,17 @@ impl<'b, F: FnMut(u64) -> bool> Kernel for Repeats<'_, 'b, F> {
             #[inline(always)]
             |own, stamp| {
                 // Outside a server's log, a record is a step toward one.
-                if !is_at_margin(own) || ci::may_be_frame(own) || stamp == Stamp::Other && !in_server {
-                    return false;
-                }
-                let Ok(look) = cache.recall(lanes, own.trim_ascii_end()) else { return false };
-                let is_routine = look.shape == Shape::Plain
-                    || in_server && matches!(look.shape, Shape::Record(_) | Shape::Chatter);
-                is_routine && look.opens.is_none() && count_repeat(look.template)
+                let look = match *own {
+                    _ if stamp == Stamp::Other && !in_server => None,
+                    [byte @ b'!'..=b'~'] => cache.single_byte(byte),
+                    _ if is_at_margin(own) && !ci::may_be_frame(own) => {
+                        cache.recall_by_twin(lanes, own.trim_ascii_end())
+                    }
+                    _ => None,
+                };
+                let Some(Look { shape, opens: None, template, .. }) = look else { return false };
+                (shape == Shape::Plain || in_server && matches!(shape, Shape::Record(_) | Shape::Chatter))
+                    && count_repeat(template)
             },
         )
     }

@@ -82,13 +82,18 @@ impl<V: Copy + Default> Memory<V> {
         &mut self.slots[index].1
     }
 
+    /// Whether the next entry will make it forget all others.
+    pub fn is_full(&self) -> bool {
+        self.len >= Self::CAPACITY
+    }
+
     pub fn insert(&mut self, key: u64, value: V) {
         *self.entry(key, || value) = value;
     }
 
     #[cold]
     fn make_room(&mut self) {
-        if self.len >= Self::CAPACITY {
+        if self.is_full() {
             self.len = 0;
             return self.slots.fill(Default::default());
         }

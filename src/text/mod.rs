@@ -5,6 +5,7 @@ pub(crate) mod place;
 mod sift;
 mod starts;
 pub(crate) mod template;
+mod twins;
 pub(crate) mod words;
 
 pub(crate) use memory::{Memory, hash, hash_onto, mix};
@@ -12,6 +13,7 @@ pub(crate) use memory::{Memory, hash, hash_onto, mix};
 pub(crate) use sift::hash_tokens;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
+pub(crate) use twins::Twins;
 
 use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, each, first_eight};
 
@@ -62,6 +64,14 @@ impl Text for [u8] {
     #[inline(always)]
     fn ends_any(&self, suffixes: &[&str]) -> bool {
         let Some(&last) = self.last() else { return false };
+        // This is worked out when the program is compiled, and one test then turns most text away.
+        let mut lasts = 0u64;
+        for suffix in suffixes {
+            lasts |= 1 << (suffix.as_bytes()[suffix.len() - 1] % 64);
+        }
+        if suffixes.len() > 2 && lasts >> (last % 64) & 1 == 0 {
+            return false;
+        }
         for suffix in suffixes {
             if suffix.as_bytes()[suffix.len() - 1] == last && self.ends(suffix) {
                 return true;

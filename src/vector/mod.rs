@@ -27,6 +27,9 @@ pub(crate) trait Lanes: Copy {
     /// A bit for each `byte`.
     fn equal(self, window: Self::Window, byte: u8) -> u64;
 
+    /// A bit for each byte that differs between two windows of the same length.
+    fn differ(self, window: Self::Window, other: Self::Window) -> u64;
+
     /// A bit for each of the first `WIDTH` bytes that is in `set`.
     fn among(self, bytes: &[u8], set: &ByteSet) -> u64;
 

@@ -64,6 +64,11 @@ impl Lanes for Portable {
     }
 
     #[inline(always)]
+    fn differ(self, window: [u8; WIDTH], other: [u8; WIDTH]) -> u64 {
+        !self.equal(std::array::from_fn(|at| window[at] ^ other[at]), 0)
+    }
+
+    #[inline(always)]
     fn among(self, bytes: &[u8], set: &ByteSet) -> u64 {
         bytes[..bytes.len().min(WIDTH)].iter().rfold(0, |mask, &byte| mask << 1 | u64::from(set.has(byte)))
     }

@@ -97,6 +97,12 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn differ(self, window: __m512i, other: __m512i) -> u64 {
+        // SAFETY: `self` proves the features, and no memory is touched.
+        unsafe { _mm512_cmpneq_epi8_mask(window, other) }
+    }
+
+    #[inline(always)]
     fn equal(self, window: __m512i, byte: u8) -> u64 {
         // SAFETY: `self` proves the features, and no memory is touched.
         unsafe { _mm512_cmpeq_epi8_mask(window, _mm512_set1_epi8(byte as i8)) }
@@ -234,6 +240,15 @@ impl Lanes for Avx2 {
             self.half_within(window.second, first, last),
             window,
         )
+    }
+
+    #[inline(always)]
+    fn differ(self, window: Halves, other: Halves) -> u64 {
+        // SAFETY: `self` proves the features, and no memory is touched.
+        let (first, second) = unsafe {
+            (_mm256_xor_si256(window.first, other.first), _mm256_xor_si256(window.second, other.second))
+        };
+        self.within(Halves { first, second, ..window }, 1, 0xff)
     }
 
     #[inline(always)]

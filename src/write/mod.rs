@@ -110,10 +110,10 @@ impl Writer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_text(&mut self, item: &Item, texts: &Texts, out: &mut Vec<u8>) {
         let mut text = texts.of(item);
-        for _ in item.first..=self.books.shown_through {
+        for _ in item.first..self.books.shown_through + 1 {
             text = text.past("\n").unwrap_or_default();
         }
         if item.limit > 0 && text.len() > usize::from(item.limit) {

@@ -6,7 +6,7 @@ use crate::Type;
 
 use crate::lines::Line;
 use crate::text::template::{REACH, Templater};
-use crate::text::{Memory, Text, hash, mix, words};
+use crate::text::{Memory, Text, Twins, hash, mix, words};
 use crate::vector::{Kernel, Lanes};
 
 /// What is known of a line before its neighbours are considered.
@@ -33,6 +33,7 @@ enum Known {
 pub(crate) struct Cache {
     templater: Templater,
     known: Memory<Known>,
+    twins: Twins<Look>,
     /// Lines of one byte, which are too short to pay for a template.
     single_bytes: [Option<Look>; 128],
     /// A line that ends a block is looked at twice.
@@ -45,6 +46,7 @@ impl Cache {
         Cache {
             templater: Templater::new(),
             known: Memory::default(),
+            twins: Twins::new(),
             single_bytes: [None; 128],
             last: (0, Look { shape: Shape::Plain, opens: None, template: 0, codes: 0 }),
             has_just_learned: false,
@@ -65,46 +67,69 @@ impl Cache {
         self.has_just_learned
     }
 
+    /// The look of a line whose template has come before, in a run of such lines.
+    #[inline(always)]
+    pub fn recall_by_twin(&mut self, lanes: impl Lanes, text: &[u8]) -> Option<Look> {
+        if let Some(look) = self.twins.get(lanes, text) {
+            return Some(look);
+        }
+        let (look, fields) = self.recall(lanes, text).ok()?;
+        self.twins.insert(lanes, text, fields.ranges(lanes, text, &self.templater), look);
+        Some(look)
+    }
+
     /// The look of a line whose template has come before, or else what there is to learn from.
     #[inline(always)]
-    pub fn recall(&mut self, lanes: impl Lanes, text: &[u8]) -> Result<Look, Unknown> {
+    fn recall(&mut self, lanes: impl Lanes, text: &[u8]) -> Result<(Look, CodeFields), Unknown> {
+        let mut fields = CodeFields::default();
         if let [byte] = text
-            && let Some(&Some(look)) = self.single_bytes.get(usize::from(*byte))
+            && let Some(look) = self.single_byte(*byte)
         {
-            return Ok(look);
+            return Ok((look, fields));
         }
         let bare = self.templater.template(lanes, text);
         let (mut template, mut codes) = (bare, 0);
         let mut known = self.known.get(key(template, text));
-        if let Some(Known::Coded(fields)) = known {
-            codes = fields.values(lanes, text, &self.templater);
+        if let Some(&Known::Coded(found)) = known {
+            (fields, codes) = (found, found.values(lanes, text, &self.templater));
             template = mix(template, codes);
             known = self.known.get(key(template, text));
         }
         match known {
             Some(&Known::Line { shape, opens }) if text.len() < REACH => {
-                Ok(Look { shape, opens, template, codes: mix(codes, 0) as u16 })
+                Ok((Look { shape, opens, template, codes: mix(codes, 0) as u16 }, fields))
             }
-            _ => Err(Unknown { template: bare, is_coded: template != bare }),
+            _ => Err(Unknown { template: bare, fields }),
         }
     }
 
+    /// A twin stands for an entry, so the two are forgotten together.
     #[inline(always)]
-    fn learn(&mut self, lanes: impl Lanes, line: &Line, Unknown { mut template, is_coded }: Unknown) -> Look {
+    fn remember(&mut self, key: u64, known: Known) {
+        if self.known.is_full() {
+            self.twins = Twins::new();
+        }
+        self.known.insert(key, known);
+    }
+
+    #[inline(always)]
+    pub fn single_byte(&self, byte: u8) -> Option<Look> {
+        *self.single_bytes.get(usize::from(byte))?
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, lanes: impl Lanes, line: &Line, Unknown { mut template, fields }: Unknown) -> Look {
         let text = line.text;
-        let fields = match is_coded.then(|| self.known.get(key(template, text))) {
-            Some(Some(Known::Coded(fields))) => *fields,
-            _ => CodeFields::find(text, &self.templater),
-        };
+        let fields = if fields.is_empty() { CodeFields::find(text, &self.templater) } else { fields };
         let codes = fields.values(lanes, text, &self.templater);
         if !fields.is_empty() {
-            self.known.insert(key(template, text), Known::Coded(fields));
+            self.remember(key(template, text), Known::Coded(fields));
             template = mix(template, codes);
         }
         let (shape, opens) =
             (Shape::of(text, fields.http_status(lanes, text, &self.templater)), Type::opened_by(line));
         if text.len() < REACH {
-            self.known.insert(key(template, text), Known::Line { shape, opens });
+            self.remember(key(template, text), Known::Line { shape, opens });
         } else if let Some(at) = words::first_blunt_alarm(&text[REACH..]) {
             // Trouble past the template's reach makes another kind of line.
             template = mix(template, self.templater.template(lanes, text[REACH + at..].head(200)));
@@ -119,10 +144,10 @@ impl Cache {
     }
 }
 
-/// A line's template without its codes, and whether it is known to have any.
+/// A line's template without its codes, and where they are if that is known.
 pub(crate) struct Unknown {
     template: u64,
-    is_coded: bool,
+    fields: CodeFields,
 }
 
 impl Default for Known {
@@ -142,7 +167,7 @@ impl Kernel for LookAt<'_> {
         let recalled = cache.recall(lanes, line.text);
         cache.has_just_learned = recalled.is_err();
         cache.last = match recalled {
-            Ok(look) => (line.number, look),
+            Ok((look, _)) => (line.number, look),
             Err(unknown) => (line.number, cache.learn(lanes, line, unknown)),
         };
     }

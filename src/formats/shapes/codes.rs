@@ -1,5 +1,7 @@
 //! Numbers that must never merge: levels, status and exit codes, and counts of errors.
 
+use std::ops::Range;
+
 use crate::text::template::Templater;
 use crate::text::{Text, mix, number, words};
 use crate::vector::{Lanes, each, first_eight, low_bits, non_digits};
@@ -51,6 +53,21 @@ impl CodeFields {
             hash = if hash == 0 { value << 1 | 1 } else { mix(hash, value) };
         }
         hash
+    }
+
+    /// Where the digits lie that `values` reads.
+    #[inline(always)]
+    pub fn ranges(
+        self,
+        lanes: impl Lanes,
+        text: &[u8],
+        templater: &Templater,
+    ) -> impl Iterator<Item = Range<usize>> {
+        self.fields.into_iter().take(self.count.into()).map(move |(index, _)| {
+            let field = field(lanes, text, templater, index);
+            let start = text.len() - field.len() + usize::from(field.starts("-"));
+            start..start + non_digits(first_eight(&text[start..])).trailing_zeros() as usize / 8
+        })
     }
 
     #[inline(always)]
