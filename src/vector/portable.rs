@@ -1,6 +1,9 @@
-//! Plain Rust, in loops that compilers vectorise.
+//! Sixteen bytes at a time through the `wide` crate, which is NEON on ARM.
 
-use super::{ByteSet, Kernel, Lanes, WIDTH};
+use wide::u8x16;
+
+use super::eight::{ROW_BITS, gather_by_eights};
+use super::{ByteSet, Kernel, Lanes, WIDTH, first_eight, low_bits};
 
 /// Other processors have one set of instructions to choose from.
 #[cfg(not(target_arch = "x86_64"))]
@@ -32,54 +35,63 @@ pub(super) fn run<K: Kernel>(kernel: K) -> K::Output {
 #[derive(Clone, Copy)]
 struct Portable;
 
+/// Four parts of a window, and where each starts. They overlap where the window is short.
+type Quarters = [(u8x16, usize); 4];
+
+#[inline(always)]
+fn mask(window: Quarters, test: impl Fn(u8x16) -> u8x16) -> u64 {
+    let [a, b, c, d] = window;
+    let bits = |(quarter, at)| u64::from(test(quarter).to_bitmask()) << at;
+    bits(a) | bits(b) | bits(c) | bits(d)
+}
+
+#[inline(always)]
+fn vector(low: u64, high: u64) -> u8x16 {
+    u8x16::from((u128::from(high) << 64 | u128::from(low)).to_le_bytes())
+}
+
 impl Lanes for Portable {
-    type Window = [u8; WIDTH];
+    type Window = Quarters;
 
     #[inline(always)]
-    fn load(self, bytes: &[u8]) -> [u8; WIDTH] {
-        bytes.first_chunk().copied().unwrap_or_else(|| {
-            let mut window = [0; WIDTH];
-            window[..bytes.len()].copy_from_slice(bytes);
-            window
-        })
+    fn load(self, bytes: &[u8]) -> Quarters {
+        let Some(last) = bytes.len().min(WIDTH).checked_sub(16) else {
+            return [(vector(first_eight(bytes), first_eight(bytes.get(8..).unwrap_or_default())), 0); 4];
+        };
+        let quarter = |at: usize| (u8x16::from(bytes[at..].first_chunk().copied().unwrap_or([0; 16])), at);
+        [quarter(0), quarter(last.min(16)), quarter(last.min(32)), quarter(last)]
     }
 
     #[inline(always)]
-    fn within(self, window: [u8; WIDTH], first: u8, last: u8) -> u64 {
-        let flags = window.map(|byte| u8::from(byte.wrapping_sub(first) <= last - first));
-        // The multiplication moves the low bit of each of eight bytes into the top byte.
-        let pack = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-        flags
-            .as_chunks::<8>()
-            .0
-            .iter()
-            .map(pack)
-            .enumerate()
-            .fold(0, |mask, (i, bits)| mask | bits << (8 * i))
+    fn within(self, window: Quarters, first: u8, last: u8) -> u64 {
+        mask(window, |quarter| (quarter - u8x16::splat(first)).simd_le(u8x16::splat(last - first)))
     }
 
     #[inline(always)]
-    fn equal(self, window: [u8; WIDTH], byte: u8) -> u64 {
-        self.within(window, byte, byte)
+    fn equal(self, window: Quarters, byte: u8) -> u64 {
+        mask(window, |quarter| quarter.simd_eq(u8x16::splat(byte)))
     }
 
     #[inline(always)]
-    fn differ(self, window: [u8; WIDTH], other: [u8; WIDTH]) -> u64 {
-        !self.equal(std::array::from_fn(|at| window[at] ^ other[at]), 0)
+    fn differ(self, window: Quarters, other: Quarters) -> u64 {
+        self.within(std::array::from_fn(|index| (window[index].0 ^ other[index].0, window[index].1)), 1, 0xff)
     }
 
     #[inline(always)]
     fn among(self, bytes: &[u8], set: &ByteSet) -> u64 {
-        bytes[..bytes.len().min(WIDTH)].iter().rfold(0, |mask, &byte| mask << 1 | u64::from(set.has(byte)))
+        let (rows, row_bits, wide) =
+            (u8x16::from(set.rows), vector(ROW_BITS, 0), u8x16::splat(set.wide as u8));
+        let test = |quarter: u8x16| {
+            let ascii = rows.shuffle(quarter & u8x16::splat(15)) & row_bits.shuffle(quarter >> 4);
+            ascii.simd_ne(u8x16::splat(0)) | quarter & wide
+        };
+        mask(self.load(bytes), test) & low_bits(bytes.len())
     }
 
     #[inline(always)]
-    fn gather(self, bytes: &[u8], mut wanted: u64, out: &mut [u8]) -> usize {
-        let count = wanted.count_ones() as usize;
-        for slot in &mut out[..count] {
-            *slot = bytes[wanted.trailing_zeros() as usize];
-            wanted &= wanted - 1;
-        }
-        count
+    fn gather(self, bytes: &[u8], wanted: u64, out: &mut [u8]) -> usize {
+        gather_by_eights(bytes, wanted, out, |eight, order| {
+            u128::from_le_bytes(vector(eight, 0).shuffle(vector(order, 0)).to_array()) as u64
+        })
     }
 }

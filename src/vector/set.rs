@@ -49,6 +49,7 @@ impl ByteSet {
         ByteSet { rows: (!u128::from_le_bytes(self.rows)).to_le_bytes(), wide: !self.wide, ..self }
     }
 
+    /// For one byte, a table is quickest.
     #[inline(always)]
     pub fn has(&self, byte: u8) -> bool {
         self.members[usize::from(byte)]

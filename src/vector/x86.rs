@@ -3,6 +3,7 @@
 use std::arch::x86_64::*;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use super::eight::{ROW_BITS, gather_by_eights};
 use super::{ByteSet, Kernel, Lanes, WIDTH, first_eight, low_bits, portable};
 
 /// A set of instructions. Only `all` makes a new value, so a value proves that the processor has them.
@@ -70,9 +71,6 @@ fn run_avx2<K: Kernel>(kernel: K) -> K::Output {
     kernel.run(Avx2)
 }
 
-/// For each high half of an ASCII byte, its bit in `ByteSet::rows`.
-const ROW_BITS: i64 = 0x8040_2010_0804_0201_u64 as i64;
-
 /// Made only by `run_avx512`, so a value proves that its features are there.
 #[derive(Clone, Copy)]
 struct Avx512;
@@ -115,7 +113,7 @@ impl Lanes for Avx512 {
         let (ascii, wide) = unsafe {
             let rows = _mm512_broadcast_i32x4(_mm_loadu_si128(set.rows.as_ptr().cast()));
             let high = _mm512_and_si512(_mm512_srli_epi16::<4>(window), _mm512_set1_epi8(15));
-            let row = _mm512_shuffle_epi8(_mm512_set1_epi64(ROW_BITS), high);
+            let row = _mm512_shuffle_epi8(_mm512_set1_epi64(ROW_BITS as i64), high);
             (_mm512_test_epi8_mask(_mm512_shuffle_epi8(rows, window), row), _mm512_movepi8_mask(window))
         };
         ascii & low_bits(bytes.len()) | wide & set.wide
@@ -203,7 +201,7 @@ impl Avx2 {
         unsafe {
             let rows = _mm256_broadcastsi128_si256(_mm_loadu_si128(set.rows.as_ptr().cast()));
             let high = _mm256_and_si256(_mm256_srli_epi16::<4>(half), _mm256_set1_epi8(15));
-            let row = _mm256_shuffle_epi8(_mm256_set1_epi64x(ROW_BITS), high);
+            let row = _mm256_shuffle_epi8(_mm256_set1_epi64x(ROW_BITS as i64), high);
             let ascii = _mm256_cmpeq_epi8(_mm256_and_si256(_mm256_shuffle_epi8(rows, half), row), row);
             _mm256_or_si256(ascii, _mm256_and_si256(half, _mm256_set1_epi64x(set.wide as i64)))
         }
@@ -269,15 +267,18 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn gather(self, bytes: &[u8], wanted: u64, out: &mut [u8]) -> usize {
-        let (out, mut count) = (&mut out[..WIDTH], 0);
-        for (chunk, bits) in bytes.chunks(8).zip(wanted.to_le_bytes()) {
-            // SAFETY: `self` proves the features, and no memory is touched.
-            let packed = unsafe {
-                _pext_u64(first_eight(chunk), _pdep_u64(u64::from(bits), 0x0101_0101_0101_0101) * 0xff)
-            };
-            out[count..count + 8].copy_from_slice(&packed.to_le_bytes());
-            count += bits.count_ones() as usize;
-        }
-        count
+        // SAFETY: `self` proves the features, and no memory is touched.
+        gather_by_eights(
+            bytes,
+            wanted,
+            out,
+            #[inline(always)]
+            |eight, order| unsafe {
+                _mm_cvtsi128_si64(_mm_shuffle_epi8(
+                    _mm_cvtsi64_si128(eight as i64),
+                    _mm_cvtsi64_si128(order as i64),
+                )) as u64
+            },
+        )
     }
 }
