@@ -17,6 +17,8 @@
 //! assert_eq!(out, b"[... lines 1-500]\ntest result: ok. 500 passed; 0 failed\n[... 500 of 501 lines cut]\n");
 //! ```
 
+mod ceiling;
+mod clip;
 mod documents;
 mod explain;
 mod filter;

@@ -1,9 +1,10 @@
 //! The way through for anything that is read line by line: lines, sniff and format, select, write.
 
+use crate::ceiling::{Ceiling, Size};
 use crate::formats::Role;
 use crate::lines::{Batch, Lent, Line, Lines};
 use crate::marker::{self, Closing};
-use crate::select::{Ceiling, Rank, Select, Size};
+use crate::select::{Rank, Select};
 use crate::sniff::Sniffer;
 use crate::write::Writer;
 use crate::{Options, Recall, Type};
@@ -234,12 +235,11 @@ impl Log {
             note.push(b'\n');
         }
         if !note.is_empty() {
-            let room =
-                select.room(if is_holding_back { Ceiling::room_at_the_end } else { Ceiling::room_for_now });
+            let room = if is_holding_back { select.room_at_the_end() } else { select.room_for_now() };
             pauses.has_named_recall |= select.writer.write_note(&note, more, room, out);
         }
         if let Some(text) = prompt {
-            select.writer.show_unfinished(&text, select.room(Ceiling::room_for_now), out);
+            select.writer.show_unfinished(&text, select.room_for_now(), out);
         }
     }
 
@@ -312,7 +312,7 @@ impl Stages {
 
     /// Takes a line whose start has been shown already.
     fn end_unfinished(&mut self, line: &Line, out: &mut Vec<u8>) {
-        let room = self.select.room(Ceiling::room_at_the_end);
+        let room = self.select.room_at_the_end();
         self.select.writer.end_unfinished(line, room, out);
         self.take(line, out);
         self.select.seal();

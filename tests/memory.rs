@@ -35,6 +35,11 @@ fn an_endless_hunk() {
 }
 
 #[test]
+fn an_endless_header_of_a_commit() {
+    assert_fits("", &endless("commit 0123456789abcdef\n", &format!("Date: {}\n", "x".repeat(4000))));
+}
+
+#[test]
 fn endless_nesting_in_json() {
     assert_fits("", &endless("", "["));
 }

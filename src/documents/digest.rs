@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::units::{HARD, LIGHT, NORMAL, Units, lines};
 use super::{Document, Fed, prose, source};
+use crate::ceiling::{Size, most_that_fit};
 use crate::marker::{self, Closing, MIN_CUT_BYTES};
-use crate::select::{Size, most_that_fit};
 use crate::text::{Text, char_start, count_lines};
 use crate::{Level, Options, Pattern, Type};
 

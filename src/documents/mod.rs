@@ -11,10 +11,10 @@ mod units;
 use digest::Digest;
 pub(crate) use json::insert_closing;
 
+use crate::ceiling::Size;
 use crate::marker::Closing;
-use crate::select::Size;
-use crate::sniff::{is_code, is_prose};
 use crate::text::Text;
+use crate::text::content::{is_code, is_prose};
 use crate::{Options, Type};
 
 pub(crate) trait Document: Send {

@@ -1,8 +1,8 @@
 //! Hands the stream its text, whatever the input's encoding. UTF-16 comes out as UTF-8 if it is cut, and
 //! as it came if not.
 
+use super::utf16::Decoder;
 use crate::Recall;
-use crate::lines::utf16::Decoder;
 use crate::marker::Closing;
 use crate::stream::Stream;
 use crate::text::Text;

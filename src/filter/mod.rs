@@ -2,6 +2,7 @@
 
 mod encoding;
 mod meter;
+mod utf16;
 
 use encoding::Encoding;
 use meter::Meter;

@@ -64,7 +64,9 @@ impl Format for Diff {
         let (is_bulk, stretches, mut last_mark) = (self.is_bulk, &mut self.stretches, 0);
         stretches.clear();
         let run = batch.skim_verbatim(|lines| {
-            while let Some(mark @ (b' ' | b'+' | b'-')) = lines.peek() {
+            while let Some(mark @ (b' ' | b'+' | b'-')) = lines.peek()
+                && stretches.len() < HunkLines::MAX_STRETCHES
+            {
                 let (added, removed) = (mark == b'+', mark == b'-');
                 let most = if added {
                     *new

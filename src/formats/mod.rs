@@ -71,6 +71,7 @@ pub(crate) struct Entry {
     pub tool: Option<Tool>,
 }
 
+/// How to know a format, and how to start one.
 pub(crate) struct Tool {
     pub opens: fn(&Line) -> bool,
     pub new: fn() -> Box<dyn Format>,
@@ -114,13 +115,23 @@ pub(crate) const REGISTRY: &[Entry] = &[
 ];
 
 impl Type {
-    pub(crate) const GENERIC: Type = Type(0);
-    pub(crate) const SERVER: Type = Type(1);
-    pub(crate) const CI: Type = Type(2);
-    pub(crate) const JSON: Type = Type(3);
-    pub(crate) const SEARCH: Type = Type(4);
-    pub(crate) const SOURCE: Type = Type(5);
-    pub(crate) const PROSE: Type = Type(6);
+    pub(crate) const GENERIC: Type = Type::registered("generic");
+    pub(crate) const SERVER: Type = Type::registered("server");
+    pub(crate) const CI: Type = Type::registered("ci");
+    pub(crate) const JSON: Type = Type::registered("json");
+    pub(crate) const SEARCH: Type = Type::registered("search");
+    pub(crate) const SOURCE: Type = Type::registered("source");
+    pub(crate) const PROSE: Type = Type::registered("prose");
+    const DIFF: Type = Type::registered("diff");
+    const GITLOG: Type = Type::registered("gitlog");
+
+    const fn registered(name: &str) -> Type {
+        let mut index = 0;
+        while !REGISTRY[index].name.eq_ignore_ascii_case(name) {
+            index += 1;
+        }
+        Type(index as u8)
+    }
 
     pub(crate) fn entry(self) -> &'static Entry {
         &REGISTRY[usize::from(self.0)]
@@ -141,6 +152,6 @@ impl Type {
 
     /// Whether its lines are what the user asked to see, rather than a tool's report on its work.
     pub(crate) fn is_git(self) -> bool {
-        self.entry().family == "git"
+        matches!(self, Type::DIFF | Type::GITLOG)
     }
 }

@@ -169,6 +169,11 @@ pub(crate) struct HunkLines<'a> {
     pub is_last: bool,
 }
 
+impl HunkLines<'_> {
+    /// With more, the store could fill in the middle of them.
+    pub const MAX_STRETCHES: usize = 512;
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Stretch {
     pub line: HunkLine,

@@ -7,11 +7,11 @@ mod colours;
 mod escapes;
 mod huge;
 mod prefix;
+mod prompt;
 mod reader;
 mod scan;
 mod stamp;
 mod unwrap;
-pub(crate) mod utf16;
 
 use std::borrow::Cow;
 
@@ -22,7 +22,7 @@ pub(crate) use reader::{Batch, Run};
 use scan::{FindLineEnds, LineEnd};
 pub(crate) use stamp::Stamp;
 
-use crate::text::{Text, words};
+use crate::text::Text;
 use crate::vector::{Kernel, WIDTH};
 
 /// One line of input, as the later stages see it.
@@ -122,42 +122,6 @@ impl Lines {
         if !self.unfinished.is_empty() {
             self.end_unfinished(0, each);
         }
-    }
-
-    /// What a terminal would show of the line that has not ended, unless it is too long for a prompt.
-    /// If `is_strict`, only a question is a prompt when it starts as the last lines did.
-    pub fn unfinished(&self, is_strict: bool) -> Option<Vec<u8>> {
-        let mut shown = Vec::new();
-        escapes::resolve(self.unfinished.head(1000), &mut shown);
-        let is_unreadable =
-            self.unfinished.len() > 1000 || self.huge.is_some() || BOM.starts_with(shown.head(BOM.len()));
-        (!(is_unreadable
-            || shown.trim_ascii().is_empty()
-            || stamp::may_be_stamped(&shown)
-            || self.is_more_of_the_same(&shown, is_strict)))
-        .then_some(shown)
-    }
-
-    pub fn unfinished_has_alarm(&self) -> bool {
-        words::has_alarm(self.unfinished.head(200))
-    }
-
-    /// A tool that writes in blocks stops anywhere in a line. That is no prompt if it starts as the last lines did.
-    fn is_more_of_the_same(&self, start: &[u8], is_strict: bool) -> bool {
-        let lead = |line: &[u8]| {
-            line.trim_ascii_start()
-                .iter()
-                .copied()
-                .filter(|b| !b.is_ascii_digit())
-                .take(4)
-                .collect::<Vec<u8>>()
-        };
-        let mut earlier = self.recent.rsplit(|&b| b == b'\n').skip(1).take(2);
-        let may_ask = start.trim_ascii_end().ends_any(&["?", ":", "]", ")", ">"])
-            || !is_strict && start.ends_any(&[" ", "."]);
-        !may_ask
-            && !words::has_alarm(start)
-            && earlier.any(|line| lead(&uncoloured(line)).starts_with(&lead(start)))
     }
 
     /// Gives the last few lines again. Call it after `finish`.

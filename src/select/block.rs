@@ -4,10 +4,10 @@ use super::body::{Body, Parts};
 use super::judge::{Ended, Plan};
 use super::store::{Item, Texts};
 use super::{Rank, Select, parts};
+use crate::clip;
 use crate::formats::{Class, Part, Start};
 use crate::lines::Line;
 use crate::text::words;
-use crate::write::clip;
 
 /// The block that is being read. Its headline is the store's item at `index`.
 #[derive(Clone, Copy)]

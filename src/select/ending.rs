@@ -1,8 +1,10 @@
 //! The last settlement: the last lines stay, and a ceiling has its say.
 
 use super::choose::keep_last_neighbours;
+use super::fit::fit;
 use super::store::{MIN_GAP_BYTES, Tie};
-use super::{Ceiling, Rank, Select, ceiling};
+use super::{Rank, Select};
+use crate::ceiling::Size;
 use crate::lines::Line;
 
 /// This many lines at the end stay if nothing is known of them. The very last stays in any case.
@@ -34,15 +36,15 @@ impl Select {
         } else {
             self.writer.skip(&self.store.items);
         }
-        let room = self.room(Ceiling::room_at_the_end);
+        let room = self.room_at_the_end();
         self.writer.write_late_counts(&self.counts, room, out);
     }
 
     /// Unmarks what the ceiling has no room for, and returns the room.
-    pub(super) fn fit_to_ceiling(&mut self) -> Option<ceiling::Size> {
-        let room = self.room(Ceiling::room_at_the_end)?;
+    pub(super) fn fit_to_ceiling(&mut self) -> Option<Size> {
+        let room = self.room_at_the_end()?;
         let mut items = std::mem::take(&mut self.store.items);
-        let lost = ceiling::fit(&mut items, room, |items| self.fits(items, room));
+        let lost = fit(&mut items, room, |items| self.fits(items, room));
         self.store.items = items;
         match lost {
             Some(rank) if rank >= Rank::Headline => self.writer.closing.overflowed = Some("errors"),

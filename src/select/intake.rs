@@ -3,10 +3,10 @@
 use super::block::Block;
 use super::store::Tie;
 use super::{Rank, Select};
+use crate::clip;
 use crate::formats::{Hunk, HunkLine, Plain, Role, Step, Style, Urgency};
 use crate::lines::Line;
 use crate::text::{mix, words};
-use crate::write::clip;
 
 /// At most this many lines wait for their tests' results. Later ones count as unknown lines.
 const MAX_TEST_OUTPUT: usize = 1000;
@@ -14,6 +14,12 @@ const MAX_TEST_OUTPUT: usize = 1000;
 const SURE_TEST_OUTPUT: usize = 12;
 /// Of a list of paths, this many count as rare.
 const MAX_LISTED: u32 = 10;
+/// Of lines that look like one summary, this many rank as such: with a word of trouble, and without.
+const FAILED_TALLIES: u32 = 20;
+const TALLIES: u32 = 8;
+/// The last of this many lines that were cut is rare. After a very long run it goes before other rare lines.
+const LONG_RUN: u64 = 20;
+const VERY_LONG_RUN: u64 = 100;
 
 impl Select {
     /// Does what `push` does where there are no patterns, and is quicker for the commonest roles.
@@ -119,8 +125,8 @@ impl Select {
         let tie = if plain.style == Style::Title { Tie::Heading } else { Tie::Neighbour };
         let seen = self.counts.bump(plain.template);
         let (rank, order) = match plain.style {
-            Style::Tally if plain.urgency == Urgency::Alarm && seen <= 20 => (Rank::Summary, 0),
-            Style::Tally if seen <= 8 => (Rank::Tally, 0),
+            Style::Tally if plain.urgency == Urgency::Alarm && seen <= FAILED_TALLIES => (Rank::Summary, 0),
+            Style::Tally if seen <= TALLIES => (Rank::Tally, 0),
             Style::Title if self.continues_list(line) => (Rank::Rare, 1),
             _ if seen == 1 => self.rank_new_template(line, plain),
             _ => (Rank::Cut, 0),
@@ -169,6 +175,7 @@ impl Select {
         }
         let kin = self.rarity.kinship(line.text, mix(plain.codes.into(), is_alarm.into()));
         let is_record = matches!(plain.style, Style::Logged | Style::Served);
+        // A line is a variant once it has this many kin. Records and alarms are spared longer than calm text.
         let is_variant = match plain.urgency {
             _ if self.rules.keeps_variants => false,
             _ if kin.dates_aside > 1 && is_record => true,
@@ -198,9 +205,10 @@ impl Select {
             .store
             .items
             .last_mut()
-            .filter(|last| last.tie == Tie::Neighbour && last.first > held_through + 20)
+            .filter(|last| last.tie == Tie::Neighbour && last.first > held_through + LONG_RUN)
         {
-            (last.rank, last.order) = (Rank::Rare, if last.first > held_through + 100 { 0 } else { 2 });
+            (last.rank, last.order) =
+                (Rank::Rare, if last.first > held_through + VERY_LONG_RUN { 0 } else { 2 });
         }
     }
 

@@ -7,10 +7,10 @@
 mod allowance;
 mod block;
 mod body;
-mod ceiling;
+
 mod choose;
 mod ending;
-mod gate;
+mod fit;
 mod hunks;
 mod intake;
 mod judge;
@@ -25,8 +25,7 @@ pub(crate) mod store;
 
 use allowance::{Allowance, Purse};
 use block::Block;
-pub(crate) use ceiling::{Ceiling, Size, most_that_fit};
-pub(crate) use gate::Gate;
+
 use judge::Judge;
 use steps::CiStep;
 
@@ -34,6 +33,7 @@ pub(crate) use rank::Rank;
 use rarity::Rarity;
 use store::Store;
 
+use crate::ceiling::{Ceiling, Size};
 use crate::text::Memory;
 use crate::write::Writer;
 use crate::{Level, Options, Pattern, Type};
@@ -139,9 +139,14 @@ impl Select {
         self.step.is_some() || self.hunk.is_some()
     }
 
-    /// What may still be written by `which` of the ceiling's measures, if there is a ceiling.
-    pub fn room(&self, which: fn(Ceiling, Size, bool) -> Size) -> Option<Size> {
-        self.ceiling.map(|ceiling| which(ceiling, self.writer.books().written, self.is_content()))
+    /// What may be written while the input is open, if there is a ceiling.
+    pub fn room_for_now(&self) -> Option<Size> {
+        self.ceiling.map(|ceiling| ceiling.room_for_now(self.writer.books().written, self.is_content()))
+    }
+
+    /// What may be written in all before the closing line, if there is a ceiling.
+    pub fn room_at_the_end(&self) -> Option<Size> {
+        self.ceiling.map(|ceiling| ceiling.room_at_the_end(self.writer.books().written, self.is_content()))
     }
 
     pub fn is_holding_back(&self) -> bool {

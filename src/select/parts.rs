@@ -3,9 +3,9 @@
 use super::judge::Plan;
 use super::store::{Item, Texts, Tie};
 use super::{Rank, sameness};
+use crate::clip;
 use crate::formats::{Class, Part, Start};
 use crate::text::{Memory, Text, hash, words};
-use crate::write::clip;
 
 /// Ranks the lines of a block. `items` starts with its headline, and `place` counts from the line after that.
 pub(super) fn apply(plan: Plan, start: Start, place: Option<usize>, items: &mut [Item], texts: &Texts) {
@@ -71,6 +71,7 @@ struct Ranker {
     /// For each sort of line, how many have come and how many there are.
     tallies: [(u32, u32); Sort::COUNT],
     seen: Memory<u32>,
+    /// Frames and lines of text that stay for being unlike the others, which share one count.
     odd_lines: u32,
 }
 
@@ -133,8 +134,7 @@ impl Ranker {
             }
             Sort::Value if count <= 6 => return message,
             Sort::Complaint => return if message == Rank::First { Rank::Headline } else { rest },
-            // This only saves time.
-            _ if rest == Rank::Cut => false,
+            _ if rest == Rank::Cut => return rest,
             _ if self.is_warning => count <= 6 && !matches!(sort, Sort::Library | Sort::Tied),
             Sort::Value => is_at_ends(60, 10),
             Sort::Text => return self.rank_text(text, is_at_ends(12, 3)),

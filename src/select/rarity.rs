@@ -22,7 +22,7 @@ pub(super) struct Kinship {
     pub outline: u32,
     /// Start with the same word.
     pub lead: u32,
-    /// Not a count of kin: how many words it has.
+    /// How many words the line itself has.
     pub words: usize,
 }
 

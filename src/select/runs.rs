@@ -3,7 +3,7 @@
 use super::Select;
 use crate::lines::Run;
 
-/// More than the lines of one batch add to the store.
+/// More than the lines of one batch, in `HunkLines::MAX_STRETCHES` items, add to the store.
 const MAX_RUN_LOAD: usize = 64 << 10;
 
 impl Select {

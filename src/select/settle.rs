@@ -2,7 +2,8 @@
 
 use super::choose::{choose, keep_free, keep_headings, keep_last_neighbours, keep_paid, through_last_kept};
 use super::store::{Item, Tie};
-use super::{Ceiling, Rank, Select, Size};
+use super::{Rank, Select};
+use crate::ceiling::Size;
 
 /// If more items than this follow the last that was written, those that are cut give up their text.
 const MAX_LEFT_OVER: usize = 16;
@@ -78,7 +79,7 @@ impl Select {
     }
 
     fn fits_for_now(&self, items: &[Item]) -> bool {
-        self.room(Ceiling::room_for_now).is_none_or(|room| self.fits(items, room))
+        self.room_for_now().is_none_or(|room| self.fits(items, room))
     }
 
     pub(super) fn fits(&self, items: &[Item], room: Size) -> bool {

@@ -2,9 +2,9 @@
 
 use super::store::{Item, Tie};
 use super::{Rank, Select};
+use crate::clip;
 use crate::formats::{Class, Start, Step};
 use crate::lines::Line;
-use crate::write::clip;
 
 /// Of the last `NEAR_END` lines of a step that failed, this many unknown ones stay.
 const KEPT_NEAR_END: usize = 8;

@@ -3,10 +3,10 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::Rank;
+use crate::clip;
 use crate::formats::Part;
 use crate::lines::{Line, Run};
 use crate::text::Text;
-use crate::write::clip;
 
 /// A run of cut lines keeps its text until it is this long, in case a marker would cost more.
 pub(crate) const MIN_GAP_BYTES: u32 = 120;

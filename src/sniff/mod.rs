@@ -6,7 +6,7 @@
 mod proof;
 mod repeats;
 
-pub(crate) use proof::{Proof, is_code, is_prose};
+pub(crate) use proof::Proof;
 use repeats::Repeats;
 
 use crate::Type;

@@ -7,7 +7,8 @@ use crate::Type;
 use crate::formats::shapes::Shape;
 use crate::formats::{Class, Part, Role};
 use crate::lines::{Line, Stamp};
-use crate::text::{Text, column_gaps, hash, place};
+use crate::text::content::{is_code, is_listing, is_prose, is_statement_or_comment};
+use crate::text::{Text, hash, place};
 
 const PROVEN: i32 = 80;
 /// When the input has ended, an error or a summary near its end is enough.
@@ -155,40 +156,6 @@ impl Proof {
         self.recent_leads[0] = lead;
         is_repeat
     }
-}
-
-/// Code that may quote a level or a time, and is no log line for that.
-fn is_statement_or_comment(text: &[u8]) -> bool {
-    let is_call = text.ends(")") && text.split_while(|b| b.is_ascii_alphabetic() || b == b'_').1.starts("(");
-    is_call
-        || text.ends(";")
-        || text.starts_any(&["%", ";", "//", "msgid ", "msgstr", "[!["])
-        || text.has("/* ")
-}
-
-/// Source code, configuration or markup.
-pub(crate) fn is_code(text: &[u8]) -> bool {
-    text.ends_any(&[";", "{", "}", "(", "[", ",", "):", "\\", ">", "*/"])
-        || text.starts_any(&[
-            "//", "/*", "* ", "# ", "## ", "#!", "#include", "#define", "<", "\"", "- ", "import ", "from ",
-            "def ", "class ", "return ", "export ", "if ", "for ", "func ", "package ", "alias ", "@",
-            "require ", "local ", "|  ", "#\t", "=head", "=item", ".",
-        ])
-        || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-", "+=", "-="]))
-}
-
-/// A row of a table, or a line of help text.
-fn is_listing(text: &[u8]) -> bool {
-    let columns = column_gaps(text);
-    columns >= 1 && text.starts("-")
-        || columns >= 2
-        || text.has_any(&["\t", " | "])
-        || text.starts_any(&["-r", "dr", "lr", "|"])
-}
-
-pub(crate) fn is_prose(text: &[u8]) -> bool {
-    let is_word = |token: &&[u8]| token[..token.len() - 1].iter().all(u8::is_ascii_alphabetic);
-    text.tokens().filter(is_word).count() >= 9
 }
 
 /// `Building ...`, `checking for x... yes`, `Copied a to b`.

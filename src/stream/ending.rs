@@ -1,9 +1,10 @@
 //! What goes out when the input ends: the rest, and the closing line.
 
+use super::gate::Gate;
 use super::{Mode, Moment, Stream, sink};
+use crate::ceiling::Size;
 use crate::documents;
 use crate::marker::Closing;
-use crate::select::{Gate, Size};
 use crate::{Recall, Type};
 
 /// The most that stands around a closing line: the quotes and commas of a JSON member.

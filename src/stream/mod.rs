@@ -1,16 +1,18 @@
 //! One stream of text: read as a document or as a log, behind the gate that decides whether to filter at all.
 
 mod ending;
+mod gate;
 mod opening;
 mod pausing;
 mod reading;
 
+use crate::ceiling::Size;
 use crate::documents::Document;
 use crate::explain::{Explainer, Progress};
 use crate::log::Log;
 use crate::marker::Closing;
-use crate::select::{Gate, Size};
 use crate::{Options, Type};
+use gate::Gate;
 
 pub(crate) struct Stream {
     options: Options,

@@ -1,9 +1,10 @@
 //! When the gate opens, and when the raw input goes out instead.
 
+use super::gate::Gate;
 use super::{Mode, Moment, Stream};
 use crate::Type;
+use crate::ceiling::Size;
 use crate::marker::Closing;
-use crate::select::{Gate, Size};
 use crate::tokens::estimate_tokens;
 
 const LONGEST_CLOSING: Size = Size { bytes: Closing::MAX_BYTES, tokens: Closing::MAX_TOKENS };

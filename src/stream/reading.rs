@@ -1,11 +1,12 @@
 //! Hands the input to a document or a log, and changes between them.
 
+use super::gate::Gate;
 use super::{Mode, Moment, Stream, sink};
+use crate::ceiling::{Ceiling, Size};
 use crate::documents::{self, Fed};
 use crate::lines::BOM;
 use crate::log::Log;
 use crate::marker::Closing;
-use crate::select::{Ceiling, Gate, Size};
 use crate::text::{Text, count_lines};
 
 impl Stream {

@@ -1,5 +1,6 @@
 //! Small questions about the bytes of one line, shared by the stages.
 
+pub(crate) mod content;
 mod memory;
 pub(crate) mod place;
 mod sift;
@@ -233,11 +234,6 @@ pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
 /// How many line feeds it has.
 pub(crate) fn count_lines(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
-}
-
-/// How many runs of two or more spaces follow other text, as between the columns of a table.
-pub(crate) fn column_gaps(line: &[u8]) -> usize {
-    line.windows(3).filter(|three| three[0] != b' ' && three[1..] == *b"  ").count()
 }
 
 /// The nearest index at or before `at` that does not split a UTF-8 character.

@@ -1,7 +1,7 @@
 //! What has been written and what that saved, so that squeeze's own words never make the output the larger.
 
+use crate::ceiling::Size;
 use crate::marker::Closing;
-use crate::select::Size;
 
 /// Savings that pay for the closing line, and for bringing back the last line of the input.
 const RESERVE_BYTES: u64 = Closing::MAX_BYTES as u64 + 400;

@@ -1,16 +1,17 @@
 //! The last stage: copies kept lines and markers out, and keeps the books on what that saved.
 
 mod books;
-pub(crate) mod clip;
 
 use std::io::Write;
 
 use books::Books;
 
+use crate::ceiling::Size;
+use crate::clip;
 use crate::lines::Line;
 use crate::marker::{self, Closing};
+use crate::select::Rank;
 use crate::select::store::{Gap, Item, Texts, Tie};
-use crate::select::{Rank, Size};
 use crate::text::{Memory, Text};
 use crate::tokens::{estimate_tokens, hundredths};
 use crate::vector::{ByteSet, WIDTH};

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod blocks;
+mod bounds;
 mod capacity;
 mod causes;
 mod ceilings;

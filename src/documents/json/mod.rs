@@ -13,8 +13,8 @@ use parse::Parser;
 use prune::Detail;
 
 use super::{Document, Fed};
+use crate::ceiling::Size;
 use crate::marker::{self, Closing};
-use crate::select::Size;
 use crate::{Level, Options, Type};
 
 pub(super) struct Json {

@@ -5,10 +5,10 @@ mod results;
 use results::Results;
 
 use super::{Document, Fed};
+use crate::ceiling::Size;
 use crate::formats::shapes::{Shape, located};
 use crate::lines::{BOM, uncoloured};
 use crate::marker::Closing;
-use crate::select::Size;
 use crate::text::{Text, place, words};
 use crate::{Options, Type};
 

@@ -1,9 +1,9 @@
 //! The files and matches that have been read, and which of them are shown.
 
+use crate::ceiling::most_that_fit;
+use crate::clip;
 use crate::marker;
-use crate::select::most_that_fit;
 use crate::text::Text;
-use crate::write::clip;
 use crate::{Level, Options, Pattern};
 
 /// A section ends at this many files, or when the matches that `--keep` wants take this much memory.

@@ -2,8 +2,9 @@
 
 use super::Shape;
 use crate::formats::Urgency;
+use crate::text::content::is_row;
 use crate::text::words::{self, Sense};
-use crate::text::{Text, column_gaps, number};
+use crate::text::{Text, number};
 use crate::vector::ByteSet;
 
 /// A JSON line or a logfmt line. JSON without a level, a message or a status is data, and no record.
@@ -108,23 +109,4 @@ fn has_time(head: &[u8]) -> bool {
                     || head.tokens().take(2).all(|token| is_digits(token, 6)))
                 && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
     })
-}
-
-/// Whether a line with a time in it is a row of a table or a listing.
-fn is_row(text: &[u8]) -> bool {
-    let commas = text.windows(2).filter(|pair| pair[0] == b',' && pair[1] != b' ').count();
-    let columns = column_gaps(text);
-    let starts_like_data = text.starts_any(&["-r", "dr", "lr", "\"", "|", "(", "<", "Date:", "INSERT"]);
-    let is_labelled =
-        text.first_word().strip_suffix(b":").is_some_and(|label| label.iter().all(u8::is_ascii_alphabetic));
-    let is_file =
-        text.tokens().count() <= 3 && text.tokens().last().is_some_and(|last| last.starts_any(&["/", "./"]));
-    let is_delimited = commas >= 2 && commas >= text.tokens().count()
-        || text.contains(&b'\t') && text.tokens().count() < 2 * memchr::memchr_iter(b'\t', text).count() + 2;
-    starts_like_data
-        || is_labelled
-        || is_file
-        || is_delimited
-        || columns >= 4
-        || text.past(" | ").is_some_and(|rest| rest.has(" | "))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::marker;
+use crate::marker::{self, MIN_CUT_BYTES};
 use crate::text::{Text, char_start, words};
 
 /// About how many bytes stay of an error's line.
@@ -13,15 +13,13 @@ pub(crate) const SUMMARY: u16 = 2000;
 pub(crate) const PLAIN: u16 = 320;
 /// Of a line that only needs to be recognised.
 pub(crate) const BRIEF: u16 = 160;
-/// A shorter cut would save less than its marker costs.
-const MIN_CUT: usize = 48;
 /// Up to this size, each text that was drawn over another counts as a line of its own.
 const MAX_DRAWINGS_BYTES: usize = 4096;
 
 /// Appends `text`, clipped to about `limit` bytes. Returns whether anything was cut.
 pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
     let limit = usize::from(limit);
-    if text.len() <= limit + MIN_CUT {
+    if text.len() <= limit + MIN_CUT_BYTES {
         out.extend_from_slice(text);
         return false;
     }
@@ -41,7 +39,7 @@ pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
     for range in kept.into_iter().chain(Some(text.len()..text.len())) {
         let start = char_start(text, range.start).max(at);
         let end = char_start(text, range.end).max(start);
-        if start - at >= MIN_CUT {
+        if start - at >= MIN_CUT_BYTES {
             marker::clip(out, (start - at) as u64);
             (at, is_cut) = (start, true);
         }

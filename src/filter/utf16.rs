@@ -1,7 +1,7 @@
 //! UTF-16 text, which is what PowerShell's `>` saves.
 
 /// Turns UTF-16 into UTF-8, however it is split.
-pub(crate) struct Decoder {
+pub(super) struct Decoder {
     big_endian: bool,
     /// The bytes of a character that has not ended yet.
     unfinished: Vec<u8>,

@@ -1,12 +1,7 @@
 //! Hard limits on the output: `--budget`, and an agent client's.
 
-use std::cmp::Reverse;
-
-use super::Rank;
-use super::store::Item;
 use crate::marker::Closing;
 use crate::tokens::estimate_tokens;
-use crate::write::clip;
 use crate::{ClientLimits, Options};
 
 /// An amount of output.
@@ -50,7 +45,7 @@ impl Ceiling {
     }
 
     /// All that may still be written. Content is held to the client's limit for a command that succeeds.
-    pub fn room(self, spent: Size, is_content: bool) -> Size {
+    fn room(self, spent: Size, is_content: bool) -> Size {
         let limit = self.limit(is_content);
         let room = limit.minus(spent);
         // What passed raw before the input proved to be a log must not crowd out the log's end.
@@ -85,33 +80,6 @@ impl Ceiling {
             tokens: self.budget.unwrap_or(usize::MAX),
         }
     }
-}
-
-/// Unmarks kept items, from the lowest rank up, until they `fit`. Returns the highest rank that went.
-pub(super) fn fit(items: &mut [Item], room: Size, mut fits: impl FnMut(&[Item]) -> bool) -> Option<Rank> {
-    let rank = |item: &Item| item.rank.max(item.floor);
-    // One long line must not take all the room.
-    let longest = room.tokens.min(room.bytes / 4).clamp(clip::BRIEF.into(), u16::MAX.into()) as u16;
-    items.iter_mut().for_each(|item| item.limit = item.limit.min(longest));
-    let mut kept: Vec<usize> = (0..items.len()).filter(|&index| items[index].keep).collect();
-    // Of errors and content the first matter most, and of all else the last.
-    let favours_last = |rank| {
-        !matches!(
-            rank,
-            Rank::Context | Rank::Content | Rank::Headline | Rank::Whole | Rank::First | Rank::Warning
-        )
-    };
-    kept.sort_by_key(|&index| {
-        let item = &items[index];
-        (Reverse(rank(item)), item.order, if favours_last(rank(item)) { !item.group } else { item.group })
-    });
-    let mut keep_only = |count: usize, items: &mut [Item]| {
-        kept.iter().enumerate().for_each(|(position, &index)| items[index].keep = position < count);
-        fits(items)
-    };
-    let fitting = most_that_fit(kept.len().min(room.bytes).min(room.tokens), |count| keep_only(count, items));
-    keep_only(fitting, items);
-    kept[fitting..].iter().map(|&index| items[index].rank).filter(|&rank| rank < Rank::End).max()
 }
 
 /// The largest count up to `most` that `fits`, given that fewer always do.

@@ -12,7 +12,7 @@ const CAPACITY: usize = 1 << 20;
 const BINARY_WINDOW: usize = 8 << 10;
 
 #[derive(Default)]
-pub(crate) struct Gate {
+pub(super) struct Gate {
     raw: Vec<u8>,
     /// Bytes of input that came before `raw`.
     earlier: usize,
