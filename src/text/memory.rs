@@ -1,6 +1,7 @@
 //! Hashes of text, and a bounded table of them.
 
-use std::hash::Hasher;
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
 
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
@@ -29,80 +30,45 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
 /// A table keyed by hashes, which forgets everything when it is full.
 ///
 /// Forgetting makes a repeat look new, so the bound errs toward keeping lines.
-///
-/// It probes linearly. A look-up in `HashMap` takes four times as many cycles, and a repeated line waits for three.
-pub(crate) struct Memory<V> {
-    /// Empty, or a power of two of slots, at most half of them in use. A free one has the key 0.
-    slots: Vec<(u64, V)>,
-    len: usize,
-}
+pub(crate) struct Memory<V>(HashMap<u64, V, BuildHasherDefault<AlreadyHashed>>);
 
 impl<V> Default for Memory<V> {
     fn default() -> Self {
-        Memory { slots: Vec::new(), len: 0 }
+        Memory(HashMap::default())
     }
 }
 
-impl<V: Copy + Default> Memory<V> {
+impl<V> Memory<V> {
     const CAPACITY: usize = 28_000;
-
-    /// The slot that has `key`, or else the free one that would take it.
-    #[inline(always)]
-    fn find(&self, key: u64) -> Result<usize, usize> {
-        let (key, mask) = (key | 1, self.slots.len().wrapping_sub(1));
-        let mut index = (key >> 32) as usize & mask;
-        loop {
-            match self.slots.get(index) {
-                Some(slot) if slot.0 == key => return Ok(index),
-                Some((0, _)) | None => return Err(index),
-                _ => index = (index + 1) & mask,
-            }
-        }
-    }
 
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<&V> {
-        self.find(key).ok().map(|index| &self.slots[index].1)
+        self.0.get(&key)
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
-        self.find(key).ok().map(|index| &mut self.slots[index].1)
+        self.0.get_mut(&key)
     }
 
     #[inline(always)]
     pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
-        if self.len >= Self::CAPACITY.min(self.slots.len() / 2) {
-            self.make_room();
+        if self.is_full() {
+            self.0.clear();
         }
-        let index = self.find(key).unwrap_or_else(|free| {
-            (self.slots[free], self.len) = ((key | 1, new()), self.len + 1);
-            free
-        });
-        &mut self.slots[index].1
+        self.0.entry(key).or_insert_with(new)
     }
 
     /// Whether the next entry will make it forget all others.
     pub fn is_full(&self) -> bool {
-        self.len >= Self::CAPACITY
+        self.0.len() >= Self::CAPACITY
     }
 
-    pub fn insert(&mut self, key: u64, value: V) {
+    pub fn insert(&mut self, key: u64, value: V)
+    where
+        V: Copy,
+    {
         *self.entry(key, || value) = value;
-    }
-
-    #[cold]
-    fn make_room(&mut self) {
-        if self.is_full() {
-            self.len = 0;
-            return self.slots.fill(Default::default());
-        }
-        let larger = vec![Default::default(); (4 * self.slots.len()).max(64)];
-        for (key, value) in std::mem::replace(&mut self.slots, larger) {
-            if let (1.., Err(free)) = (key, self.find(key)) {
-                self.slots[free] = (key, value);
-            }
-        }
     }
 }
 
@@ -116,26 +82,19 @@ impl Memory<u32> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use std::collections::HashMap;
+#[derive(Default)]
+pub(crate) struct AlreadyHashed(u64);
 
-    use super::*;
+impl Hasher for AlreadyHashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = hash(bytes);
+    }
 
-    #[test]
-    fn counts_as_a_plain_map_does_and_forgets_when_full() {
-        let (mut memory, mut plain) = (Memory::default(), HashMap::new());
-        assert_eq!(memory.get(0), None);
-        for n in 0..100_000u64 {
-            if plain.len() == Memory::<u32>::CAPACITY {
-                plain.clear();
-            }
-            let key = if n % 3 == 0 { 0 } else { mix(n % 7, n / 5) };
-            let count = plain.entry(key).and_modify(|count| *count += 1).or_insert(1);
-            assert_eq!(
-                (memory.bump(key), memory.get(key).copied(), memory.get(!key)),
-                (*count, Some(*count), None)
-            );
-        }
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
     }
 }

@@ -150,12 +150,6 @@ pub(crate) struct Unknown {
     fields: CodeFields,
 }
 
-impl Default for Known {
-    fn default() -> Known {
-        Known::Coded(CodeFields::default())
-    }
-}
-
 struct LookAt<'a>(&'a mut Cache, &'a Line<'a>);
 
 impl Kernel for LookAt<'_> {

@@ -103,11 +103,13 @@ fn digits(field: &[u8]) -> u64 {
 
 fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
     let field = &text[at..];
-    let (value, after) = number(field.after("-").unwrap_or(field))?;
+    let unsigned = field.after("-").unwrap_or(field);
+    let after = unsigned.after_number()?;
     if matches!(after, [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' | b':' | b'/', ..] | [b'.', b'0'..=b'9', ..])
     {
         return None;
     }
+    let (value, _) = number(unsigned)?;
     let gap = text[..at].iter().rev().take(4).take_while(|b| b"\":= (".contains(b)).count();
     let before = &text[..at - gap];
     let name = &before[before.len() - before.iter().rev().take_while(|b| b.is_ascii_alphabetic()).count()..];
