@@ -60,3 +60,11 @@ fn drop_cuts_a_line_that_is_shorter_than_its_marker() {
         }
     }
 }
+
+#[test]
+fn drop_cuts_a_line_inside_an_error() {
+    let error = "error: boom\n  note: the secret is 7\n  note: try again";
+    let output = filter_with(amid_passes(error), &dropping("secret"));
+    assert_keeps(&output, &["error: boom", "try again"]);
+    assert_cuts(&output, &["secret"]);
+}
