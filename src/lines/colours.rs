@@ -63,26 +63,34 @@ mod tests {
     use crate::lines::escapes;
     use crate::vector::Vectors;
 
-    proptest! {
-            #![proptest_config(crate::seeded(1000))]
+    /// A `~` stands for the escape.
+    const PART: &str = "~\\[[0-9;]{0,9}m|~\\[[0-9;]{0,9}m|~\\[K|[am1;\\[^]{1,30}|[am1;\\[^]{1,3}";
 
-            #[test]
-            fn stripping_agrees_with_the_plain_version(
-                parts in prop::collection::vec("~\\[[0-9;]{0,9}m|~\\[[0-9;]{0,9}m|~\\[K|[am1;\\[^]{1,30}|[am1;\\[^]{1,3}", 0..20),
-                other in "|||~|~\\[2K|~\\[[0-9]{30}m|\r",
-                has_carets: bool,
-            ) {
-                let text = (parts.concat() + &other + "x").replace('~', if has_carets { "^[" } else { "\x1b" }).into_bytes();
-                let mut plain = Vec::new();
-                if has_carets { escapes::strip_carets(&text, &mut plain) } else { escapes::resolve(&text, &mut plain) }
-                for vectors in Vectors::all() {
-                    let mut out = vec![0; text.len() + WIDTH];
-                    let len = if has_carets { vectors.run(StripColours::<true> { text: &text, out: &mut out }) } else { vectors.run(StripColours::<false> { text: &text, out: &mut out }) };
-    match len {
-                        Some(len) => prop_assert_eq!(&out[..len], &plain[..]),
-                        None => prop_assert!(!other.is_empty() || has_carets),
-                    }
-                }
+    fn stripped<const CARETS: bool>(vectors: Vectors, text: &[u8]) -> Option<Vec<u8>> {
+        let mut out = vec![0; text.len() + WIDTH];
+        let len = vectors.run(StripColours::<CARETS> { text, out: &mut out })?;
+        Some(out[..len].to_vec())
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded(1000))]
+
+        #[test]
+        fn every_version_agrees_with_the_plain_one(
+            parts in prop::collection::vec(PART, 0..20),
+            other in "|||~|~\\[|~\\[2K|~\\[[0-9]{30}m?|\r",
+            end in "x?",
+        ) {
+            let text = parts.concat() + &other + &end;
+            let (escaped, careted) = (text.replace('~', "\x1b"), text.replace('~', "^["));
+            let (mut resolved, mut uncareted) = (Vec::new(), Vec::new());
+            escapes::resolve(escaped.as_bytes(), &mut resolved);
+            escapes::strip_carets(careted.as_bytes(), &mut uncareted);
+            for vectors in Vectors::all() {
+                let quick = stripped::<false>(vectors, escaped.as_bytes());
+                prop_assert!(quick.map_or(!other.is_empty(), |text| text == resolved));
+                prop_assert!(stripped::<true>(vectors, careted.as_bytes()).is_none_or(|text| text == uncareted));
             }
         }
+    }
 }

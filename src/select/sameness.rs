@@ -66,7 +66,7 @@ fn after_quotation(text: &[u8]) -> Option<&[u8]> {
 
 /// `E501`, `TS2305:`, `error[E0308]:`.
 fn is_error_code(token: &[u8]) -> bool {
-    let code = if token.ends_any(&["]", "]:"]) { token.past("[").unwrap_or(token) } else { token };
+    let code = token.past("[").unwrap_or(token);
     let (letters, rest) = code.split_while(|b| b.is_ascii_uppercase());
     !letters.is_empty() && rest.after_number().is_some_and(|rest| rest.iter().all(|b| b"]:".contains(b)))
 }
@@ -89,5 +89,6 @@ mod tests {
         let of = |text: &str| kind(0, text.as_bytes());
         assert_eq!(of("unused variable: `a b` in 3 places"), of("unused variable: `c` in 4 places"));
         assert_ne!(of("error[E0308]: bad"), of("error[E0277]: bad"));
+        assert_ne!(of("bad [W100: see the manual]"), of("bad [W101: see the manual]"));
     }
 }

@@ -45,7 +45,11 @@ impl<F: Fn(Range<usize>) -> Option<usize>> Kernel for Sift<'_, F> {
                 let (tokens, through) =
                     self.sift(offset, tokens, lanes.spread(lanes.among(rest, self.marks) & tokens, tokens));
                 // Each token takes the whitespace byte after it along.
-                len += lanes.gather(rest, (tokens | tokens << 1) & low_bits(rest.len()), &mut kept[len..]);
+                let (wanted, start) = ((tokens | tokens << 1) & low_bits(rest.len()), len);
+                len += lanes.gather(rest, wanted, &mut kept[len..]);
+                if wanted & !tokens & !lanes.equal(lanes.load(rest), b' ') != 0 {
+                    unify_whitespace(&mut kept[start..len]);
+                }
                 kept[len] = b' ';
                 len += usize::from(rest.len() <= WIDTH && tokens >> (rest.len() - 1) != 0);
                 offset = through.max(offset + WIDTH - unfinished);
@@ -92,6 +96,11 @@ impl<F: Fn(Range<usize>) -> Option<usize>> Sift<'_, F> {
     }
 }
 
+#[cold]
+fn unify_whitespace(text: &mut [u8]) {
+    text.iter_mut().filter(|byte| byte.is_ascii_whitespace()).for_each(|byte| *byte = b' ');
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -123,7 +132,7 @@ mod tests {
 
         #[test]
         fn every_version_agrees_with_the_plain_one(
-            parts in prop::collection::vec("[ab]{1,9} |[ab]{1,9} |[ab]{1,9} | {1,3}|[ab123]{1,4}|[ab]{58,70}", 0..60),
+            parts in prop::collection::vec("[ab]{1,9} |[ab]{1,9} |[ab]{1,9} |[ \t\r]{1,3}|[ab123]{1,4}|[ab]{58,70}", 0..60),
         ) {
             let string = parts.concat();
             let text = string.as_bytes();

@@ -65,8 +65,9 @@ impl<V: Copy> Twins<V> {
             *free = lanes.within(lanes.load(part), b'0', b'9');
         }
         for range in fixed {
-            let first = range.start / WIDTH;
-            for (index, free) in twin.free.iter_mut().enumerate().skip(first).take(2) {
+            for (index, free) in
+                twin.free.iter_mut().enumerate().take(range.end.div_ceil(WIDTH)).skip(range.start / WIDTH)
+            {
                 let within = |at: usize| low_bits(at.saturating_sub(index * WIDTH));
                 *free &= within(range.start) | !within(range.end);
             }
@@ -111,7 +112,7 @@ mod tests {
         #[test]
         fn every_version_agrees_with_a_plain_comparison(
             line in "[ab12:]{1,340}",
-            (at, before, len) in (0..340usize, 0..9usize, 0..9usize),
+            (at, before, len) in (0..340usize, prop_oneof![0..9usize, 0..200usize], prop_oneof![0..9usize, 0..200usize]),
             byte in "[b27:]",
         ) {
             let (line, at, byte) = (line.as_bytes(), at % line.len(), byte.as_bytes()[0]);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU8, Ordering};
 use super::eight::{ROW_BITS, gather_by_eights};
 use super::{ByteSet, Kernel, Lanes, WIDTH, first_eight, low_bits, portable};
 
-/// A set of instructions. Only `all` makes a new value, so a value proves that the processor has them.
+/// A set of instructions, or 0 for none yet. Any other value comes from `all`, and so proves that the processor has them.
 #[derive(Clone, Copy)]
 pub(crate) struct Vectors(u8);
 

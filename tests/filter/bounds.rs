@@ -36,6 +36,30 @@ fn a_status_code_tells_lines_apart_that_differ_only_in_digits() {
 }
 
 #[test]
+fn no_two_sets_of_codes_merge() {
+    let closed = |level, code| format!("{{\"level\":{level},\"msg\":\"socket closed\",\"code\":{code}}}\n");
+    let exited = |code: i64| format!("2026-01-02 03:00:00 ERROR worker exited with code {code}\n");
+    let cases = [
+        (closed(30, 1000), (1001..1010).map(|code| closed(50, code)).collect::<Vec<_>>()),
+        (exited(1), [3_221_225_477, 3_221_225_495, -1_073_741_819, -1_073_741_801].map(exited).to_vec()),
+    ];
+    for (usual, odd) in cases {
+        let output = assert_as_on_the_plain_path(&(usual.repeat(300) + &odd.concat() + &usual.repeat(300)));
+        assert_keeps(&output, &odd.iter().map(|line| line.trim_end()).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_huge_array_ends_in_two_records_wherever_it_was_last_pruned() {
+    for count in (60_000..66_000).step_by(1500) {
+        let items: Vec<String> = (0..count).map(|n| n.to_string()).collect();
+        let expected = format!("[0,1,2,\"[... {} items]\",{},{},\"[... ", count - 5, count - 2, count - 1);
+        let output = filter(format!("[{}]", items.join(",")));
+        assert!(output.starts_with(&expected), "{output}");
+    }
+}
+
+#[test]
 fn runs_of_empty_lines_are_counted() {
     let input = noise(300) + &"\n".repeat(20_000) + "error: boom\n" + &noise(300);
     assert_keeps(&assert_as_on_the_plain_path(&input), &["\nerror: boom\n", "of 20601 lines cut"]);

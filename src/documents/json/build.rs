@@ -29,6 +29,7 @@ pub(super) struct Builder {
     /// Bytes of the current string that were not held.
     overflow: u64,
     prune_at: usize,
+    pub has_pruned: bool,
 }
 
 impl Builder {
@@ -168,6 +169,7 @@ impl Builder {
         self.measure_open_containers();
         let mut copies = Detail::LADDER[1..].iter().map(|&detail| pruned(&self.tree, &self.census, detail));
         let mut copy = copies.find(|copy| copy.size() < MAX_TREE_BYTES / 2).unwrap_or_default();
+        self.has_pruned = true;
         self.prune_at = (8 * copy.size()).clamp(MIN_TREE_BYTES, MAX_TREE_BYTES);
         self.stack = (0..copy.nodes.len()).filter(|&index| copy.nodes[index].is_open).collect();
         self.tree.nodes.clear();

@@ -8,9 +8,6 @@ const MAX_VALUES: u32 = 16;
 /// What is in at most one record in this many is odd.
 const ODD_SHARE: u32 = 20;
 
-/// Past this many paths, counting starts afresh.
-const MAX_PATHS: usize = 20_000;
-
 #[derive(Default)]
 pub(super) struct Census {
     paths: Vec<Path>,
@@ -46,7 +43,7 @@ impl Census {
 
     #[inline(never)]
     fn find_or_add(&mut self, hash: u64) -> u32 {
-        if self.paths.len() == MAX_PATHS {
+        if self.slots.is_full() {
             (self.paths, self.slots) = Default::default();
         }
         let slot = *self.slots.entry(hash, || self.paths.len() as u32);

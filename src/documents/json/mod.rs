@@ -69,7 +69,8 @@ impl Document for Json {
         let (for_values, for_keys) = self.allowances();
         let mut text = Vec::new();
         let mut is_cut = true;
-        for (step, &detail) in Detail::LADDER.iter().enumerate() {
+        // The first step keeps a share of each array, which means nothing once the middle of one is gone.
+        for (step, &detail) in Detail::LADDER.iter().enumerate().skip(self.parser.builder.has_pruned.into()) {
             text.clear();
             is_cut = prune::pruned(&self.parser.builder.tree, &self.parser.builder.census, detail)
                 .print(&mut text);

@@ -97,7 +97,7 @@ impl Cache {
         }
         match known {
             Some(&Known::Line { shape, opens }) if text.len() < REACH => {
-                Ok((Look { shape, opens, template, codes: mix(codes, 0) as u16 }, fields))
+                Ok((Look { shape, opens, template, codes: codes as u16 }, fields))
             }
             _ => Err(Unknown { template: bare, fields }),
         }
@@ -134,7 +134,7 @@ impl Cache {
             // Trouble past the template's reach makes another kind of line.
             template = mix(template, self.templater.template(lanes, text[REACH + at..].head(200)));
         }
-        let look = Look { shape, opens, template, codes: mix(codes, 0) as u16 };
+        let look = Look { shape, opens, template, codes: codes as u16 };
         if let [byte] = text
             && let Some(slot) = self.single_bytes.get_mut(usize::from(*byte))
         {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::text::template::Templater;
 use crate::text::{Text, mix, number, words};
-use crate::vector::{Lanes, each, first_eight, low_bits, non_digits};
+use crate::vector::Lanes;
 
 /// Which of a template's fields hold such numbers.
 #[derive(Clone, Copy, Default)]
@@ -47,10 +47,8 @@ impl CodeFields {
     pub fn values(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> u64 {
         let mut hash = 0;
         for &(index, meaning) in &self.fields[..self.count.into()] {
-            let digits = digits(field(lanes, text, templater, index));
-            let value =
-                if meaning == Meaning::TroubleCount { u64::from(digits & each(0x0f) != 0) } else { digits };
-            hash = if hash == 0 { value << 1 | 1 } else { mix(hash, value) };
+            let (value, _) = value(lanes, text, templater, index);
+            hash = mix(hash, if meaning == Meaning::TroubleCount { value.min(1) } else { value });
         }
         hash
     }
@@ -63,19 +61,15 @@ impl CodeFields {
         text: &[u8],
         templater: &Templater,
     ) -> impl Iterator<Item = Range<usize>> {
-        self.fields.into_iter().take(self.count.into()).map(move |(index, _)| {
-            let field = field(lanes, text, templater, index);
-            let start = text.len() - field.len() + usize::from(field.starts("-"));
-            start..start + non_digits(first_eight(&text[start..])).trailing_zeros() as usize / 8
-        })
+        self.fields
+            .into_iter()
+            .take(self.count.into())
+            .map(move |(index, _)| value(lanes, text, templater, index).1)
     }
 
     #[inline(always)]
     pub fn http_status(&self, lanes: impl Lanes, text: &[u8], templater: &Templater) -> Option<u16> {
-        u16::try_from(
-            number(field(lanes, text, templater, self.status_field()?)).map_or(0, |(value, _)| value),
-        )
-        .ok()
+        u16::try_from(value(lanes, text, templater, self.status_field()?).0).ok()
     }
 
     fn status_field(&self) -> Option<u8> {
@@ -83,22 +77,13 @@ impl CodeFields {
     }
 }
 
-/// The text from the start of a field on.
+/// The number that a field starts with, its sign aside, and where its digits lie.
 #[inline(always)]
-fn field<'a>(lanes: impl Lanes, text: &'a [u8], templater: &Templater, index: u8) -> &'a [u8] {
-    &text[templater.field(lanes, u32::from(index)).unwrap_or(text.len())..]
-}
-
-/// The first eight digits at most of a number, as they are written.
-#[inline(always)]
-fn digits(field: &[u8]) -> u64 {
-    let mut eight = first_eight(field);
-    if eight as u8 == b'-' {
-        std::hint::cold_path();
-        eight = first_eight(&field[1..]);
-    }
-    let others = non_digits(eight);
-    eight & low_bits(others.trailing_zeros() as usize & !7)
+fn value(lanes: impl Lanes, text: &[u8], templater: &Templater, index: u8) -> (u64, Range<usize>) {
+    let field = &text[templater.field(lanes, u32::from(index)).unwrap_or(text.len())..];
+    let unsigned = field.after("-").unwrap_or(field);
+    let (value, rest) = number(unsigned).unwrap_or((0, unsigned));
+    (value, text.len() - unsigned.len()..text.len() - rest.len())
 }
 
 fn meaning(text: &[u8], at: usize, has_status: bool) -> Option<Meaning> {
