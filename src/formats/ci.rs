@@ -58,7 +58,7 @@ impl Frame {
         if self.is_quiet() && !may_be_frame(line.own) { None } else { self.read_closely(line) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn read_closely(&mut self, line: &Line) -> Option<Role> {
         match self.state {
             State::Absent if line.text.starts_any(&["Running with gitlab-runner", "section_start:"]) => {

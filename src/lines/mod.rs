@@ -23,7 +23,7 @@ use scan::{FindLineEnds, LineEnd};
 pub(crate) use stamp::Stamp;
 
 use crate::text::Text;
-use crate::vector::{Kernel, WIDTH};
+use crate::vector::Kernel;
 
 /// One line of input, as the later stages see it.
 #[derive(Clone, Copy, Default)]
@@ -58,6 +58,7 @@ pub(crate) enum Lent<'a, 'b> {
 const RECENT_BYTES: usize = 8 << 10;
 /// Lines are found in this much at a time, so that it is still in the nearest cache when they are read.
 const BATCH_BYTES: usize = 16 << 10;
+const BATCH_LINES: usize = 1 << 10;
 
 /// Splits a stream into lines.
 #[derive(Default)]
@@ -100,9 +101,7 @@ impl Lines {
         let mut rest = input;
         while !rest.is_empty() {
             let text = rest.head(if self.unfinished.is_empty() { BATCH_BYTES } else { 0 });
-            if self.ends.len() < text.len() + WIDTH {
-                self.ends = vec![0; text.len() + WIDTH];
-            }
+            self.ends.resize(BATCH_LINES, 0);
             let count = FindLineEnds { text, ends: &mut self.ends }.run_best();
             if let ends @ [.., last] = &self.ends[..count] {
                 rest = &rest[LineEnd(*last).at() + 1..];

@@ -31,16 +31,19 @@ impl Prefixes {
     /// A quick test that most lines without a prefix fail.
     #[inline(always)]
     pub fn may_start(&self, line: &[u8], may_announce: bool) -> bool {
-        const BRACKETS: &ByteSet = &ByteSet::of("[#=");
         match *line {
             _ if self.may_be_anywhere() => true,
-            [first, ..] if STARTS.has(first) => may_announce || BRACKETS.has(first) || ends_like_a_name(line),
+            [first, second, ..] if STARTS.has(first) => match (first, second) {
+                (b'a'..=b'z' | b'A'..=b'Z', _) => may_announce || ends_like_a_name(line),
+                (b'@', b'@') | (b'#', b'#') => false,
+                _ => true,
+            },
             _ => false,
         }
     }
 
     /// The stream that `line` belongs to and the length of its prefixes, or zeros.
-    #[inline(never)]
+    #[cold]
     pub fn peel_all(&mut self, line: &[u8], may_announce: bool, number: u64) -> (u32, usize) {
         let (mut source, mut len) = self.peel(line, may_announce);
         let is_sample = number <= SAMPLED_LINES && !matches!(line, [b' ', b'!'..=b'~', ..]);
@@ -55,6 +58,9 @@ impl Prefixes {
 
     #[inline(always)]
     fn peel(&mut self, line: &[u8], may_announce: bool) -> (u32, usize) {
+        if line.starts_any(&["@@", "##"]) {
+            return (0, 0);
+        }
         let found = line
             .first()
             .filter(|&&first| STARTS.has(first))

@@ -46,10 +46,10 @@ impl LineEnd {
     }
 }
 
-/// Writes each line's [`LineEnd`] to the front of `ends`, and counts them.
+/// Writes each line's [`LineEnd`] to the front of `ends`, as far as there is room, and counts them.
 pub(super) struct FindLineEnds<'a> {
     pub text: &'a [u8],
-    /// At least a window longer than `text`.
+    /// At least a window long.
     pub ends: &'a mut [u32],
 }
 
@@ -61,7 +61,9 @@ impl Kernel for FindLineEnds<'_> {
         let mut found = Found { ends: self.ends, count: 0, has_control: false, is_odd: false };
         let (whole, rest) = self.text.as_chunks::<WIDTH>();
         for (index, bytes) in whole.iter().enumerate() {
-            found.add(lanes, bytes, index * WIDTH);
+            if found.add(lanes, bytes, index * WIDTH).is_none() {
+                return found.count;
+            }
         }
         found.add(lanes, rest, whole.len() * WIDTH);
         found.count
@@ -77,14 +79,16 @@ struct Found<'a> {
 }
 
 impl Found<'_> {
+    /// Adds the lines that end in a window, if there is room.
     #[inline(always)]
-    fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) {
+    fn add(&mut self, lanes: impl Lanes, bytes: &[u8], offset: usize) -> Option<()> {
         let window = lanes.load(bytes);
         let (feeds, special) = (lanes.equal(window, b'\n'), lanes.among(bytes, SPECIAL));
-        let slots = &mut self.ends[self.count..self.count + WIDTH];
+        let slots = self.ends.get_mut(self.count..self.count + WIDTH)?;
         self.count += feeds.count_ones() as usize;
         if special == 0 && !self.is_odd && !self.has_control {
-            return lanes.list(feeds, [0, 0], offset as u32, slots);
+            lanes.list(feeds, [0, 0], offset as u32, slots);
+            return Some(());
         }
         let (controls, odd);
         let returns = lanes.equal(window, b'\r');
@@ -93,6 +97,7 @@ impl Found<'_> {
             (!feeds).carrying_add(returns | lanes.equal(window, 0x1b), self.has_control);
         (odd, self.is_odd) = (!feeds).carrying_add(special & !(returns & feeds >> 1), self.is_odd);
         lanes.list(feeds, [controls, odd], offset as u32, slots);
+        Some(())
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) struct Sniffer {
     stream: Source,
     /// The others, the longest silent first.
     waiting: Vec<Source>,
-    cache: Cache,
+    cache: Box<Cache>,
     frame: ci::Frame,
     forced: Option<Type>,
     lines_by_type: [u64; REGISTRY.len()],
@@ -210,7 +210,7 @@ impl Sniffer {
     }
 
     /// Each step of a CI job runs tools of its own.
-    #[inline(never)]
+    #[cold]
     fn follow_frame(&mut self, line: &Line, role: Role) -> Role {
         if matches!(role, Role::Step(Step::Title | Step::Untitled | Step::Exit)) {
             self.stream = Source::new(self.stream.source, Type::GENERIC);

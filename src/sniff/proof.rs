@@ -75,7 +75,7 @@ impl Proof {
         self.is_recognised = self.is_log() && kind != Type::GENERIC;
     }
 
-    #[inline(never)]
+    #[cold]
     fn add(&mut self, line: &Line, role: Role, shape: Option<Shape>, kind: Type) {
         let weight = self.weight(line, role, shape);
         self.score = (self.score + weight).max(FLOOR);

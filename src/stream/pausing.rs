@@ -1,6 +1,8 @@
 //! What goes out when the input pauses.
 
 use super::{Mode, Moment, Stream, sink};
+use crate::ceiling::Ceiling;
+use crate::marker::Closing;
 use crate::{Recall, Type};
 
 impl Stream {
@@ -18,8 +20,9 @@ impl Stream {
     }
 
     fn preview(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
-        let start = out.len();
+        let (start, must_wait) = (out.len(), self.has_no_room_for_a_document());
         match &self.mode {
+            Mode::Document(document) if document.can_be_written() && must_wait => {}
             Mode::Document(document) if document.can_be_written() => {
                 self.write_document(Moment::Waiting, out)
             }
@@ -32,6 +35,15 @@ impl Stream {
         } else {
             self.preview_log(out, recall);
         }
+    }
+
+    /// A document is written once, so under a small budget it waits for the room that the end has.
+    fn has_no_room_for_a_document(&mut self) -> bool {
+        let (Some(budget), Some(ceiling)) = (self.options.budget, Ceiling::new(&self.options)) else {
+            return false;
+        };
+        ceiling.room_for_now(self.past.spent, true).tokens < Closing::MAX_TOKENS
+            && self.exceeds(budget / 2, Moment::Waiting)
     }
 
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {

@@ -71,9 +71,10 @@ fn is_prose(line: &str) -> bool {
             .chars()
             .all(|c| !c.is_ascii() || c.is_alphabetic() || c == '\'')
     };
-    let words: Vec<&str> =
-        line.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).collect();
-    !words.is_empty() && words.iter().copied().filter(is_word).count() * 10 >= words.len() * 7
+    let tokens = line.split_whitespace().filter(|token| token.contains(char::is_alphanumeric));
+    let (all, words) =
+        tokens.fold((0, 0), |(all, words), token| (all + 1, words + usize::from(is_word(&token))));
+    all > 0 && words * 10 >= all * 7
 }
 
 pub(super) fn is_list_item(line: &str) -> bool {

@@ -98,7 +98,7 @@ fn ends_sentence(text: &str) -> bool {
     let word = text.rsplit(' ').next().unwrap_or(text).trim_end_matches(['.', '!', '?']);
     let is_list_number = word.len() + 1 == text.trim_start().len() && word.parse::<u32>().is_ok();
     let is_abbreviation = ["e.g", "i.e", "vs", "cf", "etc", "approx", "incl"].contains(&word);
-    !(word.is_empty() || is_list_number || is_abbreviation)
+    !(word.is_empty() || text.ends_with("[...") || is_list_number || is_abbreviation)
 }
 
 #[cfg(test)]
@@ -110,6 +110,7 @@ mod tests {
         let line = "1. Run `a. b` now. Use ints, e.g. cents, in cart.py. git add . is fine";
         let expected = ["1. Run `a. b` now. ", "Use ints, e.g. cents, in cart.py. ", "git add . is fine"];
         assert_eq!(sentences(line), expected);
+        assert_eq!(sentences("Never touch a.py[... clipped]"), ["Never touch a.py[... clipped]"]);
     }
 
     #[test]

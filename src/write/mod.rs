@@ -8,7 +8,7 @@ use books::Books;
 
 use crate::ceiling::Size;
 use crate::clip;
-use crate::lines::Line;
+use crate::lines::{Line, Stamp, uncoloured};
 use crate::marker::{self, Closing};
 use crate::select::Rank;
 use crate::select::store::{Gap, Item, Texts, Tie};
@@ -245,7 +245,10 @@ impl Writer {
     pub fn end_unfinished(&mut self, line: &Line, room: Option<Size>, out: &mut Vec<u8>) {
         let shown = self.unfinished.take().unwrap_or_default();
         let mut rest = Vec::new();
-        if let Some(more) = line.shown.strip_prefix(&shown[..]) {
+        // What was shown may since have turned out to be columns before a stamp.
+        let whole = uncoloured(line.raw.strip_suffix(b"\r").unwrap_or(line.raw));
+        let with_stamp = || whole.strip_prefix(&shown[..]).filter(|_| line.stamp == Stamp::Ci);
+        if let Some(more) = line.shown.strip_prefix(&shown[..]).or_else(with_stamp) {
             self.closing.trimmed |= clip::line(more, clip::ERROR, &mut rest) || line.clipped;
             if !more.is_empty() && room.is_some_and(|room| !room.holds(&rest)) {
                 rest.clear();

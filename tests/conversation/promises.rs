@@ -17,7 +17,10 @@ pub fn hold_for(bytes: &[u8]) {
     let rulings = ["constraints", "decisions"].iter().flat_map(|list| facts[list].as_array().unwrap());
     let lines: Vec<&str> = rulings.flat_map(|quote| quote["text"].as_str().unwrap().lines()).collect();
     for text in [compact(Layer::Micro), compact(Layer::Auto), compact(Layer::Full), note] {
-        assert!(lines.iter().all(|line| text.contains(line.trim())), "{lines:?}\n{text}");
+        assert!(
+            lines.iter().all(|line| text.contains(line.trim().trim_end_matches("[... clipped]"))),
+            "{lines:?}\n{text}"
+        );
     }
 
     if conversation.client() == Client::Claude {

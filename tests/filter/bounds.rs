@@ -126,3 +126,22 @@ fn a_prompt_of_a_program_that_cargo_runs_shows_at_a_pause() {
     filter.idle(&mut out, || None);
     assert!(out.ends_with(b"Welcome\nName? "), "{}", String::from_utf8_lossy(&out));
 }
+
+#[test]
+fn a_document_waits_for_the_end_if_half_of_the_budget_is_too_little() {
+    let input = format!("[{}0]\n", "{\"id\":1234567},".repeat(200));
+    let options = options(|options| options.budget = Some(140));
+    let output = run_split(input.as_bytes(), &options, &[input.len()], true).bytes;
+    assert!(output.starts_with(b"[{\"id\":1234567},"), "{}", String::from_utf8_lossy(&output));
+    assert!(serde_json::from_slice::<serde_json::Value>(&output).is_ok());
+}
+
+#[test]
+fn a_prompt_that_turns_out_to_be_columns_before_a_stamp_is_continued() {
+    let (start, line) = (noise(300), "Build the docs\tSet up\t2026-06-03T14:07:11.0816844Z Current state\n");
+    let output =
+        run_split((start.clone() + line).as_bytes(), &Options::default(), &[start.len() + 10], true).bytes;
+    let output = String::from_utf8_lossy(&output);
+    assert_keeps(&output, &[line]);
+    assert_eq!(output.matches("Current state").count(), 1);
+}

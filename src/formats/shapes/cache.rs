@@ -42,15 +42,17 @@ pub(crate) struct Cache {
 }
 
 impl Cache {
-    pub fn new() -> Cache {
-        Cache {
+    /// Boxed, since each move of it would touch new pages of the stack.
+    #[inline(never)]
+    pub fn new() -> Box<Cache> {
+        Box::new(Cache {
             templater: Templater::new(),
             known: Memory::default(),
             twins: Twins::new(),
             single_bytes: [None; 128],
             last: (0, Look { shape: Shape::Plain, opens: None, template: 0, codes: 0 }),
             has_just_learned: false,
-        }
+        })
     }
 
     #[inline]
