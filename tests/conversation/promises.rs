@@ -16,11 +16,12 @@ pub fn hold_for(bytes: &[u8]) {
     let facts = serde_json::to_value(&audit).unwrap();
     let rulings = ["constraints", "decisions"].iter().flat_map(|list| facts[list].as_array().unwrap());
     let lines: Vec<&str> = rulings.flat_map(|quote| quote["text"].as_str().unwrap().lines()).collect();
+    // The lightest layer has an answer apart from its question, and a long line whole.
+    let own_words = |line: &str| {
+        line.split(" [in answer to: ").flat_map(|part| part.split("[... clipped]")).next().unwrap().to_owned()
+    };
     for text in [compact(Layer::Micro), compact(Layer::Auto), compact(Layer::Full), note] {
-        assert!(
-            lines.iter().all(|line| text.contains(line.trim().trim_end_matches("[... clipped]"))),
-            "{lines:?}\n{text}"
-        );
+        assert!(lines.iter().all(|line| text.contains(own_words(line).trim())), "{lines:?}\n{text}");
     }
 
     if conversation.client() == Client::Claude {
