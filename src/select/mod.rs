@@ -31,7 +31,7 @@ use steps::CiStep;
 
 pub(crate) use rank::Rank;
 use rarity::Rarity;
-use store::Store;
+use store::{Item, Store};
 
 use crate::ceiling::{Ceiling, Size};
 use crate::text::Memory;
@@ -155,12 +155,17 @@ impl Select {
 
     /// Bytes that are sure to be cut, though no marker says so yet.
     pub fn unmarked_savings(&self) -> u64 {
-        let gaps = self
-            .store
-            .items
-            .iter()
-            .filter(|item| item.is_gap && item.first > self.writer.books().shown_through);
-        gaps.map(|gap| u64::from(gap.bytes).saturating_sub(store::MIN_GAP_BYTES.into())).sum()
+        let books = self.writer.books();
+        let gaps = self.store.items.iter().filter(|item| item.is_gap && item.last > books.shown_through);
+        // A gap may have grown over lines that a pause has shown.
+        let unshown = |gap: &Item| {
+            if gap.first > books.shown_through {
+                gap.bytes.into()
+            } else {
+                gap.end.saturating_sub(books.offset)
+            }
+        };
+        gaps.map(|gap| unshown(gap).saturating_sub(store::MIN_GAP_BYTES.into())).sum()
     }
 
     /// Starts a new run of cut lines, since all so far are dealt with.

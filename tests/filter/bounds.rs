@@ -145,3 +145,13 @@ fn a_prompt_that_turns_out_to_be_columns_before_a_stamp_is_continued() {
     assert_keeps(&output, &[line]);
     assert_eq!(output.matches("Current state").count(), 1);
 }
+
+#[test]
+fn a_pause_before_the_first_step_does_not_cost_the_last_line() {
+    let script = lines(60, |n| format!("install {} and {}", word(n), word(n + 100)));
+    let input = noise(40) + "##[group]Run make\n" + &script + "the last line\n";
+    for cuts in [&[][..], &[10, 1400]] {
+        let output = run_split(input.as_bytes(), &Options::default(), cuts, true).bytes;
+        assert_keeps(&String::from_utf8_lossy(&output), &["\nthe last line\n"]);
+    }
+}
