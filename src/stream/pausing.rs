@@ -48,7 +48,9 @@ impl Stream {
 
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let Mode::Log(log) = &mut self.mode else { return };
-        let (is_proven, prompt) = (log.is_proven(), log.prompt());
+        // A line that has been started must be ended, if only by a marker.
+        let can_end_a_line = self.options.budget.is_none_or(|budget| budget >= Closing::MAX_TOKENS);
+        let (is_proven, prompt) = (log.is_proven(), log.prompt().filter(|_| can_end_a_line));
         let is_shown = log.preview(prompt.is_some(), sink(&mut self.gate, out));
         // In a CI log, everything waits for the end of its step.
         if log.main_type() == Type::CI && self.gate.is_some() {

@@ -1,6 +1,6 @@
 //! Input that goes past a bound, or down a fast path, comes out as it should.
 
-use squeeze::{Filter, Options, Pattern};
+use squeeze::{Filter, Options, Pattern, Type, estimate_tokens};
 
 use crate::promises::run_split;
 use crate::support::{assert_cuts, assert_keeps, filter, filter_with, lines, noise, options, word};
@@ -149,9 +149,23 @@ fn a_prompt_that_turns_out_to_be_columns_before_a_stamp_is_continued() {
 #[test]
 fn a_pause_before_the_first_step_does_not_cost_the_last_line() {
     let script = lines(60, |n| format!("install {} and {}", word(n), word(n + 100)));
-    let input = noise(40) + "##[group]Run make\n" + &script + "the last line\n";
-    for cuts in [&[][..], &[10, 1400]] {
+    let input = noise(40)
+        + "Setting up\nfor the job\nto come\nnow\n##[group]Run make\n"
+        + &script
+        + "the last line\n";
+    for cuts in [&[][..], &[10, 1418, 1700]] {
         let output = run_split(input.as_bytes(), &Options::default(), cuts, true).bytes;
         assert_keeps(&String::from_utf8_lossy(&output), &["\nthe last line\n"]);
+    }
+}
+
+#[test]
+fn a_tiny_budget_holds_though_a_line_starts_before_a_pause() {
+    let input = "Name? and then many more words than there is room for\n";
+    for budget in 1..60 {
+        let options =
+            options(|options| (options.budget, options.content_type) = (Some(budget), Type::named("cargo")));
+        let output = run_split(input.repeat(20).as_bytes(), &options, &[1, 6], true).bytes;
+        assert!(estimate_tokens(&output) <= budget, "{budget}: {}", String::from_utf8_lossy(&output));
     }
 }
