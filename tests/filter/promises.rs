@@ -139,7 +139,9 @@ fn gap(line: &str) -> Option<(usize, usize)> {
 /// Whether the pieces of `shown`, between its markers, stand in `line` in order.
 fn is_shown_as(mut line: &[u8], mut shown: &[u8]) -> bool {
     if find(shown, b"[... ").is_none() {
-        return without_stamp(line) == without_stamp(shown)
+        // A line's own text may end in what looks like a stamp, and is no blank line for that.
+        return line == shown
+            || without_stamp(line) == without_stamp(shown) && !without_stamp(shown).is_empty()
             || without_stamp(line) == shown
             || find(line, b"^[[").is_some() && find(line, shown).is_some();
     }
