@@ -166,6 +166,7 @@ fn without_stamp(line: &[u8]) -> &[u8] {
     };
     // `gh` puts a job and a step before the stamp, and their names may hold anything.
     let third_column = line.splitn(3, |&b| b == b'\t').nth(2).filter(|_| !line.starts_with(b"20"));
+    let third_column = third_column.map(|rest| rest.strip_prefix("\u{feff}".as_bytes()).unwrap_or(rest));
     let after_columns = third_column.filter(|rest| rest.len() > 27).map(|rest| line.len() - rest.len() + 27);
     after_columns
         .into_iter()
