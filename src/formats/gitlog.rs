@@ -106,8 +106,10 @@ impl GitLog {
         if let Some(author) = text.after("Author:") {
             self.author = author.split_while(|b| b != b'<').0.trim_ascii().to_vec();
         } else if let Some(date) = text.after("Date:").or(text.after("AuthorDate:")) {
-            for part in day(date).into_iter().filter(|_| !self.has_date) {
-                self.header.extend(b" ".iter().chain(part));
+            if !self.has_date {
+                for part in day(date) {
+                    self.header.extend(b" ".iter().chain(part));
+                }
             }
             self.has_date = true;
         } else if text.is_empty() {

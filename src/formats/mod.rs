@@ -140,9 +140,9 @@ impl Type {
     /// The first type whose tool's output `line` may start.
     #[inline(never)]
     pub(crate) fn opened_by(line: &Line) -> Option<Type> {
-        let opens: [bool; REGISTRY.len()] =
-            std::array::from_fn(|index| REGISTRY[index].tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
-        opens.iter().position(|&opens| opens).map(|index| Type(index as u8))
+        let index =
+            REGISTRY.iter().position(|entry| entry.tool.as_ref().is_some_and(|tool| (tool.opens)(line)));
+        index.map(|index| Type(index as u8))
     }
 
     /// Whether it is read as a whole, rather than line by line.

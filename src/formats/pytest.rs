@@ -209,7 +209,7 @@ fn without_percent(text: &[u8]) -> &[u8] {
 fn dots(text: &[u8]) -> Option<&[u8]> {
     const NO_RESULT: &ByteSet = &ByteSet::of(".sxXFE").others();
     let results = without_percent(text);
-    let file = &results[..results.index_of(" ").unwrap_or(results.len())];
+    let file = results.first_word();
     let dots = if file.ends(".py") { results[file.len()..].trim_ascii_start() } else { results };
     (!dots.is_empty() && !NO_RESULT.is_in(dots)).then_some(dots)
 }

@@ -19,7 +19,6 @@ impl<const CARETS: bool> Kernel for StripColours<'_, CARETS> {
         let (mut rest, mut len, mut earlier_starts, mut is_in_code) = (self.text, 0, 0u64, false);
         loop {
             let window = lanes.load(rest);
-
             let starts = if CARETS {
                 lanes.equal(window, b'^') & brackets(lanes, rest, 1) & brackets(lanes, rest, 2)
             } else {

@@ -1,10 +1,11 @@
 //! A parsed markdown file: its sections, passages and other parts, each with its place in the source.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::ops::Range;
 
 use super::passage::{Passage, Place, Sentence};
+pub(super) use crate::text::fingerprint;
 
 pub(super) struct Document<'a> {
     pub source: &'a str,
@@ -153,10 +154,6 @@ impl Document<'_> {
 fn starting_in<'a, T>(items: &'a [T], range: &Range<usize>, start: impl Fn(&T) -> usize) -> &'a [T] {
     let before = |offset| items.partition_point(|item| start(item) < offset);
     &items[before(range.start)..before(range.end)]
-}
-
-pub(super) fn fingerprint(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// The runs of letters and digits in `text`, in lower case, with one space between them.

@@ -7,7 +7,6 @@
 mod allowance;
 mod block;
 mod body;
-
 mod choose;
 mod ending;
 mod fit;
@@ -25,12 +24,10 @@ pub(crate) mod store;
 
 use allowance::{Allowance, Purse};
 use block::Block;
-
 use judge::Judge;
-use steps::CiStep;
-
 pub(crate) use rank::Rank;
 use rarity::Rarity;
+use steps::CiStep;
 use store::{Item, Store};
 
 use crate::ceiling::{Ceiling, Size};
@@ -82,7 +79,6 @@ struct Seen {
 struct Rules {
     keep: Vec<Pattern>,
     drop: Vec<Pattern>,
-
     keeps_context: bool,
     keeps_variants: bool,
     keeps_test_output: bool,

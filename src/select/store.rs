@@ -402,14 +402,14 @@ pub(crate) struct Gap {
 
 impl Gap {
     #[inline(always)]
-    fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Gap {
+    pub fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Gap {
         let mut gap = Gap::default();
         items.into_iter().for_each(|item| gap.add(item));
         gap
     }
 
     #[inline(always)]
-    pub fn add(&mut self, item: &Item) {
+    fn add(&mut self, item: &Item) {
         (self.last, self.end, self.bytes) = (item.last, item.end, self.bytes.saturating_add(item.bytes));
         self.changes =
             (self.changes.0.saturating_add(item.changes.0), self.changes.1.saturating_add(item.changes.1));

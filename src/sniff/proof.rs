@@ -128,7 +128,7 @@ impl Proof {
             _ if is_listing(text) => LIKE_CONTENT,
             _ if line.indent == 0 && self.repeats_lead(text) => 3,
             _ if is_prose(text) => -4,
-            _ if is_activity(text) && text.ends("...") => 20,
+            _ if text.ends("...") && is_activity(text) => 20,
             _ if is_activity(text) => 8,
             (Some(Shape::Alarm), _) => 2,
             _ if self.score > DOUBT => -2,

@@ -20,12 +20,9 @@ impl Stream {
     }
 
     fn preview(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
-        let (start, must_wait) = (out.len(), self.has_no_room_for_a_document());
+        let start = out.len();
         match &self.mode {
-            Mode::Document(document) if document.can_be_written() && must_wait => {}
-            Mode::Document(document) if document.can_be_written() => {
-                self.write_document(Moment::Waiting, out)
-            }
+            Mode::Document(document) if document.can_be_written() => self.preview_document(out),
             Mode::Document(document) if !document.is_certain() => self.replay(None, out),
             _ => {}
         }
@@ -37,13 +34,21 @@ impl Stream {
         }
     }
 
+    fn preview_document(&mut self, out: &mut Vec<u8>) {
+        if !self.has_no_room_for_a_document() {
+            self.write_document(Moment::Waiting, out);
+        }
+    }
+
     /// A document is written once, so under a small budget it waits for the room that the end has.
     fn has_no_room_for_a_document(&mut self) -> bool {
-        let (Some(budget), Some(ceiling)) = (self.options.budget, Ceiling::new(&self.options)) else {
-            return false;
-        };
+        let Some(ceiling) = Ceiling::new(&self.options) else { return false };
         ceiling.room_for_now(self.past.spent, true).tokens < Closing::MAX_TOKENS
-            && self.exceeds(budget / 2, Moment::Waiting)
+            && self.is_over_half_the_budget()
+    }
+
+    fn is_over_half_the_budget(&mut self) -> bool {
+        self.options.budget.is_some_and(|budget| self.exceeds(budget / 2, Moment::Waiting))
     }
 
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
@@ -63,9 +68,7 @@ impl Stream {
         if is_only_noise && self.may_cut(Moment::Waiting) {
             return;
         }
-        let is_over_half =
-            self.options.budget.is_some_and(|budget| self.exceeds(budget / 2, Moment::Waiting));
-        if !is_over_half {
+        if !self.is_over_half_the_budget() {
             self.release_raw(prompt.clone(), out);
         } else if is_proven && self.is_over_budget() {
             self.open(out);

@@ -1,7 +1,7 @@
 //! Hashes of text, and a bounded table of them.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, Hash, Hasher};
 
 use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
@@ -18,6 +18,11 @@ pub(crate) fn hash_onto(so_far: u64, bytes: &[u8]) -> u64 {
     let mut hasher = FoldHasher::with_seed(so_far ^ 0x4528_21e6_38d0_1377, SharedSeed::global_fixed());
     hasher.write(bytes);
     hasher.finish()
+}
+
+/// A hash that is the same in every run, so that reports are too.
+pub(crate) fn fingerprint(value: impl Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// Combines two hashes. The order matters.

@@ -9,8 +9,7 @@ pub(crate) mod template;
 mod twins;
 pub(crate) mod words;
 
-pub(crate) use memory::{Memory, hash, hash_onto, mix};
-
+pub(crate) use memory::{Memory, fingerprint, hash, hash_onto, mix};
 pub(crate) use sift::hash_tokens;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
@@ -118,7 +117,6 @@ impl Text for [u8] {
     fn first_word(&self) -> &[u8] {
         const SPACE: &ByteSet = &ByteSet::of(" ");
         // Most words are short enough to be found without a call.
-
         let spaces_zeroed = first_eight(self) ^ each(b' ');
         match spaces_zeroed.wrapping_sub(each(1)) & !spaces_zeroed & each(0x80) {
             0 => &self[..SPACE.first_in(self)],

@@ -1,14 +1,9 @@
 //! Small things done to text throughout this module.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, Hash};
 
 use crate::estimate_tokens;
-
-/// A hash that is the same in every run, so that reports are too.
-pub(super) fn fingerprint(value: impl Hash) -> u64 {
-    foldhash::quality::FixedState::default().hash_one(value)
-}
+pub(super) use crate::text::fingerprint;
 
 pub(super) fn tokens(text: &str) -> usize {
     estimate_tokens(text.as_bytes())

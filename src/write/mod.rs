@@ -137,12 +137,8 @@ impl Writer {
     /// Writes a marker for the run, or the run itself if that is no dearer.
     fn write_gap(&mut self, run: &[Item], texts: &Texts, out: &mut Vec<u8>) {
         let lines = || run.iter().filter(|item| item.rank != Rank::Furniture);
-        let (mut gap, mut count) = (Gap::default(), 0);
-        for item in lines() {
-            gap.add(item);
-            count += 1;
-        }
-        self.closing.trimmed |= count < run.len();
+        let gap = Gap::of(lines());
+        self.closing.trimmed |= run.iter().any(|item| item.rank == Rank::Furniture);
         let Some(first) = lines().next().map(|item| item.first.max(self.books.shown_through + 1)) else {
             return;
         };

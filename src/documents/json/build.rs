@@ -7,7 +7,7 @@ use crate::Pattern;
 use crate::text::{hash_onto, mix};
 
 /// No more of a string is held. A longer key or number is read as text.
-pub(super) const MAX_TOKEN_BYTES: usize = 2048;
+const MAX_TOKEN_BYTES: usize = 2048;
 /// The tree is first pruned when it grows to this size.
 const MAX_TREE_BYTES: usize = 3 << 20;
 /// After that it is pruned sooner, while it is still in the processor's cache.

@@ -3,7 +3,6 @@
 use super::Shape;
 use super::codes::CodeFields;
 use crate::Type;
-
 use crate::lines::Line;
 use crate::text::template::{REACH, Templater};
 use crate::text::{Memory, Text, Twins, hash, mix, words};
