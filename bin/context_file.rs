@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
-use squeeze::markdown::MAX_BYTES;
+use squeeze_markdown::MAX_BYTES;
 
 /// The text of `path`, or of standard input for `-`.
 pub fn read(path: &Path) -> anyhow::Result<String> {

@@ -17,39 +17,7 @@
 //! assert_eq!(out, b"[... lines 1-500]\ntest result: ok. 500 passed; 0 failed\n[... 500 of 501 lines cut]\n");
 //! ```
 
-mod ceiling;
-mod clip;
-mod documents;
-mod explain;
-mod filter;
-mod formats;
-mod lines;
-mod log;
-mod marker;
-mod options;
-mod select;
-mod sniff;
-mod stream;
-mod text;
-mod tokens;
-mod vector;
-mod write;
-
-// These serve the `squeeze` command alone, and are not part of the API.
-#[doc(hidden)]
-pub mod markdown;
-#[doc(hidden)]
-pub mod shell;
-#[doc(hidden)]
-pub mod transcript;
-
-pub use filter::{Filter, Recall, Report};
-pub use options::{ClientLimits, Level, Options, Pattern, PatternError, Type};
-pub use tokens::estimate_tokens;
-
-/// Settings that make a property test repeatable and quick.
-#[cfg(test)]
-fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
-}
+#[doc(inline)]
+pub use squeeze_filter::{
+    ClientLimits, Filter, Level, Options, Pattern, PatternError, Recall, Report, Type, estimate_tokens,
+};

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use squeeze::estimate_tokens;
-use squeeze::transcript::{Audit, Repeated, Wasted, counted, turns};
+use squeeze_transcript::{Audit, Repeated, Wasted, counted, turns};
 
 use super::Target;
 use super::session::Session;

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, ensure};
-use squeeze::transcript::{Conversation, Note, Repository};
+use squeeze_transcript::{Conversation, Note, Repository};
 
 use super::{Target, printable};
 use crate::{atomic, git, term};

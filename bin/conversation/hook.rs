@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use serde::Deserialize;
 use serde_json::json;
-use squeeze::transcript::Audit;
+use squeeze_transcript::Audit;
 
 use super::session::Session;
 use super::{audit, handoff, printable};

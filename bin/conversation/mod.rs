@@ -12,7 +12,7 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use squeeze::transcript::Conversation;
+use squeeze_transcript::Conversation;
 
 use crate::term;
 

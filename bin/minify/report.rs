@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use similar::{Algorithm, ChangeTag, TextDiff};
 use squeeze::estimate_tokens;
-use squeeze::markdown::{Category, Finding, Loss, SectionReport};
+use squeeze_markdown::{Category, Finding, Loss, SectionReport};
 
 use super::change::Change;
 use crate::term::{self, Colour, Style, grouped};

@@ -1,6 +1,6 @@
 //! The options with which a test runner is asked for more than its results.
 
-use squeeze::shell::file_name;
+use squeeze_shell::file_name;
 
 /// Whether a simple command asks to see what passing tests print.
 pub fn asks_for_detail(words: &[String]) -> bool {
@@ -29,7 +29,7 @@ fn pytest_shows_output(flag: &str) -> bool {
 #[cfg(test)]
 mod tests {
     fn asks(command: &str) -> bool {
-        let commands = squeeze::shell::parse(command).unwrap().commands;
+        let commands = squeeze_shell::parse(command).unwrap().commands;
         commands.iter().any(|command| super::asks_for_detail(&command.words))
     }
 

@@ -4,10 +4,10 @@
 
 #![no_main]
 
-#[path = "../../tests/filter/promises.rs"]
+#[path = "../../crates/filter/tests/filter/promises.rs"]
 mod promises;
 
-use squeeze::{ClientLimits, Level, Options, Pattern, Type};
+use squeeze_filter::{ClientLimits, Level, Options, Pattern, Type};
 
 /// Stands for a long word, so that short cases reach the limits on the length of a line.
 const LONG: u8 = 0xf8;

@@ -4,10 +4,10 @@
 
 #![no_main]
 
-#[path = "../../tests/filter/promises.rs"]
+#[path = "../../crates/filter/tests/filter/promises.rs"]
 mod promises;
 
-use squeeze::{Level, Options, Type};
+use squeeze_filter::{Level, Options, Type};
 
 libfuzzer_sys::fuzz_target!(|case: &[u8]| {
     let Some((text, &[frame, flags, budget, first, second])) = case.split_last_chunk::<5>() else { return };

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use squeeze::shell::{Output, claude_call, parse};
+use squeeze_shell::{Output, claude_call, parse};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     claude_call(text);

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use squeeze::Options;
-use squeeze::transcript::{Client, Conversation, Layer, Repository};
+use squeeze_transcript::{Client, Conversation, Layer, Repository};
 
 pub fn hold_for(bytes: &[u8]) {
     let Ok(conversation) = Conversation::read(Cursor::new(bytes.to_vec())) else { return };

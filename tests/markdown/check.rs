@@ -1,6 +1,6 @@
 //! `squeeze minify --check`.
 
-use squeeze::markdown::{Kind, check};
+use squeeze_markdown::{Kind, check};
 
 use crate::common::Sandbox;
 

@@ -124,7 +124,7 @@ fn a_symlink_stays_a_symlink() {
 #[test]
 fn a_bad_file_gets_a_clear_error_and_the_others_are_still_written() {
     let sandbox = Sandbox::new();
-    let huge = vec![b'a'; squeeze::markdown::MAX_BYTES + 1];
+    let huge = vec![b'a'; squeeze_markdown::MAX_BYTES + 1];
     for (bytes, cause) in [
         (&b"a\n\n\n\0"[..], "binary"),
         (b"a\n\n\ncaf\xe9", "line 4 is not UTF-8"),

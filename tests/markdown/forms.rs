@@ -1,7 +1,7 @@
 //! `squeeze minify --agent`, `--tier` and `--section`.
 
 use squeeze::estimate_tokens;
-use squeeze::markdown::{for_agent, rules_and_steps, summary};
+use squeeze_markdown::{for_agent, rules_and_steps, summary};
 
 use crate::SKILL;
 use crate::common::Sandbox;
@@ -88,5 +88,5 @@ fn a_section_comes_with_its_subsections_and_link_definitions() {
             .contains("no section \"rollback\"; it has: Release; When to use;")
     );
     let text = "# A\n[x], [x]\n# B\n[x]: /y\n";
-    assert_eq!(squeeze::markdown::section(text, "a").unwrap(), "# A\n[x], [x]\n\n[x]: /y\n");
+    assert_eq!(squeeze_markdown::section(text, "a").unwrap(), "# A\n[x], [x]\n\n[x]: /y\n");
 }

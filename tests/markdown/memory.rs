@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use squeeze::markdown::{Problem, Role, minify};
+use squeeze_markdown::{Problem, Role, minify};
 
 use crate::common::Sandbox;
 

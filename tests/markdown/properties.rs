@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use squeeze::estimate_tokens;
-use squeeze::markdown::{Role, for_agent, minify};
+use squeeze_markdown::{Role, for_agent, minify};
 
 use crate::promises::hold_for;
 use crate::{PLAN, SKILL};

@@ -1,6 +1,6 @@
 //! What each category loses and keeps.
 
-use squeeze::markdown::{Category, Minified, Problem, Role, minify};
+use squeeze_markdown::{Category, Minified, Problem, Role, minify};
 
 use crate::PLAN;
 

@@ -1,0 +1,265 @@
+//! Small questions about the bytes of one line, shared by the stages.
+
+pub(crate) mod content;
+mod memory;
+pub(crate) mod place;
+mod sift;
+mod starts;
+pub(crate) mod template;
+mod twins;
+pub(crate) mod words;
+
+pub(crate) use memory::{Memory, hash, hash_onto, mix};
+pub(crate) use sift::hash_tokens;
+pub(crate) use starts::Prefixes;
+use starts::Starts;
+pub(crate) use twins::Twins;
+
+use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, each, first_eight};
+
+/// String-like tests on bytes, with needles written as ordinary literals.
+pub(crate) trait Text {
+    fn starts(&self, prefix: &str) -> bool;
+    fn starts_any(&self, prefixes: &impl Starts) -> bool;
+    fn ends(&self, suffix: &str) -> bool;
+    fn ends_any(&self, suffixes: &[&str]) -> bool;
+    fn is(&self, other: &str) -> bool;
+    fn is_any(&self, others: &[&str]) -> bool;
+    fn after(&self, prefix: &str) -> Option<&[u8]>;
+    fn index_of(&self, needle: &str) -> Option<usize>;
+    fn has(&self, needle: &str) -> bool;
+    fn has_any(&self, needles: &[&str]) -> bool;
+    /// What follows the first `needle`.
+    fn past(&self, needle: &str) -> Option<&[u8]>;
+    /// The leading bytes that pass `test`, and the rest.
+    fn split_while(&self, test: impl Fn(u8) -> bool) -> (&[u8], &[u8]);
+    /// What follows one or more leading digits.
+    fn after_number(&self) -> Option<&[u8]>;
+    /// What comes before the first space.
+    fn first_word(&self) -> &[u8];
+    /// What follows the leading whitespace.
+    fn unindented(&self) -> &[u8];
+    /// The first `len` bytes at most.
+    fn head(&self, len: usize) -> &[u8];
+    /// The parts between runs of whitespace.
+    fn tokens(&self) -> impl Iterator<Item = &[u8]>;
+}
+
+impl Text for [u8] {
+    #[inline(always)]
+    fn starts(&self, prefix: &str) -> bool {
+        self.starts_with(prefix.as_bytes())
+    }
+
+    #[inline(always)]
+    fn starts_any(&self, prefixes: &impl Starts) -> bool {
+        prefixes.match_start_of(self)
+    }
+
+    #[inline(always)]
+    fn ends(&self, suffix: &str) -> bool {
+        self.ends_with(suffix.as_bytes())
+    }
+
+    #[inline(always)]
+    fn ends_any(&self, suffixes: &[&str]) -> bool {
+        let Some(&last) = self.last() else { return false };
+        // This is worked out when the program is compiled, and one test then turns most text away.
+        let mut lasts = 0u64;
+        for suffix in suffixes {
+            lasts |= 1 << (suffix.as_bytes()[suffix.len() - 1] % 64);
+        }
+        if suffixes.len() > 2 && lasts >> (last % 64) & 1 == 0 {
+            return false;
+        }
+        for suffix in suffixes {
+            if suffix.as_bytes()[suffix.len() - 1] == last && self.ends(suffix) {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn is(&self, other: &str) -> bool {
+        self == other.as_bytes()
+    }
+
+    #[inline(always)]
+    fn is_any(&self, others: &[&str]) -> bool {
+        for other in others {
+            if self.is(other) {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn after(&self, prefix: &str) -> Option<&[u8]> {
+        self.strip_prefix(prefix.as_bytes())
+    }
+
+    /// Lines are short, so looking for the needle's two ends beats building a searcher.
+    #[inline(always)]
+    fn index_of(&self, needle: &str) -> Option<usize> {
+        let mut at = 0;
+        loop {
+            at += FindEnds::of(needle, &self[at..]).run_best()?;
+            if self[at..].starts(needle) {
+                return Some(at);
+            }
+            at += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn first_word(&self) -> &[u8] {
+        const SPACE: &ByteSet = &ByteSet::of(" ");
+        // Most words are short enough to be found without a call.
+        let spaces_zeroed = first_eight(self) ^ each(b' ');
+        match spaces_zeroed.wrapping_sub(each(1)) & !spaces_zeroed & each(0x80) {
+            0 => &self[..SPACE.first_in(self)],
+            zeros => &self[..zeros.trailing_zeros() as usize / 8],
+        }
+    }
+
+    #[inline(always)]
+    fn unindented(&self) -> &[u8] {
+        let mut rest = self;
+        while let Some(&eight) = rest.first_chunk() {
+            let others = u64::from_le_bytes(eight) ^ each(b' ');
+            if others != 0 {
+                rest = &rest[others.trailing_zeros() as usize / 8..];
+                break;
+            }
+            rest = &rest[8..];
+        }
+        if matches!(rest, [b'!'..=0xff, ..]) { rest } else { rest.trim_ascii_start() }
+    }
+
+    #[inline(always)]
+    fn has(&self, needle: &str) -> bool {
+        self.index_of(needle).is_some()
+    }
+
+    #[inline(always)]
+    fn has_any(&self, needles: &[&str]) -> bool {
+        for needle in needles {
+            if self.has(needle) {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn past(&self, needle: &str) -> Option<&[u8]> {
+        self.index_of(needle).map(|at| &self[at + needle.len()..])
+    }
+
+    #[inline(always)]
+    fn split_while(&self, test: impl Fn(u8) -> bool) -> (&[u8], &[u8]) {
+        self.split_at(self.iter().position(|&b| !test(b)).unwrap_or(self.len()))
+    }
+
+    #[inline(always)]
+    fn after_number(&self) -> Option<&[u8]> {
+        let (digits, rest) = self.split_while(|b| b.is_ascii_digit());
+        (!digits.is_empty()).then_some(rest)
+    }
+
+    #[inline(always)]
+    fn head(&self, len: usize) -> &[u8] {
+        &self[..len.min(self.len())]
+    }
+
+    #[inline(always)]
+    fn tokens(&self) -> impl Iterator<Item = &[u8]> {
+        NOT_WHITESPACE.runs(self).map(|token| &self[token])
+    }
+}
+
+pub(crate) const WHITESPACE: &ByteSet = &ByteSet::of(" \t\n\r\x0c");
+pub(crate) const NOT_WHITESPACE: &ByteSet = &WHITESPACE.others();
+
+/// Finds the first place that has a needle's first and last byte.
+struct FindEnds<'a> {
+    text: &'a [u8],
+    first: u8,
+    last: u8,
+    /// How far apart the two are, which is less than a window.
+    span: u8,
+}
+
+impl FindEnds<'_> {
+    #[inline(always)]
+    fn of<'a>(needle: &str, text: &'a [u8]) -> FindEnds<'a> {
+        let needle = needle.as_bytes().head(WIDTH / 2);
+        FindEnds { text, first: needle[0], last: needle[needle.len() - 1], span: needle.len() as u8 - 1 }
+    }
+}
+
+impl Kernel for FindEnds<'_> {
+    type Output = Option<usize>;
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> Option<usize> {
+        let mut rest = self.text;
+        loop {
+            let window = lanes.load(rest);
+            let found = lanes.equal(window, self.first) & lanes.equal(window, self.last) >> self.span;
+            if found != 0 {
+                return Some(self.text.len() - rest.len() + found.trailing_zeros() as usize);
+            } else if rest.len() <= WIDTH {
+                return None;
+            }
+            rest = &rest[WIDTH - usize::from(self.span)..];
+        }
+    }
+}
+
+/// The value of the leading digits, and the rest.
+#[inline(always)]
+pub(crate) fn number(text: &[u8]) -> Option<(u64, &[u8])> {
+    let (mut value, mut rest) = (0u64, text);
+    while let [digit @ b'0'..=b'9', later @ ..] = rest {
+        (value, rest) = (value.min(u64::MAX / 16) * 10 + u64::from(digit - b'0'), later);
+    }
+    (rest.len() < text.len()).then_some((value, rest))
+}
+
+/// How many line feeds it has.
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+/// The nearest index at or before `at` that does not split a UTF-8 character.
+pub(crate) fn char_start(text: &[u8], at: usize) -> usize {
+    let at = at.min(text.len());
+    let is_start = |&i: &usize| text.get(i).is_none_or(|b| b & 0xc0 != 0x80);
+    (at.saturating_sub(3)..=at).rev().find(is_start).unwrap_or(at)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Text;
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn searches_agree_with_those_of_str(text in "a{0,70}[ab]{0,70}[ab !]{0,40}", needle in "[ab ]{1,5}") {
+            prop_assert_eq!(text.as_bytes().index_of(&needle), text.find(&needle));
+            prop_assert_eq!(text.as_bytes().first_word().len(), text.find(' ').unwrap_or(text.len()));
+        }
+
+        #[test]
+        fn whitespace_is_that_of_str(text in " {0,20}[a \t\r\n\x0b\x0c\0]{0,150}") {
+            prop_assert_eq!(text.as_bytes().unindented(), text.trim_ascii_start().as_bytes());
+            prop_assert!(text.as_bytes().tokens().eq(text.split_ascii_whitespace().map(str::as_bytes)));
+        }
+    }
+}

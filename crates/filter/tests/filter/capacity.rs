@@ -1,0 +1,128 @@
+//! Input that fills the store or the gate.
+
+use std::ops::Range;
+
+use squeeze_filter::{ClientLimits, Level, Options};
+
+use crate::promises::check_all;
+use crate::support::{
+    Live, assert_cuts, assert_keeps, at, buried, filter, filter_with, lines, noise, options, passes, remark,
+    step, word,
+};
+
+/// Checks the promises with pauses on both sides of each limit, and returns the output without pauses.
+fn checked(input: &str, options: &Options) -> String {
+    check_all(input.as_bytes(), options, &[300_000, 700_001, (1 << 20) - 1, (1 << 20) + 1]);
+    filter_with(input, options)
+}
+
+/// Distinct errors, of about 250 bytes each.
+fn errors(count: usize) -> String {
+    let path = "folder/".repeat(30);
+    lines(count, |n| format!("{path}a.c:{n}:1: error: no member named {}", word(n)))
+}
+
+/// Unknown lines that have nothing in common, of about 1,000 bytes each.
+fn chatter(numbers: Range<usize>) -> String {
+    numbers.map(|n| format!("{} {}\n", remark(n), word(n).repeat(330))).collect()
+}
+
+#[test]
+fn a_log_with_nothing_to_cut_in_its_first_mebibyte_is_cut_later() {
+    let output = checked(&(errors(4300) + &buried("error: boom")), &Options::default());
+    assert_eq!(output.matches("no member").count(), 4300);
+    assert_keeps(&output, &["error: boom", "[... lines 4302-4499]"]);
+}
+
+#[test]
+fn a_ceiling_keeps_the_first_errors_and_the_end_of_more_than_the_store_holds() {
+    let input = errors(4300) + "4300 errors generated.\n";
+    let client = ClientLimits { success_bytes: 30_000, failure_bytes: 10_000 };
+    for ceiling in
+        [options(|options| options.budget = Some(2000)), options(|options| options.client = Some(client))]
+    {
+        let output = checked(&input, &ceiling);
+        assert_keeps(&output, &[&word(0), &word(15), "4300 errors generated.", "errors too"]);
+        assert!(output.len() < 10_000);
+    }
+}
+
+#[test]
+fn a_passing_step_that_fills_the_store_gives_way_to_the_failing_one() {
+    let padding = "and so on ".repeat(25);
+    let chatter = lines(2500, |n| format!("{} {} {} {padding}", word(n), word(n * 7), word(n * 13)));
+    let step = |name: &str, body: &str| format!("##[group]Run {name}\n##[endgroup]\n{body}{}", noise(50));
+    let failure = format!("error: boom\n\n{chatter}##[error]Process completed with exit code 1.\n");
+    let job = step("first", "") + &step("setup", &chatter) + &step("make test", &failure);
+    let output = checked(&job, &Options::default());
+    assert_keeps(&output, &["Run make test", "error: boom", "exit code 1"]);
+    assert_cuts(&output, &["Run setup"]);
+    assert!(output.len() < 5000, "{output}");
+}
+
+#[test]
+fn a_hunk_that_fills_the_store_keeps_every_changed_line() {
+    let padding = "word ".repeat(40);
+    let body = lines(2000, |n| format!("+added {n} {padding}\n {padding}\n {padding}"));
+    let diff = format!("diff --git a/a b/a\n@@ -1,4000 +1,6000 @@\n{body}");
+    assert_eq!(checked(&diff, &Options::default()).matches("+added").count(), 2000);
+}
+
+#[test]
+fn a_test_whose_output_fills_the_store_keeps_its_failure() {
+    let padding = "word ".repeat(200);
+    let printed = lines(700, |n| format!("    a_test.go:9: saw {} {padding}", word(n)));
+    let input =
+        format!("=== RUN   TestA\n{printed}    a_test.go:12: got 1, want 2\n--- FAIL: TestA (0.00s)\nFAIL\n");
+    assert_keeps(&checked(&input, &Options::default()), &["got 1, want 2", "--- FAIL: TestA"]);
+}
+
+#[test]
+fn a_cut_that_would_not_pay_is_not_made_after_the_first_mebibyte() {
+    let input = errors(4300) + &passes(4) + "error: boom\n";
+    assert!(filter(&input) == input);
+}
+
+#[test]
+fn a_nul_just_after_the_first_mebibyte_does_not_mean_binary() {
+    let mut input = errors(4300) + &buried("error: boom");
+    input.insert((1 << 20) + 100, '\0');
+    assert!(filter(&input).contains("[... lines 4302-4499]"));
+}
+
+#[test]
+fn a_hunk_loses_its_context_unless_it_is_longer_than_a_mebibyte() {
+    for (count, is_held) in [(1000, true), (1030, false)] {
+        let context = lines(count, |_| " word".repeat(204));
+        let hunk = format!("@@ -1,{0} +1,{0} @@\n-old\n{context}+new\n", count + 1);
+        let output = filter(passes(400) + "error: boom\ndiff --git a/a b/a\n" + &hunk);
+        assert_eq!(output.matches(" word\n").count(), if is_held { 0 } else { count });
+    }
+}
+
+#[test]
+fn errors_that_fill_half_of_the_store_do_not_wait_for_the_end_of_their_step() {
+    let body = passes(800) + &chatter(0..50) + &errors(1000) + "\n" + &chatter(50..250);
+    let so_far = Live::new(options(|options| options.level = Level::Hard)).feed(&step("make", &body));
+    assert_eq!(so_far.matches("no member").count(), 1000);
+}
+
+#[test]
+fn a_heading_outlasts_a_full_store() {
+    let chatter = chatter(0..600);
+    let output = at(Level::Hard, &format!("{}/app/src/cart.js\n{chatter}\n\nerror: boom\n", noise(400)));
+    assert_keeps(&output, &["/app/src/cart.js\n[... lines 402-1001]\nerror: boom"]);
+}
+
+#[test]
+fn a_spent_allowance_grows_back_as_input_goes_by() {
+    let warnings = |from: usize| lines(200, |n| format!("warning: {}", remark(from + n))) + "\n";
+    for (filler, kept) in [(0, 0..5), (550, 50..100)] {
+        let filler = format!("  ✓ {}\n", "parses this ".repeat(80)).repeat(filler);
+        let input =
+            format!("{}error: one\n\n{filler}error: two\n\n{}error: three\n", warnings(0), warnings(200));
+        let count =
+            filter(passes(60) + &input).split_once("error: two").unwrap().1.matches("warning").count();
+        assert!(kept.contains(&count), "{count}");
+    }
+}

@@ -1,0 +1,295 @@
+//! Claude Code: records form a tree through `parentUuid`, and the live branch ends at the last one.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::{Reader, call_named, non_empty, settle, starts_with_any, tools};
+use crate::json::{Json, Object};
+use crate::model::{Body, Call, Entry, History, Outcome, TaskChange, Usage};
+use crate::source::Record;
+use crate::text::fingerprint;
+
+/// How the client starts the text that it sends in the user's name.
+const NOT_TYPED: &[&str] = &[
+    "<command-name>",
+    "<local-command-",
+    "<bash-input>",
+    "<bash-stdout>",
+    "<bash-stderr>",
+    "<task-notification>",
+    "<ide_opened_file>",
+    "<ide_selection>",
+    "<user-prompt-submit-hook>",
+    "[Request interrupted by user",
+];
+
+pub(super) fn wrote(record: &Object<'_>) -> bool {
+    matches!(&*record.string("type"), "user" | "assistant")
+        && record.object("message").get("content").is_present()
+}
+
+/// Splits "Exit code 1\n..." into the status and the output.
+pub(super) fn exit_status(result: &str) -> Option<(i64, &str)> {
+    let rest = result.strip_prefix("Exit code ")?;
+    let (status, output) = rest.split_once('\n').unwrap_or((rest, ""));
+    Some((status.parse().ok()?, output))
+}
+
+pub(super) fn typed_text(prompt: String) -> String {
+    if prompt.starts_with("<command-message>") {
+        // Of a slash command, only the arguments are the user's. Those of our own name a topic.
+        let inside = |tag: &str| prompt.split_once(&format!("<{tag}>"))?.1.split("</command-").next();
+        let is_ours = matches!(inside("command-name"), Some("/headroom" | "/compress-session"));
+        return inside("command-args").filter(|_| !is_ours).unwrap_or_default().to_owned();
+    }
+    let mut parts = prompt.split("<system-reminder>");
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.split_once("</system-reminder>").map_or(part, |(_, after)| after));
+    std::iter::once(first).chain(rest).collect()
+}
+
+/// One record of the tree. Ids are fingerprints.
+struct Node {
+    parent: Parent,
+    /// The model response that this record is a block of.
+    response: Option<u64>,
+    is_boundary: bool,
+    entries: Range<usize>,
+}
+
+enum Parent {
+    Root,
+    Named(u64),
+    /// The record does not say, so the one before it stands in.
+    Previous,
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    history: History,
+    nodes: Vec<Node>,
+    by_uuid: HashMap<u64, usize>,
+    leaf: Option<usize>,
+    /// For each compaction's node, the records that it left in the context.
+    preserved: HashMap<usize, Vec<u64>>,
+    /// Whether this is a subagent's own file, as its first message tells.
+    is_sidechain: Option<bool>,
+    /// Where the latest response starts among the entries, to update its usage.
+    response: Option<(u64, usize)>,
+    directory: String,
+}
+
+impl Reader for Tree {
+    fn read(&mut self, record: &Record<'_>) {
+        let fields = &record.fields;
+        let (kind, uuid) = (fields.string("type"), fields.string("uuid"));
+        let is_message = matches!(&*kind, "user" | "assistant");
+        if uuid.is_empty() && !is_message {
+            return;
+        }
+        let is_sidechain = fields.get("isSidechain").is_true();
+        if is_sidechain != *self.is_sidechain.get_or_insert(is_sidechain) {
+            return;
+        }
+        self.note_place(fields);
+
+        let (start, mut response) = (self.history.entries.len(), None);
+        let is_boundary = kind == "system" && fields.string("subtype") == "compact_boundary";
+        match &*kind {
+            "user" => self.user(record),
+            "assistant" => response = self.assistant(record),
+            "attachment" => self.attachment(record),
+            _ if is_boundary => {
+                let kept = fields.object("compactMetadata").object("preservedMessages").get("uuids").items();
+                let kept = kept.iter().map(|uuid| fingerprint(uuid.string())).collect();
+                self.preserved.insert(self.nodes.len(), kept);
+            }
+            _ => {}
+        }
+        let parent = fields.get("parentUuid").or(fields.get("logicalParentUuid"));
+        let parent = match parent.is_present() {
+            true => Parent::Named(fingerprint(parent.string())),
+            false if is_boundary || fields.get("parentUuid").0.is_empty() => Parent::Previous,
+            false => Parent::Root,
+        };
+        if is_message || is_boundary {
+            self.leaf = Some(self.nodes.len());
+        } else if let (Parent::Named(parent), "attachment" | "system") = (&parent, &*kind)
+            && self.by_uuid.contains_key(parent)
+        {
+            self.leaf = Some(self.nodes.len());
+        }
+        self.by_uuid.insert(fingerprint(uuid), self.nodes.len());
+        self.nodes.push(Node { parent, response, is_boundary, entries: start..self.history.entries.len() });
+    }
+
+    fn finish(mut self: Box<Self>) -> History {
+        let live = self.live_nodes();
+        let boundaries = || (0..live.len()).filter(|&at| live[at] && self.nodes[at].is_boundary);
+        let (compactions, boundary) = (boundaries().count(), boundaries().next_back().unwrap_or(0));
+        let preserved = self.preserved.get(&boundary).into_iter().flatten();
+        let preserved: HashSet<usize> =
+            preserved.filter_map(|uuid| self.by_uuid.get(uuid).copied()).collect();
+
+        let mut history = std::mem::take(&mut self.history);
+        history.compactions = compactions;
+        let mut owners =
+            self.nodes.iter().enumerate().flat_map(|(at, node)| node.entries.clone().map(move |_| at));
+        history.entries.retain_mut(|entry| {
+            let owner = owners.next().unwrap_or_default();
+            // A preserved response's usage still describes the context before the compaction.
+            let is_preserved = preserved.contains(&owner) && !matches!(entry.body, Body::Response(_));
+            entry.in_context = owner >= boundary || is_preserved;
+            history.abandoned_calls += usize::from(!live[owner] && entry.call().is_some());
+            live[owner]
+        });
+        history
+    }
+}
+
+impl Tree {
+    fn live_nodes(&self) -> Vec<bool> {
+        let mut live = vec![false; self.nodes.len()];
+        let mut next = self.leaf;
+        while let Some(at) = next.filter(|&at| !live[at]) {
+            live[at] = true;
+            next = match self.nodes[at].parent {
+                Parent::Root => None,
+                // If the parent's line is broken, all that came before it still counts.
+                Parent::Named(uuid) => {
+                    self.by_uuid.get(&uuid).copied().filter(|&p| !live[p]).or(at.checked_sub(1))
+                }
+                Parent::Previous => at.checked_sub(1),
+            };
+        }
+        // Parallel calls fork the tree, so the walk can miss some blocks of a response.
+        let responses: HashSet<u64> =
+            self.nodes.iter().zip(&live).filter_map(|(node, live)| node.response.filter(|_| *live)).collect();
+        for (node, live) in self.nodes.iter().zip(&mut live) {
+            *live |= node.response.is_some_and(|response| responses.contains(&response));
+        }
+        live
+    }
+
+    fn note_place(&mut self, fields: &Object<'_>) {
+        let (directory, branch) = (fields.string("cwd"), fields.string("gitBranch"));
+        if !directory.is_empty() && directory != self.directory {
+            self.directory = directory.into_owned();
+            self.history.directory.get_or_insert_with(|| self.directory.clone());
+        }
+        if !matches!(&*branch, "" | "HEAD") && self.history.branch.as_deref() != Some(&branch) {
+            self.history.branch = non_empty(branch);
+        }
+    }
+
+    fn push(&mut self, body: Body) {
+        self.history.entries.push(Entry::new(body));
+    }
+
+    fn user(&mut self, record: &Record<'_>) {
+        self.response = self.response.filter(|(id, _)| *id != fingerprint(""));
+        let content = record.fields.object("message").get("content");
+        if !content.is_array() {
+            return self.user_text(record, content);
+        }
+        for block in content.items() {
+            let block = block.object();
+            match &*block.string("type") {
+                "tool_result" => self.result(record, &block),
+                "text" => self.user_text(record, block.get("text")),
+                _ => {}
+            }
+        }
+    }
+
+    fn user_text(&mut self, record: &Record<'_>, text: Json<'_>) {
+        let (span, typed) = (record.span(text), typed_text(text.content().text));
+        self.push(if record.fields.get("isCompactSummary").is_true() {
+            Body::Summary(span)
+        } else if record.fields.get("isMeta").is_true()
+            || typed.trim().is_empty()
+            || starts_with_any(&typed, NOT_TYPED)
+        {
+            Body::Injected(span)
+        } else {
+            Body::Prompt(span)
+        });
+    }
+
+    fn attachment(&mut self, record: &Record<'_>) {
+        let (attachment, rendered) = (record.fields.object("attachment"), record.fields.get("rendered"));
+        // What the user types while the model is working.
+        if attachment.string("type") == "queued_command"
+            && matches!(&*attachment.string("commandMode"), "" | "prompt")
+        {
+            self.user_text(record, attachment.get("prompt"));
+        } else if rendered.is_present() {
+            self.push(Body::Injected(record.span(rendered)));
+        }
+    }
+
+    fn assistant(&mut self, record: &Record<'_>) -> Option<u64> {
+        let message = record.fields.object("message");
+        let content = message.get("content");
+        // The client's own notices, such as a failed request, pose as responses.
+        if message.string("model") == "<synthetic>" {
+            return None;
+        }
+        let (id, usage) = (fingerprint(message.string("id")), message.object("usage"));
+        let count = |key| usage.get(key).count().unwrap_or(0);
+        let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"].map(count);
+        let input = input.into_iter().fold(0, usize::saturating_add);
+        let start = Body::Response(Usage { input, output: count("output_tokens") });
+        match self.response {
+            Some((open, at)) if open == id => self.history.entries[at].body = start,
+            _ => {
+                self.response = Some((id, self.history.entries.len()));
+                self.push(start);
+            }
+        }
+        if !content.is_array() {
+            self.push(Body::Reply(record.span(content)));
+        }
+        for block in content.items() {
+            let block = block.object();
+            match &*block.string("type") {
+                "text" => self.push(Body::Reply(record.span(block.get("text")))),
+                "tool_use" => {
+                    let (tool, input) = (block.string("name").into_owned(), block.get("input"));
+                    let actions = vec![tools::action(&tool, input, &self.directory)];
+                    let (id, input) = (block.string("id").into_owned(), record.span(input));
+                    self.push(Body::Call(Box::new(Call { id, tool, input, result: None, actions })));
+                }
+                _ => {}
+            }
+        }
+        // Ids repeat where a transcript was pieced together, so a response is known by its place.
+        self.response.map(|(_, at)| at as u64)
+    }
+
+    fn result(&mut self, record: &Record<'_>, block: &Object<'_>) {
+        let Some(call) = call_named(&mut self.history.entries, &block.string("tool_use_id")) else { return };
+        let content = block.get("content");
+        call.result = Some(record.span(content));
+        let is_running = content.0.starts_with("\"Command running in background");
+        let mut outcome = if is_running { Outcome::Running } else { Outcome::Done };
+        if block.get("is_error").is_true() {
+            let text = content.content().text;
+            let is_denied = record.fields.get("toolDenialKind").is_present()
+                || starts_with_any(
+                    &text,
+                    &["Permission to use", "The user doesn't want to", "[Request interrupted"],
+                );
+            let status = exit_status(&text).map(|(status, _)| status);
+            outcome = if is_denied { Outcome::Denied } else { Outcome::Failed(status) };
+        }
+        let action = &mut call.actions[0];
+        settle(action, outcome, content.0);
+        if let Some(TaskChange::Add(task)) = &mut action.tasks {
+            // "Task #2 created successfully: ..."
+            let text = content.content().text;
+            task.id =
+                text.split('#').nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default().into();
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Codex CLI: `response_item` records are what the model saw, and `event_msg` records say what ran.
+
+use std::borrow::Cow;
+
+use super::{Reader, call_named, non_empty, settle, shell, starts_with_any, tools};
+use crate::json::{Json, Object};
+use crate::model::{Action, Body, Call, Entry, Goal, History, Kind, Outcome, Usage};
+use crate::source::Record;
+
+/// How the client starts the text that it sends in the user's name.
+const NOT_TYPED: &[&str] = &[
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md instructions",
+    "<turn_aborted>",
+    "<user_shell_command>",
+    "<subagent_notification>",
+    "<skill>",
+    "<hook_prompt",
+    "<image",
+    "</image>",
+];
+
+pub(super) fn wrote(record: &Object<'_>) -> bool {
+    matches!(&*record.string("type"), "session_meta" | "response_item") && record.get("payload").is_present()
+}
+
+/// Splits "Chunk ID: ...\nProcess exited with code 1\n...\nOutput:\n..." into the head and the rest.
+fn split_head(result: &str) -> (&str, &str) {
+    let has_head = starts_with_any(result, &["Chunk ID:", "Exit code:", "Wall time", "Script "]);
+    result.split_once("\nOutput:\n").filter(|_| has_head).unwrap_or(("", result))
+}
+
+pub(super) fn command_output(result: &str) -> Cow<'_, str> {
+    let (_, body) = split_head(result);
+    // A script prints each command's result as a line of JSON.
+    let unwrap =
+        |line| Object::parse(line).map(|chunk| chunk.get("output")).filter(|text| text.0.starts_with('"'));
+    let chunks: Option<Vec<_>> = body.lines().map(|line| unwrap(line).map(Json::string)).collect();
+    chunks.map_or(body.into(), |chunks| chunks.concat().into())
+}
+
+fn reported_outcome(result: &str) -> Outcome {
+    let (head, body) = split_head(result);
+    let in_head = head.lines().find_map(|line| {
+        line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))?.parse().ok()
+    });
+    let in_body = || {
+        let chunk = Object::parse(body)?;
+        chunk.get("exit_code").or(chunk.object("metadata").get("exit_code")).number()
+    };
+    let first_line = body.lines().next().unwrap_or_default();
+    let is_error = head.starts_with("Script failed") || (head.is_empty() && first_line.contains(" failed"));
+    match in_head.or_else(in_body) {
+        Some(status) => from_status(status),
+        None if head.contains("Process running") => Outcome::Running,
+        None if (is_error || head.is_empty())
+            && (body.contains("ejected") || body.starts_with("aborted")) =>
+        {
+            Outcome::Denied
+        }
+        None if is_error => Outcome::Failed(None),
+        None => Outcome::Done,
+    }
+}
+
+fn from_status(status: i64) -> Outcome {
+    if status == 0 { Outcome::Done } else { Outcome::Failed(Some(status)) }
+}
+
+#[derive(Default)]
+pub(super) struct Rollout {
+    history: History,
+    directory: String,
+    /// Where the latest response starts among the entries, and whether more of it may follow.
+    response: Option<usize>,
+    is_responding: bool,
+    /// The call whose output has not come yet.
+    open_call: String,
+    /// What the events say that the open call did.
+    observed: Vec<Action>,
+}
+
+impl Reader for Rollout {
+    fn read(&mut self, record: &Record<'_>) {
+        let payload = || record.fields.object("payload");
+        match &*record.fields.string("type") {
+            "session_meta" | "turn_context" => {
+                let payload = payload();
+                self.directory =
+                    non_empty(payload.string("cwd")).unwrap_or(std::mem::take(&mut self.directory));
+                let history = &mut self.history;
+                history.directory = history.directory.take().or(non_empty(&*self.directory));
+                history.branch = non_empty(payload.object("git").string("branch")).or(history.branch.take());
+            }
+            "response_item" => self.item(record, &payload()),
+            "event_msg" => self.event(&payload()),
+            "token_usage_record" => {
+                self.note_usage(&payload().object("usage"));
+                self.is_responding = false;
+            }
+            "compacted" => {
+                let payload = payload();
+                self.history
+                    .entries
+                    .iter_mut()
+                    .rev()
+                    .take_while(|e| e.in_context)
+                    .for_each(|e| e.in_context = false);
+                self.history.compactions += 1;
+                (self.response, self.is_responding) = (None, false);
+                self.push(Body::Summary(record.span(payload.get("message"))));
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(self: Box<Self>) -> History {
+        self.history
+    }
+}
+
+impl Rollout {
+    fn push(&mut self, body: Body) {
+        self.history.entries.push(Entry::new(body));
+    }
+
+    fn respond(&mut self) {
+        if !std::mem::replace(&mut self.is_responding, true) {
+            self.response = Some(self.history.entries.len());
+            self.push(Body::Response(Usage::default()));
+        }
+    }
+
+    fn note_usage(&mut self, usage: &Object<'_>) {
+        let start = self.response.and_then(|at| self.history.entries.get_mut(at));
+        if let (Some(start), Some(input)) = (start, usage.get("input_tokens").count()) {
+            start.body =
+                Body::Response(Usage { input, output: usage.get("output_tokens").count().unwrap_or(0) });
+        }
+    }
+
+    fn item(&mut self, record: &Record<'_>, item: &Object<'_>) {
+        match &*item.string("type") {
+            "message" if item.string("role") == "assistant" => {
+                self.respond();
+                self.push(Body::Reply(record.span(item.get("content"))));
+            }
+            "message" => {
+                self.is_responding = false;
+                for part in item.get("content").items() {
+                    let text = part.content().text;
+                    let is_typed = item.string("role") == "user"
+                        && !text.is_empty()
+                        && !starts_with_any(&text, NOT_TYPED);
+                    self.push(if is_typed { Body::Prompt } else { Body::Injected }(record.span(part)));
+                }
+            }
+            "reasoning" => self.respond(),
+            "function_call" | "custom_tool_call" => {
+                self.respond();
+                let (tool, input) =
+                    (item.string("name").into_owned(), item.get("arguments").or(item.get("input")));
+                let arguments = item.string("arguments");
+                let arguments = if arguments.is_empty() { input } else { Json(arguments.trim()) };
+                let actions = vec![tools::action(&tool, arguments, &self.directory)];
+                self.open_call = item.string("call_id").into_owned();
+                self.observed.clear();
+                let (id, input) = (self.open_call.clone(), record.span(input));
+                self.push(Body::Call(Box::new(Call { id, tool, input, result: None, actions })));
+            }
+            "function_call_output" | "custom_tool_call_output" => {
+                self.is_responding = false;
+                let Some(call) = call_named(&mut self.history.entries, &item.string("call_id")) else {
+                    return;
+                };
+                let output = item.get("output");
+                call.result = Some(record.span(output));
+                if call.id == self.open_call && !self.observed.is_empty() {
+                    call.actions = std::mem::take(&mut self.observed);
+                    // So that any script that runs settles an earlier one that would not.
+                    call.actions.iter_mut().for_each(|action| action.goals.push(Goal::of(&call.tool)));
+                } else if !call.failed() {
+                    settle(&mut call.actions[0], reported_outcome(&output.content().text), output.0);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn event(&mut self, event: &Object<'_>) {
+        match &*event.string("type") {
+            "item_completed" => self.completed(&event.object("item")),
+            "token_count" => {
+                let info = event.object("info");
+                self.note_usage(&info.object("last_token_usage"));
+                self.history.window = info.get("model_context_window").count().or(self.history.window);
+            }
+            "thread_rolled_back" => {
+                let entries = &mut self.history.entries;
+                let prompts =
+                    (0..entries.len()).rev().filter(|&at| matches!(entries[at].body, Body::Prompt(_)));
+                let cut =
+                    prompts.take(event.get("num_turns").count().unwrap_or(0)).last().unwrap_or(entries.len());
+                self.history.abandoned_calls +=
+                    entries.drain(cut..).filter(|entry| entry.call().is_some()).count();
+                (self.response, self.is_responding) = (None, false);
+            }
+            _ => {}
+        }
+    }
+
+    fn completed(&mut self, item: &Object<'_>) {
+        let mut action = match &*item.string("type") {
+            "CommandExecution" => {
+                let directory = item.string("cwd");
+                let directory = directory.strip_prefix("file://").filter(|path| !path.contains('%'));
+                shell::action(&tools::command_line(item.get("command")), directory.unwrap_or(&self.directory))
+            }
+            "FileChange" => {
+                let paths: Vec<_> = item.object("changes").fields().map(|(path, _)| path).collect();
+                tools::edit(paths.iter().map(AsRef::as_ref), item.get("changes"), &self.directory)
+            }
+            _ => return,
+        };
+        let outcome = match (&*item.string("status"), item.get("exit_code").number()) {
+            ("declined", _) => Outcome::Denied,
+            (_, Some(status)) => from_status(status),
+            ("failed", None) => Outcome::Failed(None),
+            _ => Outcome::Done,
+        };
+        let output = item.get("aggregated_output").0;
+        // A direct call has the event's id, and may end long after its first output. A script's has not.
+        match call_named(&mut self.history.entries, &item.string("id")) {
+            Some(call) if call.kind() != Kind::Other => settle(&mut call.actions[0], outcome, output),
+            _ => {
+                settle(&mut action, outcome, output);
+                self.observed.push(action);
+            }
+        }
+    }
+}

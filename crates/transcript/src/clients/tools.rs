@@ -1,0 +1,115 @@
+//! What a call to each client's tools does.
+
+use super::shell;
+use crate::json::{Json, Object};
+use crate::model::{Action, Excerpt, Goal, Kind, Lines, Task, TaskChange};
+use crate::text::{clip, fingerprint, resolve};
+
+/// How much of a command, pattern or task is held for reports.
+pub(super) const MAX_SUBJECT_BYTES: usize = 500;
+/// Claude Code and Gemini CLI show this many lines when no limit is given.
+const DEFAULT_READ_LINES: usize = 2_000;
+
+pub(super) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
+    let fields = input.object();
+    let first_of = |keys: &[&str]| keys.iter().map(|key| fields.string(key)).find(|text| !text.is_empty());
+    let path = || first_of(&["file_path", "absolute_path", "notebook_path", "path"]).unwrap_or_default();
+    let plain = |kind, subject: &str| Action {
+        kind,
+        subject: clip(subject, MAX_SUBJECT_BYTES).into_owned(),
+        key: key(tool, input),
+        goals: vec![Goal::of(tool)],
+        ..Action::default()
+    };
+    let planning = |change| Action { tasks: Some(change), ..plain(Kind::Other, "") };
+    match tool {
+        "Bash" | "exec_command" | "shell" | "shell_command" | "run_shell_command" => {
+            let directory = resolve(directory, &first_of(&["workdir", "dir_path"]).unwrap_or_default());
+            shell::action(&command_line(fields.get("command").or(fields.get("cmd"))), &directory)
+        }
+        "Read" | "read_file" => {
+            let path = resolve(directory, &path());
+            let (goals, read) = (vec![Goal::of(&path)], plain(Kind::Read, &path));
+            Action { goals, reads: vec![Excerpt { path, lines: lines_read(&fields) }], ..read }
+        }
+        "Grep"
+        | "Glob"
+        | "LS"
+        | "WebSearch"
+        | "grep_search"
+        | "search_file_content"
+        | "glob"
+        | "list_directory"
+        | "google_web_search"
+        | "grep_files"
+        | "list_dir" => {
+            plain(Kind::Search, &first_of(&["pattern", "query", "path", "dir_path"]).unwrap_or_default())
+        }
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "replace" | "write_file" => {
+            edit([&*path()], input, directory)
+        }
+        "apply_patch" => edit(patched_files(&fields.get("input").or(input).string()), input, directory),
+        "TodoWrite" | "write_todos" | "update_plan" => {
+            let list = fields.get("todos").or(fields.get("plan")).items();
+            planning(TaskChange::Replace(list.iter().map(|item| task(&item.object())).collect()))
+        }
+        "TaskCreate" => planning(TaskChange::Add(task(&fields))),
+        "TaskUpdate" => {
+            let (id, text) =
+                (fields.get("taskId").0.trim_matches('"').into(), fields.string("subject").into());
+            planning(TaskChange::Update(Task { id, text, status: fields.string("status").into() }))
+        }
+        "AskUserQuestion" | "ask_user" | "request_user_input" => plain(Kind::Ask, ""),
+        "ExitPlanMode" => plain(Kind::Plan, ""),
+        "exec" => plain(Kind::Other, &input.string()),
+        _ => plain(Kind::Other, &first_of(&["description", "url", "query", "skill"]).unwrap_or_default()),
+    }
+}
+
+pub(super) fn edit<'a>(paths: impl IntoIterator<Item = &'a str>, input: Json<'_>, directory: &str) -> Action {
+    let writes: Vec<String> = paths.into_iter().map(|path| resolve(directory, path)).collect();
+    let goals = writes.iter().map(|path| Goal::of(("edit", path))).collect();
+    let subject = clip(&writes.join(", "), MAX_SUBJECT_BYTES).into_owned();
+    Action { kind: Kind::Edit, subject, key: key("edit", input), goals, writes, ..Action::default() }
+}
+
+/// The files that a patch in Codex's format changes.
+pub(super) fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
+    patch.lines().filter_map(move |line| headers.iter().find_map(|header| line.strip_prefix(header)))
+}
+
+/// A command given as a string, or as `["bash", "-lc", STRING]`.
+pub(super) fn command_line(command: Json<'_>) -> String {
+    let words: Vec<_> = command.items().into_iter().map(Json::string).collect();
+    match words.as_slice() {
+        [] => command.string().into_owned(),
+        [_, flag, line] if matches!(&**flag, "-c" | "-lc") => line.to_string(),
+        _ => words.join(" "),
+    }
+}
+
+/// The same for the same arguments in any order, whatever the model says about them.
+fn key(tool: &str, input: Json<'_>) -> u64 {
+    let fields = input.object();
+    let arguments = fields.fields().filter(|(name, _)| !matches!(&**name, "description" | "instruction"));
+    let sum = arguments.map(|(name, value)| fingerprint((name, value.0))).reduce(u64::wrapping_add);
+    fingerprint((tool, sum.unwrap_or_else(|| fingerprint(input.0))))
+}
+
+fn lines_read(fields: &Object<'_>) -> Lines {
+    if fields.get("pages").is_present() {
+        return Lines::Selected(fingerprint(fields.get("pages").0));
+    }
+    let first = fields.get("offset").or(fields.get("start_line")).count().unwrap_or(1).max(1);
+    let count = fields.get("limit").count().unwrap_or(DEFAULT_READ_LINES);
+    Lines::Between(first, fields.get("end_line").count().unwrap_or((first - 1).saturating_add(count)))
+}
+
+fn task(fields: &Object<'_>) -> Task {
+    let text = ["content", "subject", "step", "description"]
+        .iter()
+        .fold(Json::default(), |found, key| found.or(fields.get(key)));
+    let text = clip(&text.string(), MAX_SUBJECT_BYTES).into_owned();
+    Task { id: String::new(), text, status: fields.string("status").into() }
+}
