@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use anyhow::{Context, bail};
 use serde::Serialize;
-use squeeze_markdown::{self, Finding, Source, Target};
+use squeeze_markdown::{self as markdown, Finding, Source, Target};
 
 use crate::context_file::{self, is_markdown, passes_through};
 use crate::term::{self, Colour, Style};

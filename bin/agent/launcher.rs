@@ -12,7 +12,8 @@ use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
-use squeeze::{ClientLimits, shell};
+use squeeze::ClientLimits;
+use squeeze_shell as shell;
 
 use crate::config::Config;
 use crate::run::start;

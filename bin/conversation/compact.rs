@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use squeeze::Options;
-use squeeze_transcript::{self, Client, Conversation, Save, Sizes};
+use squeeze_transcript::{self as transcript, Client, Conversation, Save, Sizes};
 
 use super::{Target, printable};
 use crate::config::Config;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-use squeeze_markdown::{self, Minified, Role};
+use squeeze_markdown::{self as markdown, Minified, Role};
 
 use crate::{atomic, context_file, git};
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use anyhow::Context;
-use squeeze_markdown::{self, Category, Finding, Problem, Role};
+use squeeze_markdown::{self as markdown, Category, Finding, Problem, Role};
 
 use super::PLAN;
 use super::change::Change;

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use squeeze_markdown::{self, Role};
+use squeeze_markdown::{self as markdown, Role};
 
 use self::change::{Change, Planner};
 use self::eligible::Exclusion;

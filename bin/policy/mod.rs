@@ -8,7 +8,7 @@ mod programs;
 use std::ffi::OsString;
 
 use squeeze::ClientLimits;
-use squeeze_shell::{self, Output, Simple};
+use squeeze_shell::{self as shell, Output, Simple};
 
 pub use programs::NOISY;
 

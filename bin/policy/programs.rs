@@ -2,7 +2,7 @@
 //!
 //! Each table is one string of words, which costs nothing at start-up.
 
-use squeeze_shell::{self, is_assignment};
+use squeeze_shell::{self as shell, is_assignment};
 
 /// The programs that build, test, lint or install. Those with tasks are noisy only for some.
 pub const NOISY: &str = "bun bundle cargo cmake composer ctest dotnet eslint go gradle gradlew jest make mocha \

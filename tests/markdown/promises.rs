@@ -1,7 +1,7 @@
 //! What holds for any text. The fuzz target shares this file.
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use squeeze_markdown::{self, Category, Role, Source, Target};
+use squeeze_markdown::{self as markdown, Category, Role, Source, Target};
 
 const ARCHIVE: &str = "archive/moved-text.md";
 
