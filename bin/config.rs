@@ -10,7 +10,7 @@ use serde::Deserialize;
 use squeeze::{Options, Pattern};
 use toml::Spanned;
 
-use crate::{paths, term};
+use crate::sys::{paths, term};
 
 const VERSION: u32 = 1;
 

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use squeeze::{ClientLimits, Filter, Options, Report};
 
-use crate::stats;
 use crate::store::Recorder;
+use crate::store::stats;
 
 /// An input under this many tokens always passes whole, and is not worth a line of statistics.
 const TRIVIAL_TOKENS: u64 = 250;

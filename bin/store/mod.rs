@@ -12,6 +12,7 @@
 
 mod recorder;
 mod saved;
+pub mod stats;
 mod usage;
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
@@ -24,7 +25,7 @@ use std::{io, iter};
 pub use recorder::Recorder;
 pub use saved::{Id, Saved, State};
 
-use crate::paths;
+use crate::sys::paths;
 
 pub const RUN_BYTES: u64 = 32 << 20;
 pub const STORE_BYTES: u64 = 256 << 20;

@@ -1,0 +1,144 @@
+//! `squeeze doctor`: what is set up, whether it works, and how to mend it.
+
+mod clients;
+mod trial;
+
+use std::process::ExitCode;
+use std::{env, fs};
+
+use serde::Serialize;
+
+use crate::clients::launcher::same_build;
+use crate::config::{self, Config};
+use crate::store;
+use crate::sys::paths;
+use crate::sys::term::{self, Colour, Style};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    /// No check has the status `problem`.
+    ok: bool,
+    checks: Vec<Check>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: String,
+    status: Status,
+    detail: String,
+    fix: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ok,
+    /// Not set up, which is the user's choice.
+    Off,
+    Warning,
+    Problem,
+}
+
+impl Check {
+    fn new(name: &str, status: Status, detail: impl Into<String>) -> Check {
+        Check { name: name.into(), status, detail: detail.into(), fix: None }
+    }
+
+    fn fix(self, fix: impl Into<String>) -> Check {
+        Check { fix: Some(fix.into()), ..self }
+    }
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        let mut checks = vec![binary(), settings(), saved_runs()];
+        checks.extend(clients::checks());
+        checks.push(aliases());
+        let report = Report { ok: checks.iter().all(|check| check.status != Status::Problem), checks };
+        if self.json {
+            term::print_json(&report)?;
+        } else {
+            term::print(table(&report.checks))?;
+        }
+        Ok(ExitCode::from(u8::from(!report.ok)))
+    }
+}
+
+fn table(checks: &[Check]) -> String {
+    let colour = Colour::for_stdout();
+    let width = checks.iter().map(|check| check.name.len()).max().unwrap_or_default();
+    let row = |check: &Check| {
+        let (word, style) = match check.status {
+            Status::Ok => ("ok     ", Style::Green),
+            Status::Off => ("off    ", Style::Dim),
+            Status::Warning => ("warning", Style::Yellow),
+            Status::Problem => ("problem", Style::Red),
+        };
+        let fix = check.fix.as_ref().map(|fix| match check.status {
+            Status::Off => format!(" ({})", term::safe(fix)),
+            _ => format!("\n{:indent$}fix: {}", "", term::safe(fix), indent = word.len() + width + 4),
+        });
+        let (word, detail) = (colour.paint(style, word), term::safe(&check.detail));
+        format!("{word}  {:width$}  {detail}{}\n", check.name, fix.unwrap_or_default())
+    };
+    checks.iter().map(row).collect()
+}
+
+fn binary() -> Check {
+    let own = env::current_exe().unwrap_or_default();
+    let check = |status, detail| Check::new("binary", status, detail);
+    let fix = format!("put {} first on the PATH", own.parent().unwrap_or(&own).display());
+    match paths::on_path("squeeze") {
+        Some(found) if same_build(&found, &own) => {
+            check(Status::Ok, format!("{}, version {}", found.display(), env!("CARGO_PKG_VERSION")))
+        }
+        Some(found) => {
+            check(Status::Warning, format!("the PATH has another squeeze: {}", found.display())).fix(fix)
+        }
+        None => check(Status::Warning, "not on the PATH, so `squeeze show` will not run as printed".into())
+            .fix(fix),
+    }
+}
+
+fn settings() -> Check {
+    let check = |status, detail| Check::new("config", status, detail);
+    match (Config::load(), Config::path().filter(|path| path.exists())) {
+        (Err(error), _) => check(Status::Problem, format!("{error:#}")).fix("correct the file, or delete it"),
+        _ if config::switched_off() => {
+            check(Status::Warning, "SQUEEZE=off is set, so nothing is filtered".into()).fix("unset SQUEEZE")
+        }
+        (_, Some(path)) => check(Status::Ok, path.display().to_string()),
+        (_, None) => check(Status::Ok, "no file, so the defaults apply".into()),
+    }
+}
+
+fn saved_runs() -> Check {
+    match store::write_in(|folder| tempfile::tempfile_in(folder).map(|_| folder.to_owned())) {
+        Some(folder) => Check::new("store", Status::Ok, folder.display().to_string()),
+        None => Check::new("store", Status::Problem, "no folder is writable, so cuts cannot be recalled")
+            .fix("point XDG_STATE_HOME or TMPDIR at a writable folder"),
+    }
+}
+
+fn aliases() -> Check {
+    let home = paths::home().unwrap_or_default();
+    let loads_them = |file: &&str| {
+        let text = fs::read(home.join(file)).unwrap_or_default();
+        String::from_utf8_lossy(&text)
+            .lines()
+            .any(|line| !line.starts_with('#') && line.contains("squeeze init"))
+    };
+    let files = [".bashrc", ".bash_profile", ".zshrc", ".config/fish/config.fish"];
+    let loading: Vec<_> = files.into_iter().filter(loads_them).map(|file| format!("~/{file}")).collect();
+    if loading.is_empty() {
+        return Check::new("aliases", Status::Off, "not set up").fix("squeeze init bash|zsh|fish");
+    }
+    Check::new("aliases", Status::Ok, format!("loaded by {}", loading.join(", ")))
+}

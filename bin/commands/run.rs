@@ -1,0 +1,37 @@
+//! `squeeze run`: runs a command with its output filtered.
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use crate::commands::filter::Flags;
+use crate::config::Config;
+use crate::policy::CommandLine;
+use crate::wrap::start;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// Run this string with $SHELL, or else with sh
+    #[arg(short = 'c', value_name = "STRING", conflicts_with = "command", allow_hyphen_values = true)]
+    script: Option<OsString>,
+    /// The program and its arguments
+    #[arg(required_unless_present = "script", trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
+    command: Vec<OsString>,
+}
+
+impl Args {
+    pub fn run(self) -> ExitCode {
+        let (line, words) = match self.script {
+            Some(script) => {
+                let shell =
+                    env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh".into());
+                (CommandLine::parse(&script.to_string_lossy()), vec![shell, "-c".into(), script])
+            }
+            None => (CommandLine::of(&self.command), self.command),
+        };
+        let config = Config::load_or_warn();
+        start(&words, line.inform(self.flags.job(config.options.clone()), &config))
+    }
+}

@@ -1,0 +1,188 @@
+//! Standing between a command and its reader, and changing nothing but the output.
+
+mod progress;
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal, PipeReader};
+use std::os::fd::AsFd;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::fs::FileType;
+use rustix::process::{Pid, Signal};
+
+use self::progress::Screen;
+use crate::job::{Ending, Job, Stream};
+use crate::pump::{Broken, Pump, Step};
+use crate::sys::signals::{Caught, Signals};
+use crate::sys::term;
+use crate::sys::tree;
+
+/// How long to go on reading after the command has ended, if something else still holds its pipe.
+const LINGER: Duration = Duration::from_millis(100);
+
+/// Runs a program with its output filtered or, with no job, becomes that program.
+pub fn start(words: &[OsString], job: Option<Job>) -> ExitCode {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    match job {
+        Some(job) => wrap(command, job),
+        None => unfiltered(command),
+    }
+}
+
+/// Runs `command` once, filters both of its output streams to standard output, and returns its status.
+fn wrap(mut command: Command, job: Job) -> ExitCode {
+    let started = Running::start(&mut command);
+    // This closes our copies of the pipe's writing end.
+    command.stdout(Stdio::inherit()).stderr(Stdio::inherit());
+    // `exec` may yet succeed, as for a script with no `#!` line. If not, it names the cause.
+    let Ok((mut running, pipe)) = started else { return unfiltered(command) };
+    let mut stream = Stream::new(job, Screen::new());
+    let mut pump = Pump::new(pipe.as_fd());
+    let followed = running.follow(&mut pump, &mut stream).and_then(|()| drain(&pipe, &mut pump, &mut stream));
+    if followed.is_ok() && !pump.has_ended() {
+        hand_over(pipe);
+    } else {
+        // If our output is gone, the command learns of it as it would have without squeeze.
+        drop(pipe);
+    }
+    let status = running.wait();
+    let written = match followed {
+        Ok(()) => stream.finish(if status == 0 { Ending::Normal } else { Ending::Failed }),
+        Err(Broken::Input(error)) => stream.finish(Ending::Interrupted).and(Err(error)),
+        Err(Broken::Output(error)) => {
+            stream.abandon();
+            Err(error)
+        }
+    };
+    let died_of = |signal: Signal| i32::from(status) == 128 + signal.as_raw();
+    if running.interrupted && died_of(Signal::INT) {
+        // A shell stops its loop or script only if its own child dies of the signal.
+        let _ = signal_hook::low_level::emulate_default_handler(Signal::INT.as_raw());
+    }
+    let reader_left = written.is_err() && died_of(Signal::PIPE);
+    match term::unless_closed(written) {
+        Ok(()) => ExitCode::from(if reader_left { 0 } else { status }),
+        Err(error) => {
+            term::warn(error);
+            ExitCode::from(if status == 0 { 2 } else { status })
+        }
+    }
+}
+
+/// Becomes `command`. Returns only if it cannot be run.
+fn unfiltered(mut command: Command) -> ExitCode {
+    let error = command.exec();
+    let (status, cause) = match error.kind() {
+        io::ErrorKind::NotFound => (127, "command not found".to_owned()),
+        _ => (126, error.to_string()),
+    };
+    term::warn(format_args!("{}: {cause}", command.get_program().display()));
+    ExitCode::from(status)
+}
+
+struct Running {
+    child: Child,
+    signals: Signals,
+    status: Option<u8>,
+    /// The user typed Ctrl-C.
+    interrupted: bool,
+}
+
+impl Running {
+    fn start(command: &mut Command) -> io::Result<(Running, PipeReader)> {
+        let signals = Signals::catch(&[Signal::CHILD, Signal::TERM])?;
+        // One pipe for both streams keeps their order.
+        let (reader, writer) = io::pipe()?;
+        let child = command.stdout(writer.try_clone()?).stderr(writer).spawn()?;
+        // Caught any earlier, these would no longer be ignored in a command under `nohup` or `&`.
+        for signal in [Signal::HUP, Signal::INT, Signal::QUIT, Signal::USR1, Signal::USR2] {
+            let _ = signals.also_catch(signal);
+        }
+        Ok((Running { child, signals, status: None, interrupted: false }, reader))
+    }
+
+    /// Pumps until the command ends.
+    fn follow(&mut self, pump: &mut Pump, stream: &mut Stream<Screen>) -> Result<(), Broken> {
+        while self.status.is_none() {
+            match pump.step(stream, Some(self.signals.bell()), stream.output.due())? {
+                Step::Fed(input) => stream.output.note_input(input),
+                // Whoever asks the command to stop may not wait for long.
+                Step::Rang if self.take_signals() && self.status.is_none() => {
+                    stream.idle().map_err(Broken::Output)?
+                }
+                _ => {}
+            }
+            if stream.output.due().is_some_and(|due| due <= Instant::now()) {
+                let lines_read = stream.report().map_or(0, |report| report.lines_in);
+                stream.output.draw(lines_read).map_err(Broken::Output)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes signals on and notes the command's end. Returns whether it was asked to stop.
+    fn take_signals(&mut self) -> bool {
+        let (process, mut stopping) = (Pid::from_child(&self.child), false);
+        for Caught { signal, typed } in self.signals.pending() {
+            match signal {
+                Signal::CHILD => continue,
+                Signal::USR1 | Signal::USR2 => drop(rustix::process::kill_process(process, signal)),
+                // Many tools take a second Ctrl-C as the order to skip their clean-up.
+                _ if typed => self.interrupted |= signal == Signal::INT,
+                _ => tree::signal(process, signal),
+            }
+            stopping = true;
+        }
+        self.status = self.child.try_wait().map_or(Some(2), |status| status.map(as_shell_would));
+        stopping
+    }
+
+    fn wait(&mut self) -> u8 {
+        loop {
+            if let Some(status) = self.status {
+                return status;
+            }
+            let bell = self.signals.bell();
+            let _ = poll(&mut [PollFd::new(&bell, PollFlags::IN)], None);
+            self.take_signals();
+        }
+    }
+}
+
+fn as_shell_would(status: ExitStatus) -> u8 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8
+}
+
+/// Reads all that the command wrote, however slow our reader is, and then what follows it closely.
+fn drain(pipe: &PipeReader, pump: &mut Pump, stream: &mut Stream<Screen>) -> Result<(), Broken> {
+    let mut owed = rustix::io::ioctl_fionread(pipe).unwrap_or_default();
+    let deadline = Instant::now() + LINGER;
+    while !pump.has_ended() {
+        let is_last_try = owed == 0 && Instant::now() >= deadline;
+        if let Step::Fed(input) = pump.step(stream, None, Some(deadline))? {
+            owed = owed.saturating_sub(input.len() as u64);
+        }
+        if is_last_try {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Leaves a `cat` on the pipe, so that a child in the background does not die when it writes.
+///
+/// A file or a terminal still gets that output. A pipe does not: its reader would wait for its end.
+fn hand_over(pipe: PipeReader) {
+    let is_file =
+        rustix::fs::fstat(io::stdout()).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_file());
+    let _ = ["/bin/cat", "cat"].into_iter().find_map(|cat| {
+        let output = if is_file || io::stdout().is_terminal() { Stdio::inherit() } else { Stdio::null() };
+        let mut cat = Command::new(cat);
+        cat.stdin(pipe.try_clone().ok()?).stdout(output).stderr(Stdio::null()).current_dir("/");
+        cat.process_group(0).spawn().ok()
+    });
+}
