@@ -1,4 +1,4 @@
-//! Holds a JSON document to the filter's promises, and to staying valid.
+//! Holds a JSON document to the filter's promises, and to being valid only if nothing was cut.
 //!
 //! The last bytes of a case choose the options, the splits, and a frame that makes it worth cutting.
 
@@ -36,8 +36,8 @@ libfuzzer_sys::fuzz_target!(|case: &[u8]| {
     // A budget may leave no room for any document.
     if options.budget.is_none_or(|budget| budget >= 100) && is_document(&input) {
         for pause_at_the_end in [false, true] {
-            let output = promises::run_split(&input, &options, &[input.len()], pause_at_the_end).bytes;
-            assert!(is_document(&output), "no longer JSON: {}", String::from_utf8_lossy(&output));
+            let run = promises::run_split(&input, &options, &[input.len()], pause_at_the_end);
+            assert!(is_document(&run.bytes) != run.report.cut, "{}", String::from_utf8_lossy(&run.bytes));
         }
     }
 });

@@ -1,15 +1,16 @@
 //! Input that is read as a whole, because its lines mean little alone: JSON, search results, and, on
-//! request, source code and prose.
+//! request, listings, source code and prose.
 
-mod digest;
+mod excerpt;
 mod json;
+mod lines;
+mod listing;
 mod prose;
 mod search;
 mod source;
 mod units;
 
-use digest::Digest;
-pub(crate) use json::insert_closing;
+use excerpt::Excerpt;
 
 use crate::ceiling::Size;
 use crate::marker::Closing;
@@ -53,7 +54,8 @@ pub(crate) fn for_start(first: u8, options: &Options) -> Option<Box<dyn Document
     Some(match options.content_type {
         None | Some(Type::JSON) if matches!(first, b'{' | b'[') => Box::new(json::Json::new(options)),
         None | Some(Type::SEARCH) => Box::new(search::Search::new(options)),
-        Some(kind @ (Type::SOURCE | Type::PROSE)) => Box::new(Digest::new(kind, 0, options)),
+        Some(Type::LISTING) => Box::new(listing::Listing::new(options)),
+        Some(kind @ (Type::SOURCE | Type::PROSE)) => Box::new(Excerpt::new(kind, 0, options)),
         Some(_) => return None,
     })
 }
@@ -69,5 +71,5 @@ pub(crate) fn for_content(start: &[u8], lines_before: u64, options: &Options) ->
         _ if 3 * code > all => Type::SOURCE,
         _ => Type::GENERIC,
     };
-    Box::new(Digest::new(kind, lines_before, options))
+    Box::new(Excerpt::new(kind, lines_before, options))
 }

@@ -97,6 +97,7 @@ pub(crate) const REGISTRY: &[Entry] = &[
     other("ci", "GitHub Actions and GitLab job logs"),
     other("json", "JSON documents"),
     other("search", "grep and ripgrep results"),
+    other("listing", "Oversize output of ls -R, find, tree or git ls-files, as a tree (only on request)"),
     other("source", "An outline of source code (only on request)"),
     other("prose", "The gist of prose (only on request)"),
     tool::<diff::Diff>("diff", "git", "git diff and diff -u"),
@@ -120,6 +121,7 @@ impl Type {
     pub(crate) const CI: Type = Type::registered("ci");
     pub(crate) const JSON: Type = Type::registered("json");
     pub(crate) const SEARCH: Type = Type::registered("search");
+    pub(crate) const LISTING: Type = Type::registered("listing");
     pub(crate) const SOURCE: Type = Type::registered("source");
     pub(crate) const PROSE: Type = Type::registered("prose");
     const DIFF: Type = Type::registered("diff");
@@ -147,7 +149,7 @@ impl Type {
 
     /// Whether it is read as a whole, rather than line by line.
     pub(crate) fn is_document(self) -> bool {
-        matches!(self, Type::JSON | Type::SEARCH | Type::SOURCE | Type::PROSE)
+        matches!(self, Type::JSON | Type::SEARCH | Type::LISTING | Type::SOURCE | Type::PROSE)
     }
 
     /// Whether its lines are what the user asked to see, rather than a tool's report on its work.

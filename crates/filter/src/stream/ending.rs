@@ -2,13 +2,12 @@
 
 use super::gate::Gate;
 use super::{Mode, Moment, Stream, sink};
+use crate::Recall;
 use crate::ceiling::Size;
-use crate::documents;
 use crate::marker::Closing;
-use crate::{Recall, Type};
 
-/// The most that stands around a closing line: the quotes and commas of a JSON member.
-const FRAME: Size = Size { bytes: 6, tokens: 4 };
+/// The line feeds around a closing line.
+const FRAME: Size = Size { bytes: 2, tokens: 2 };
 
 impl Stream {
     /// Ends the input, and returns what the closing line said.
@@ -29,8 +28,7 @@ impl Stream {
         let lines = self.closing().lines;
         self.write_document(Moment::End, out);
         let closing = Closing { lines, ..self.closing() };
-        let has_cut_since = self.past.relaid_through.is_some() && self.is_filtering();
-        if closing.is_needed() && (!self.past.is_closing_written || has_cut_since) {
+        if closing.is_needed() {
             self.write_closing(&closing, recall(), start, out);
         }
         closing
@@ -61,19 +59,8 @@ impl Stream {
         self.has_failed && gate.bytes() > client.failure_bytes
     }
 
-    /// Whether `out[start..]` is a document that no line may follow.
-    pub(super) fn is_closing_inside(&self, start: usize, out: &[u8]) -> bool {
-        out.len() > start && self.content_type() == Type::JSON
-    }
-
     /// Writes the longest form of the closing line that there is room for. `out[start..]` is not counted yet.
-    pub(super) fn write_closing(
-        &mut self,
-        closing: &Closing,
-        recall: Option<Recall>,
-        start: usize,
-        out: &mut Vec<u8>,
-    ) {
+    fn write_closing(&mut self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
         let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent };
         let room = Size {
             bytes: (self.savings - (out.len() - start) as i64).try_into().unwrap_or(0),
@@ -84,9 +71,6 @@ impl Stream {
         let forms = closing.forms(recall.as_ref());
         let Some(form) = forms.iter().find(|form| fits(framed(form))) else { return };
         self.past.spent = self.past.spent.plus(framed(form));
-        if self.is_closing_inside(start, out) {
-            return documents::insert_closing(form, out);
-        }
         if matches!(self.mode, Mode::Pass) && self.read.is_mid_line {
             out.push(b'\n');
         }

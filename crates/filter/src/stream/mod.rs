@@ -59,8 +59,6 @@ struct Past {
     spent: Size,
     /// What the documents have to say in the closing line.
     closing: Closing,
-    /// The closing line stands inside one of them.
-    is_closing_written: bool,
     /// The last line of a document that other text followed.
     relaid_through: Option<u64>,
     /// Lines up to this one have gone out, though the gate is shut.

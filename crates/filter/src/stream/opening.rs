@@ -33,7 +33,8 @@ impl Stream {
                 let may_have_hunks = log.has_hunks() || moment == Moment::Reading;
                 (log.proven_type().is_some_and(Type::is_git) && may_have_hunks, log.is_recognised())
             }
-            _ => (self.content_type() == Type::SEARCH, false),
+            // These two know when they are best left whole.
+            _ => (false, matches!(self.content_type(), Type::SEARCH | Type::LISTING)),
         };
         bytes > limit || !is_exact && (is_recognised || self.exceeds(Gate::CLIENT_WHOLE_TOKENS, moment))
     }

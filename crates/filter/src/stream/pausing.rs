@@ -20,18 +20,12 @@ impl Stream {
     }
 
     fn preview(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
-        let start = out.len();
         match &self.mode {
             Mode::Document(document) if document.can_be_written() => self.preview_document(out),
             Mode::Document(document) if !document.is_certain() => self.replay(None, out),
             _ => {}
         }
-        if self.is_closing_inside(start, out) && self.past.closing.is_needed() {
-            self.write_closing(&self.closing(), recall(), start, out);
-            self.past.is_closing_written = true;
-        } else {
-            self.preview_log(out, recall);
-        }
+        self.preview_log(out, recall);
     }
 
     fn preview_document(&mut self, out: &mut Vec<u8>) {

@@ -1,10 +1,12 @@
-//! JSON, search results, source outlines and prose.
+//! JSON, source outlines, prose, and what follows a document.
 
 use serde_json::{Value, json};
-use squeeze_filter::{Options, Type};
+use squeeze_filter::{Options, Type, estimate_tokens};
 
 use crate::promises::{check_all, run_split};
-use crate::support::{assert_cuts, assert_keeps, buried, filter, filter_with, lines, noise, options, word};
+use crate::support::{
+    assert_cuts, assert_keeps, budget, buried, filter, filter_with, lines, noise, options, word,
+};
 
 fn records(count: usize) -> Value {
     let record = |n: usize| match n {
@@ -20,15 +22,14 @@ fn as_type(name: &str, input: &str) -> String {
 }
 
 #[test]
-fn json_stays_valid_and_keeps_keys_errors_odd_records_and_ends() {
+fn json_keeps_keys_errors_odd_records_and_ends() {
     for count in [2000, 60_000] {
         for input in [records(count).to_string(), serde_json::to_string_pretty(&records(count)).unwrap()] {
             let output = filter(&input);
-            let value: Value = serde_json::from_str(&output).unwrap();
-            assert_eq!(value["port"], 5432);
             assert_keeps(
                 &output,
                 &[
+                    "\"port\":5432",
                     "mailbox is full",
                     "stalled",
                     "\"id\":0,",
@@ -36,10 +37,9 @@ fn json_stays_valid_and_keeps_keys_errors_odd_records_and_ends() {
                     "squeeze show",
                 ],
             );
-            let cut = |item: &Value| {
-                item.as_str().map_or(1, |marker| marker.split(' ').nth(1).unwrap().parse().unwrap())
-            };
-            assert_eq!(value["runs"].as_array().unwrap().iter().map(cut).sum::<usize>(), count);
+            let cut =
+                output.split("[... ").filter_map(|rest| rest.split_once(" items]")?.0.parse::<usize>().ok());
+            assert_eq!(cut.sum::<usize>() + output.matches("\"id\"").count(), count);
             assert!(output.len() < 2000, "{output}");
         }
     }
@@ -47,18 +47,36 @@ fn json_stays_valid_and_keeps_keys_errors_odd_records_and_ends() {
 
 #[test]
 fn a_short_array_keeps_its_first_30_and_last_15_percent() {
-    let value: Value = serde_json::from_str(&filter(
-        serde_json::to_string_pretty(&(1000..1200).collect::<Vec<_>>()).unwrap(),
-    ))
-    .unwrap();
-    assert_eq!([&value[59], &value[60], &value[61]], [&json!(1059), &json!("[... 110 items]"), &json!(1170)]);
+    let output = filter(serde_json::to_string_pretty(&(1000..1200).collect::<Vec<_>>()).unwrap());
+    assert_keeps(&output, &["[1000,", ",1059,[... 110 items],1170,", ",1199]\n[... shortened"]);
+}
+
+fn packages(count: usize) -> Value {
+    (0..count).map(|n| (word(n), json!({"version": format!("1.{n}.0"), "deps": ["a", "b"]}))).collect()
 }
 
 #[test]
-fn json_within_a_budget_stays_valid() {
-    for tokens in [80, 150, 400] {
-        let output = filter_with(records(500).to_string(), &options(|options| options.budget = Some(tokens)));
-        assert!(serde_json::from_str::<Value>(&output).is_ok(), "{output}");
+fn no_program_takes_cut_json_for_the_original() {
+    for value in [json!(Vec::from_iter(0..900)), json!({"text": "many words ".repeat(900)}), packages(3000)] {
+        let output = filter(value.to_string());
+        let first = serde_json::Deserializer::from_str(&output).into_iter::<Value>().next();
+        assert!(first.unwrap().is_err(), "{output}");
+    }
+}
+
+#[test]
+fn json_that_loses_only_its_indentation_stays_valid() {
+    let output = filter(serde_json::to_string_pretty(&packages(60)).unwrap());
+    assert_eq!(output, packages(60).to_string() + "\n");
+}
+
+#[test]
+fn json_uses_its_budget() {
+    for value in [records(500), records(60_000), packages(900), json!(Vec::from_iter(0..9000))] {
+        for tokens in [300, 900, 5000] {
+            let used = estimate_tokens(filter_with(value.to_string(), &budget(tokens)).as_bytes());
+            assert!((tokens * 3 / 4..=tokens).contains(&used), "{used} of {tokens}");
+        }
     }
 }
 
@@ -85,42 +103,6 @@ fn an_error_after_a_huge_broken_document_stays() {
 fn lines_of_json_data_are_content() {
     let input = lines(300, |n| format!(r#"{{"id":{n},"price":{}}}"#, n * 3));
     assert_eq!(filter(&input), input);
-}
-
-#[test]
-fn a_search_keeps_each_file_with_its_count_and_its_first_and_last_match() {
-    let output = filter(lines(400, |n| {
-        format!("src/{}.rs:{}:    let found_{n} = error();", word(n / 20), n % 20 + 1)
-    }));
-    assert_keeps(
-        &output,
-        &[&format!("src/{}.rs [... 2 of 20 matches]\n1: let found_0 = error();\n20: let found_19 ", word(0))],
-    );
-    assert_keeps(&output, &[&format!("src/{}.rs [... 0 of 20 matches]", word(19))]);
-    assert_eq!(output.matches("let found").count(), 30);
-    assert_eq!(
-        filter(lines(100, |n| format!("a.rs:{n}:    let found = 1;"))).matches("let found").count(),
-        5
-    );
-}
-
-#[test]
-fn a_small_search_passes_whole() {
-    let input =
-        lines(20, |n| format!("src/some/folder/{}.rs:{n}:    let found = look_for(this, that);", word(n)));
-    assert_eq!(filter(&input), input);
-}
-
-#[test]
-fn diagnostics_and_clocks_are_no_search() {
-    assert_eq!(
-        filter(lines(60, |n| format!("main.go:{n}:2: undefined: {}", word(n)))).matches("undefined").count(),
-        60
-    );
-    assert_keeps(
-        &filter(lines(99, |n| format!("time=2026-01-02T09:02:{n} level=info msg=tick"))),
-        &["time=2026-01-02T09:02:0 "],
-    );
 }
 
 #[test]
@@ -200,10 +182,9 @@ fn with_pause(first: &str, rest: &str, options: &Options) -> String {
 }
 
 #[test]
-fn json_stays_valid_when_the_input_pauses_after_it() {
+fn json_gets_one_closing_line_when_the_input_pauses_after_it() {
     for budget in [None, Some(400)] {
         let output = with_pause(&records(500).to_string(), "\n", &options(|options| options.budget = budget));
-        assert!(serde_json::from_str::<Value>(&output).is_ok(), "{output}");
         assert_eq!(output.matches("squeeze show").count(), 1, "{output}");
     }
 }
@@ -259,7 +240,7 @@ fn later_sections_of_a_search_never_outgrow_the_input() {
 #[test]
 fn content_just_over_its_budget_does_not_grow() {
     let input = lines(200, |n| format!("}}{n};}}"));
-    let tokens = squeeze_filter::estimate_tokens(input.as_bytes());
+    let tokens = estimate_tokens(input.as_bytes());
     for budget in tokens - 40..tokens {
         let options = options(|options| options.budget = Some(budget));
         check_all(input.as_bytes(), &options, &[]);

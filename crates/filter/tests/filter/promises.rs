@@ -20,8 +20,9 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
     let mut cuts: Vec<usize> = cuts.iter().map(|cut| cut % (input.len() + 1)).collect();
     cuts.sort_unstable();
     let (mut filter, mut bytes, mut at) = (Filter::new(options.clone()), Vec::new(), 0);
-    let is_document =
-        |report: &Report| ["json", "search", "source", "prose"].contains(&report.content_type.name());
+    let is_document = |report: &Report| {
+        ["json", "search", "listing", "source", "prose"].contains(&report.content_type.name())
+    };
     let mut is_relaid = false;
     for cut in cuts {
         filter.feed(&input[at..cut], &mut bytes);
@@ -35,7 +36,7 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
     let report = filter.finish(&mut bytes, recall);
     // A long document goes out in sections, and may have given way to a log within one read.
     is_relaid |= is_document(&report)
-        || [&b" matches]\n"[..], b" items]\""].iter().any(|marker| find(&bytes, marker).is_some());
+        || [&b" matches]\n"[..], b" items]"].iter().any(|marker| find(&bytes, marker).is_some());
     Run { bytes, report, is_relaid }
 }
 

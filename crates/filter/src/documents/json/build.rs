@@ -1,6 +1,6 @@
 //! Builds the tree from what the parser finds, and prunes it whenever it grows large.
 
-use super::census::Census;
+use super::counts::Counts;
 use super::prune::{Detail, pruned};
 use super::tree::{Kind, Node, Tree, whole_characters};
 use crate::Pattern;
@@ -16,7 +16,7 @@ const MIN_TREE_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub(super) struct Builder {
     pub tree: Tree,
-    pub census: Census,
+    pub counts: Counts,
     keep: Vec<Pattern>,
     /// The open containers.
     stack: Vec<usize>,
@@ -29,12 +29,15 @@ pub(super) struct Builder {
     /// Bytes of the current string that were not held.
     overflow: u64,
     prune_at: usize,
+    /// How many more items of an array to hold, so that a budget can be filled.
+    spare_items: usize,
     pub has_pruned: bool,
 }
 
 impl Builder {
-    pub fn new(keep: Vec<Pattern>) -> Builder {
-        Builder { keep, prune_at: MAX_TREE_BYTES, ..Builder::default() }
+    pub fn new(keep: Vec<Pattern>, budget: Option<usize>) -> Builder {
+        let spare_items = budget.map_or(0, |tokens| tokens.min(MAX_TREE_BYTES) / 2);
+        Builder { keep, prune_at: MAX_TREE_BYTES, spare_items, ..Builder::default() }
     }
 
     #[inline(always)]
@@ -114,7 +117,7 @@ impl Builder {
             node.value_len = value.len() as u32;
         }
         if self.arrays > 0 {
-            self.census.count(&mut node, key, value);
+            self.counts.count(&mut node, key, value);
         }
         node.is_alarm |= !self.keep.is_empty() && self.keep.iter().any(|pattern| pattern.is_match(value));
         self.add(node);
@@ -167,8 +170,16 @@ impl Builder {
     #[cold]
     fn prune(&mut self) {
         self.measure_open_containers();
-        let mut copies = Detail::LADDER[1..].iter().map(|&detail| pruned(&self.tree, &self.census, detail));
-        let mut copy = copies.find(|copy| copy.size() < MAX_TREE_BYTES / 2).unwrap_or_default();
+        let is_small = |copy: &Tree| copy.size() < MAX_TREE_BYTES / 2;
+        let prune = |detail| pruned(&self.tree, &self.counts, detail);
+        let mut copy = prune(Detail::STEPS[1].with_more_items(self.spare_items));
+        while !is_small(&copy) && self.spare_items > 0 {
+            self.spare_items /= 2;
+            copy = prune(Detail::STEPS[1].with_more_items(self.spare_items));
+        }
+        if !is_small(&copy) {
+            copy = Detail::STEPS[2..].iter().copied().map(prune).find(is_small).unwrap_or_default();
+        }
         self.has_pruned = true;
         self.prune_at = (8 * copy.size()).clamp(MIN_TREE_BYTES, MAX_TREE_BYTES);
         self.stack = (0..copy.nodes.len()).filter(|&index| copy.nodes[index].is_open).collect();

@@ -1,32 +1,38 @@
-//! JSON documents: all keys, the errors and odd records, and the ends of long arrays. The result is valid JSON.
+//! JSON documents: all keys, the errors and odd records, and the ends of long arrays.
+//!
+//! Markers stand bare, so that no program takes a cut document for the original.
 //!
 //! As bytes arrive, they are [`parse`]d to [`build`] a flat [`tree`]. When that grows large, and at the end, it is
-//! [`prune`]d, with the help of a [`census`] of the values so far.
+//! [`prune`]d, with the help of the [`counts`] of the values so far.
 
 mod build;
-mod census;
+mod counts;
 mod parse;
 mod prune;
 mod tree;
 
+use build::Builder;
 use parse::Parser;
 use prune::Detail;
 
 use super::{Document, Fed};
-use crate::ceiling::Size;
+use crate::ceiling::{Size, most_that_fit};
 use crate::marker::{self, Closing};
 use crate::{Level, Options, Type};
 
 pub(super) struct Json {
     parser: Parser,
     level: Level,
+    fills_budget: bool,
     /// The document has been written, so whatever follows is other text.
     is_written: bool,
 }
 
 impl Json {
     pub fn new(options: &Options) -> Json {
-        Json { parser: Parser::new(options.keep.clone()), level: options.level, is_written: false }
+        let budget = options.budget.filter(|_| options.level != Level::Hard);
+        let parser = Parser::new(Builder::new(options.keep.clone(), budget));
+        Json { parser, level: options.level, fills_budget: budget.is_some(), is_written: false }
     }
 
     /// The tokens that arrays and strings may take, and that keys may take before they are cut too.
@@ -36,6 +42,40 @@ impl Json {
             Level::Normal => (2_000, 12_000),
             Level::Hard => (500, 1_000),
         }
+    }
+
+    /// The document with this much detail, and whether it has markers.
+    fn print(&self, detail: Detail) -> (Vec<u8>, bool) {
+        let (builder, mut text) = (&self.parser.builder, Vec::new());
+        let is_cut = prune::pruned(&builder.tree, &builder.counts, detail).print(&mut text);
+        text.push(b'\n');
+        if !self.parser.is_complete() {
+            marker::write(&mut text, format_args!("the JSON breaks off here"));
+            text.push(b'\n');
+        }
+        (text, is_cut)
+    }
+
+    /// The most detail that the level allows and `room` holds.
+    fn detail_for_level(&self, room: Size) -> Detail {
+        let (for_values, for_keys) = self.allowances();
+        // The first step keeps a share of each array, which means nothing once the middle of one is gone.
+        let steps = &Detail::STEPS[self.parser.builder.has_pruned.into()..];
+        let fitting = steps.windows(2).find(|pair| {
+            let tokens = if pair[1].keeps_all_keys() { for_values } else { for_keys };
+            Size { tokens: tokens.min(room.tokens), ..room }.holds(&self.print(pair[0]).0)
+        });
+        fitting.map_or(Detail::NONE, |pair| pair[0])
+    }
+
+    /// The first step that `room` holds, with as much more of each kind of detail as then fits.
+    fn detail_to_fill(&self, room: Size) -> Detail {
+        let fits = |detail: Detail| room.holds(&self.print(detail).0);
+        let step = Detail::STEPS[1..].iter().copied().find(|&step| fits(step)).unwrap_or(Detail::NONE);
+        let most = room.tokens.saturating_mul(8).min(self.parser.builder.tree.size());
+        Detail::WIDENINGS
+            .iter()
+            .fold(step, |detail, widen| widen(detail, most_that_fit(most, |more| fits(widen(detail, more)))))
     }
 }
 
@@ -64,42 +104,12 @@ impl Document for Json {
         if std::mem::replace(&mut self.is_written, true) {
             return Closing::default();
         }
-        let is_complete = self.parser.is_complete();
         self.parser.builder.measure_open_containers();
-        let (for_values, for_keys) = self.allowances();
-        let mut text = Vec::new();
-        let mut is_cut = true;
-        // The first step keeps a share of each array, which means nothing once the middle of one is gone.
-        for (step, &detail) in Detail::LADDER.iter().enumerate().skip(self.parser.builder.has_pruned.into()) {
-            text.clear();
-            is_cut = prune::pruned(&self.parser.builder.tree, &self.parser.builder.census, detail)
-                .print(&mut text);
-            text.push(b'\n');
-            let tokens = if Detail::LADDER.get(step + 1).is_some_and(|next| next.keeps_all_keys()) {
-                for_values
-            } else {
-                for_keys
-            };
-            if (Size { bytes: usize::MAX, tokens }).holds(&text) && room.is_none_or(|room| room.holds(&text))
-            {
-                break;
-            }
-        }
-        if !is_complete {
-            marker::write(&mut text, format_args!("the JSON breaks off here"));
-            text.push(b'\n');
-        }
-        let fits = room.is_none_or(|room| room.holds(&text));
+        let room = room.unwrap_or(Size { bytes: usize::MAX, tokens: usize::MAX });
+        let detail = if self.fills_budget { self.detail_to_fill(room) } else { self.detail_for_level(room) };
+        let (text, is_cut) = self.print(detail);
+        let fits = room.holds(&text);
         out.extend_from_slice(if fits { &text } else { &[] });
-        Closing { trimmed: is_cut || !fits || !is_complete, ..Closing::default() }
+        Closing { trimmed: is_cut || !fits || !self.parser.is_complete(), ..Closing::default() }
     }
-}
-
-/// Puts the closing marker inside the document at the end of `out`, as its last item.
-pub(crate) fn insert_closing(marker: &[u8], out: &mut Vec<u8>) {
-    let [.., before, closer, b'\n'] = out[..] else { return };
-    out.truncate(out.len() - 2);
-    out.extend((!matches!(before, b'{' | b'[')).then_some(b','));
-    let end: &[u8] = if closer == b'}' { b"\":\"\"}\n" } else { b"\"]\n" };
-    out.extend([b"\"", marker, end].concat());
 }

@@ -2,7 +2,6 @@
 
 use super::build::Builder;
 use super::tree::Kind;
-use crate::Pattern;
 use crate::lines::BOM;
 use crate::text::Text;
 use crate::vector::ByteSet;
@@ -45,8 +44,8 @@ pub(super) struct Parser {
 }
 
 impl Parser {
-    pub fn new(keep: Vec<Pattern>) -> Parser {
-        Parser { builder: Builder::new(keep), state: State::Value { may_close: false }, is_escaped: false }
+    pub fn new(builder: Builder) -> Parser {
+        Parser { builder, state: State::Value { may_close: false }, is_escaped: false }
     }
 
     pub fn is_complete(&self) -> bool {

@@ -1,6 +1,6 @@
 //! Copies a tree, less the middle of long arrays and the ends of long strings.
 
-use super::census::Census;
+use super::counts::Counts;
 use super::tree::{Kind, Node, Tree, whole_characters};
 use crate::text::Memory;
 
@@ -28,7 +28,7 @@ impl Detail {
     }
 
     /// Ever less. The first that fits the allowance is written.
-    pub const LADDER: &[Detail] = &[
+    pub const STEPS: &[Detail] = &[
         Detail::new(None, 50, 400, usize::MAX, usize::MAX),
         Detail::new(Some((3, 2)), 50, 200, usize::MAX, usize::MAX),
         Detail::new(Some((2, 1)), 50, 120, usize::MAX, usize::MAX),
@@ -38,16 +38,30 @@ impl Detail {
         Detail::new(Some((1, 0)), 2, 60, 30, 3),
         Detail::new(Some((1, 0)), 1, 40, 12, 2),
         Detail::new(Some((1, 0)), 0, 40, 6, 1),
-        Detail::new(Some((0, 0)), 0, 0, 0, 0),
+        Detail::NONE,
     ];
+    pub const NONE: Detail = Detail::new(Some((0, 0)), 0, 0, 0, 0);
+
+    /// The ways to show so much `more`, the most useful first.
+    pub const WIDENINGS: [fn(Detail, usize) -> Detail; 5] = [
+        |detail, more| Detail { notable: detail.notable + more, ..detail },
+        |detail, more| Detail { depth: detail.depth.saturating_add(more), ..detail },
+        |detail, more| Detail { keys: detail.keys.saturating_add(more), ..detail },
+        Detail::with_more_items,
+        |detail, more| Detail { string_bytes: detail.string_bytes + more, ..detail },
+    ];
+
+    pub fn with_more_items(self, more: usize) -> Detail {
+        Detail { ends: self.ends.map(|(head, tail)| (head + more - more / 3, tail + more / 3)), ..self }
+    }
 
     pub fn keeps_all_keys(self) -> bool {
         self.keys == usize::MAX
     }
 }
 
-pub(super) fn pruned(tree: &Tree, census: &Census, detail: Detail) -> Tree {
-    let mut pruner = Pruner { tree, census, detail, copy: Tree::default() };
+pub(super) fn pruned(tree: &Tree, counts: &Counts, detail: Detail) -> Tree {
+    let mut pruner = Pruner { tree, counts, detail, copy: Tree::default() };
     if !tree.nodes.is_empty() {
         pruner.copy_node(0, 0, 0);
     }
@@ -56,7 +70,7 @@ pub(super) fn pruned(tree: &Tree, census: &Census, detail: Detail) -> Tree {
 
 struct Pruner<'a> {
     tree: &'a Tree,
-    census: &'a Census,
+    counts: &'a Counts,
     detail: Detail,
     copy: Tree,
 }
@@ -119,7 +133,7 @@ impl Pruner<'_> {
             let (mut has_alarm, mut oddest) = (false, (u32::MAX, 0));
             for node in nodes {
                 has_alarm |= node.is_alarm;
-                if let Some(seen) = self.census.oddity(node, len).filter(|&seen| seen < oddest.0) {
+                if let Some(seen) = self.counts.oddity(node, len).filter(|&seen| seen < oddest.0) {
                     oddest = (seen, node.feature);
                 }
             }

@@ -26,7 +26,7 @@ pub(super) struct Node {
     pub key_len: u32,
     pub value_len: u32,
     pub descendants: u32,
-    /// Where the census counts its path.
+    /// Where its path is counted.
     pub slot: u32,
     pub kind: Kind,
     pub is_alarm: bool,
@@ -81,10 +81,10 @@ impl Tree {
             Kind::String => {
                 out.push(b'"');
                 out.extend_from_slice(self.value(node));
+                out.push(b'"');
                 if node.cut_within > 0 {
                     marker::clip(out, node.cut_within);
                 }
-                out.push(b'"');
             }
             Kind::Array | Kind::Object => self.print_container(index, node.kind == Kind::Object, out),
         }
@@ -93,9 +93,8 @@ impl Tree {
     fn print_container(&self, index: usize, is_object: bool, out: &mut Vec<u8>) {
         let print_cut = |count: u64, out: &mut Vec<u8>| {
             if count > 0 {
-                out.push(b'"');
                 marker::write(out, format_args!("{count} {}", if is_object { "keys" } else { "items" }));
-                out.extend_from_slice(if is_object { b"\":\"\"," } else { b"\"," });
+                out.push(b',');
             }
         };
         out.push(if is_object { b'{' } else { b'[' });

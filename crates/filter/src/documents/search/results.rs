@@ -1,6 +1,6 @@
 //! The files and matches that have been read, and which of them are shown.
 
-use crate::ceiling::most_that_fit;
+use crate::ceiling::{Size, most_that_fit};
 use crate::clip;
 use crate::marker;
 use crate::text::Text;
@@ -11,6 +11,8 @@ const MAX_FILES: usize = 2000;
 const MAX_WANTED_BYTES: usize = 4 << 20;
 /// `--keep` adds matches to a file until it has this many.
 const MAX_WANTED_OF_A_FILE: usize = 1000;
+/// However many tokens the names of the files take, only a ceiling leaves fewer matches than this.
+const MIN_MATCHES: usize = 30;
 
 pub(super) struct Results {
     files: Vec<File>,
@@ -40,6 +42,7 @@ struct Match {
 impl Results {
     pub fn new(options: &Options) -> Results {
         let (most_of_a_file, most_in_all) = match options.level {
+            Level::Light | Level::Normal if options.client.is_some() => (300, 300),
             Level::Light => (20, 200),
             Level::Normal => (5, 30),
             Level::Hard => (1, 10),
@@ -48,19 +51,44 @@ impl Results {
         Results { files: Vec::new(), wanted_bytes: 0, most_of_a_file, most_in_all, keep, drop }
     }
 
-    pub fn start_file(&mut self, path: &[u8]) {
+    fn start_file(&mut self, path: &[u8]) {
         self.files.push(File { path: path.to_vec(), ..File::default() });
     }
 
-    /// Starts a file, unless it is the last one.
+    /// Adds a line that is no match. It stands as a file, and is one if matches follow without a path.
+    pub fn add_other(&mut self, line: &[u8], is_cut_short: bool) {
+        let mut path = line.to_vec();
+        if is_cut_short {
+            marker::write(&mut path, format_args!("the rest of the line"));
+        }
+        self.files.push(File { path, ..File::default() });
+    }
+
+    /// How many such lines have come since the last match.
+    pub fn trailing_others(&self) -> usize {
+        self.files.iter().rev().take_while(|file| file.count == 0).count()
+    }
+
+    pub fn last_path(&self) -> Option<&[u8]> {
+        self.files.last().filter(|file| file.count > 0).map(|file| &file.path[..])
+    }
+
+    /// Starts a file, unless it is the last one. The lines of context before its match are then known as such.
     pub fn go_to_file(&mut self, path: &[u8]) {
-        if self.files.last().is_none_or(|file| file.path != path) {
+        let is_context = |file: &mut File| {
+            let number = file.path.strip_prefix(path).and_then(|rest| rest.after("-")?.after_number());
+            file.count == 0 && number.is_some_and(|text| text.starts("-"))
+        };
+        while self.files.pop_if(is_context).is_some() {}
+        if self.last_path() != Some(path) {
             self.start_file(path);
         }
     }
 
     /// Adds a match to the last file. `found` is what follows the path in `line`, whose end may be missing.
     pub fn add(&mut self, found: &[u8], line: &[u8], is_cut_short: bool) {
+        // With many files, few matches of each can be shown.
+        let most = self.most_of_a_file.min(4 * self.most_in_all / self.files.len().max(1)).max(2);
         let Some(file) = self.files.last_mut() else { return };
         file.count += 1;
         let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.is_match(line));
@@ -69,7 +97,7 @@ impl Results {
             return;
         }
         // It takes the place of the last match, and its buffer.
-        let is_full = file.matches.len() >= self.most_of_a_file.max(2);
+        let is_full = file.matches.len() >= most;
         let replaced = file.matches.pop_if(|last| is_full && !last.is_wanted);
         let mut shown = replaced.map(|last| last.shown).unwrap_or_default();
         shown.clear();
@@ -97,14 +125,14 @@ impl Results {
         shares.all(|(file, share)| share == file.count && !file.is_clipped)
     }
 
-    /// Writes as many files as `fit`, then as many matches, and returns the count of those.
-    pub fn write(&self, fit: impl Fn(&[u8]) -> bool, out: &mut Vec<u8>) -> u64 {
+    /// Writes as many files as `fit`, then as many matches as do within `tokens`, and returns the count of those.
+    pub fn write(&self, fit: impl Fn(&[u8]) -> bool, tokens: usize, out: &mut Vec<u8>) -> u64 {
         let fits = |files, matches| {
             let mut text = Vec::new();
             self.render(files, matches, &mut text);
-            fit(&text)
+            fit(&text) && (matches <= MIN_MATCHES || (Size { bytes: usize::MAX, tokens }).holds(&text))
         };
-        let files = most_that_fit(self.files.len(), |files| fits(files, files.min(self.most_in_all) / 3));
+        let files = most_that_fit(self.files.len(), |files| fits(files, 0));
         let matches = most_that_fit(self.most_in_all, |matches| fits(files, matches));
         if fits(files, matches) { self.render(files, matches, out) } else { 0 }
     }
@@ -119,13 +147,16 @@ impl Results {
         }
     }
 
-    /// How many matches each file shows: first and last for as many files as can be, then the others in turn.
+    /// How many matches each file shows: one for every file before any gets another.
     fn shares(&self, mut left: usize) -> Vec<usize> {
         let mut shares = vec![0; self.files.len()];
-        for round in self.most_of_a_file.min(2)..=self.most_of_a_file {
+        for round in 1..=self.most_of_a_file {
             for (share, file) in shares.iter_mut().zip(&self.files) {
                 let more = (round.min(file.matches.len()).saturating_sub(*share)).min(left);
                 (*share, left) = (*share + more, left - more);
+            }
+            if left == 0 {
+                break;
             }
         }
         shares

@@ -12,7 +12,6 @@ mod results;
 
 use body::Block;
 pub(crate) use cache::{Cache, Look};
-pub(crate) use headline::located;
 
 use super::{Class, Part, Plain, Role, Style, Urgency};
 use crate::lines::{Line, Stamp};

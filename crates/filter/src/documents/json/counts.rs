@@ -9,7 +9,7 @@ const MAX_VALUES: u32 = 16;
 const ODD_SHARE: u32 = 20;
 
 #[derive(Default)]
-pub(super) struct Census {
+pub(super) struct Counts {
     paths: Vec<Path>,
     /// Where each path is in `paths`.
     slots: Memory<u32>,
@@ -28,7 +28,7 @@ struct Path {
     next: u32,
 }
 
-impl Census {
+impl Counts {
     #[inline(always)]
     fn path(&self, slot: u32, hash: u64) -> Option<&Path> {
         self.paths.get(slot as usize).filter(|path| path.hash == hash)

@@ -9,14 +9,14 @@ use crate::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::text::{Text, char_start, count_lines};
 use crate::{Level, Options, Pattern, Type};
 
-/// Content is digested in sections of about this size.
+/// Content is cut in sections of about this size.
 const SECTION_BYTES: usize = 1 << 20;
 /// A longer unit is split, so that a small budget can hold its start.
 const MAX_UNIT_BYTES: usize = 400;
 /// The threshold for content that is cut only as far as a budget or `--drop` asks.
 const EVERYTHING: u8 = 1;
 
-pub(super) struct Digest {
+pub(super) struct Excerpt {
     kind: Type,
     text: Vec<u8>,
     lines_before: u64,
@@ -26,15 +26,15 @@ pub(super) struct Digest {
     drop: Vec<Pattern>,
 }
 
-impl Digest {
-    pub fn new(kind: Type, lines_before: u64, options: &Options) -> Digest {
+impl Excerpt {
+    pub fn new(kind: Type, lines_before: u64, options: &Options) -> Excerpt {
         let threshold = match options.level {
             _ if options.content_type != Some(kind) => EVERYTHING,
             Level::Light => LIGHT,
             Level::Normal => NORMAL,
             Level::Hard => HARD,
         };
-        Digest {
+        Excerpt {
             kind,
             text: Vec::new(),
             lines_before,
@@ -108,7 +108,7 @@ impl Digest {
     }
 }
 
-impl Document for Digest {
+impl Document for Excerpt {
     fn content_type(&self) -> Type {
         self.kind
     }
