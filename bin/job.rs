@@ -75,6 +75,9 @@ impl<W: Write> Stream<W> {
             Some(()) => {}
             None => self.give_up(input),
         }
+        if let Some(filter) = &self.filter {
+            self.copy.note_lines(|| filter.report().lines_in);
+        }
         self.write_ready()
     }
 
@@ -105,8 +108,14 @@ impl<W: Write> Stream<W> {
             }
             filter.finish(&mut self.ready, || self.copy.recall())
         });
-        if report.is_none() {
-            self.give_up(b"");
+        match &report {
+            Some(report) => {
+                self.copy.note_lines(|| report.lines_in);
+                if ending == Ending::Failed {
+                    self.name_copy_if_too_long(report);
+                }
+            }
+            None => self.give_up(b""),
         }
         let written = self.write_ready();
         let id =
@@ -123,6 +132,17 @@ impl<W: Write> Stream<W> {
             stats::log_run(id, self.program, &report, limit);
         }
         Ok(())
+    }
+
+    /// What went out before the command failed may be more than its client shows of a failure.
+    fn name_copy_if_too_long(&mut self, report: &Report) {
+        let is_too_long = self.client.is_some_and(|client| report.bytes_out > client.failure_bytes as u64);
+        if is_too_long
+            && !report.cut
+            && let Some(recall) = self.copy.recall()
+        {
+            self.ready.extend(format!("\n[... to see all: squeeze show {}]\n", recall.id).bytes());
+        }
     }
 
     /// Ends a job whose output is gone.

@@ -1,5 +1,7 @@
 //! The store, `squeeze show` and `squeeze purge`.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
 mod common;
 
 use std::fs::{self, File};
@@ -10,7 +12,7 @@ use std::process::Stdio;
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use common::{Sandbox, failing_test_log, files_under, outcome, read_until, recall_id};
+use common::{Outcome, Sandbox, failing_test_log, files_under, outcome, read_until, recall_id};
 
 const MIB: u64 = 1 << 20;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -134,13 +136,83 @@ fn no_copy_stays_when_nothing_was_cut() {
 }
 
 #[test]
-fn a_copy_stops_at_the_cap_and_says_so() {
-    let (sandbox, log) = (Sandbox::new(), failing_test_log(870_000, "cause"));
-    let output = sandbox.pipe(&[], &log).stdout;
-    let id = recall_id(&output).unwrap();
-    let shown = sandbox.run(&["show", id]);
+fn a_copy_past_the_cap_keeps_its_start_and_its_end_and_says_what_is_missing() {
+    let sandbox = Sandbox::new();
+    let filler = format!("test {} ... ok\n", "long_name_".repeat(90));
+    let log = filler.repeat(48_000) + &failing_test_log(300, "cause");
+    let id = &save(&sandbox, &log);
     assert_eq!(fs::metadata(store(&sandbox).join("runs").join(id)).unwrap().len(), 32 * MIB);
-    assert!(log.starts_with(&shown.stdout) && shown.stderr.contains("partial"));
+    let end = sandbox.run(&["show", id, "48000-"]);
+    assert_eq!((end.stdout, &*end.stderr), (filler + &failing_test_log(300, "cause"), ""));
+
+    let all = sandbox.run(&["show", id]);
+    let (start, rest) = all.stdout.split_once("[... lines ").unwrap();
+    let (missing, end) = rest.split_once(" are missing from the copy]\n").unwrap();
+    assert!(log.starts_with(start) && log.ends_with(end) && all.stderr.contains(missing));
+    assert_eq!(
+        missing,
+        format!("{}-{}", start.lines().count(), log.lines().count() - end.lines().count() + 1)
+    );
+}
+
+#[test]
+fn a_copy_that_was_cut_short_on_disk_is_noticed() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    let id = &save(&sandbox, &log);
+    inflate(&sandbox, id, 3000, Duration::ZERO).unwrap();
+    let shown = sandbox.run(&["show", id]);
+    assert!(log.starts_with(&shown.stdout) && shown.stderr.contains("cut short on disk"), "{shown:?}");
+}
+
+/// `squeeze ARGS` in a folder below `work`, with this environment.
+fn run_as(sandbox: &Sandbox, agent: &[(&str, &str)], folder: &str, args: &[&str], input: &str) -> Outcome {
+    let folder = sandbox.work.join(folder);
+    fs::create_dir_all(&folder).unwrap();
+    outcome(sandbox.command(args).envs(agent.iter().copied()).current_dir(folder), input)
+}
+
+#[test]
+fn an_agent_reads_only_the_runs_of_its_own_conversation() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "secret"));
+    for variable in ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"] {
+        let (own, other) = ([(variable, "one")], [(variable, "two")]);
+        let output = run_as(&sandbox, &own, "a", &[], &log).stdout;
+        let (id, persons) = (recall_id(&output).unwrap(), save(&sandbox, &log));
+        assert_eq!(run_as(&sandbox, &own, "b", &["show", id], "").stdout, log);
+        assert_eq!(sandbox.run(&["show", id]).stdout, log);
+        for (folder, args) in [("a", &["show", id][..]), ("a", &["show"]), (".", &["show", &persons])] {
+            let refused = run_as(&sandbox, &other, folder, args, "");
+            assert_eq!((refused.status, &*refused.stdout), (2, ""));
+        }
+    }
+}
+
+#[test]
+fn an_agent_without_a_conversation_reads_only_the_runs_of_its_project() {
+    let (sandbox, log, agent) = (Sandbox::new(), failing_test_log(300, "secret"), [("GEMINI_CLI", "1")]);
+    sandbox.write("a/.git/HEAD", "");
+    let output = run_as(&sandbox, &[], "a", &[], &log).stdout;
+    let show = |folder| run_as(&sandbox, &agent, folder, &["show", recall_id(&output).unwrap()], "");
+    assert_eq!(show("a/src").stdout, log);
+    assert!(
+        ["b", "."].map(show).iter().all(|refused| refused.stderr.contains("another conversation or project"))
+    );
+}
+
+#[test]
+fn what_version_1_stored_still_opens() {
+    let sandbox = Sandbox::new();
+    let (run, id) = (include_bytes!("../testdata/store-v1/run"), "94582757");
+    sandbox.write(store(&sandbox).join("runs").join(id), run);
+    sandbox.write(store(&sandbox).join("stats"), include_bytes!("../testdata/store-v1/stats"));
+    assert!(sandbox.run(&["stats", "--json"]).stdout.contains("\"runs\": 1,"));
+    let shown = sandbox.run(&["show", id]);
+    let passes: String = (1..=60).map(|n| format!("test a::case_{n} ... ok\n")).collect();
+    assert_eq!((shown.stdout, &*shown.stderr), (passes + "test result: ok. 60 passed; 0 failed\n", ""));
+    // It names no conversation, so it is for the agents of its project.
+    let show =
+        |folder| run_as(&sandbox, &[("CLAUDE_CODE_SESSION_ID", "one")], folder, &["show", id], "").status;
+    assert_eq!(["/", "."].map(show), [0, 2]);
 }
 
 #[test]

@@ -113,13 +113,13 @@ fn an_ignored_signal_stays_ignored() {
 }
 
 #[test]
-fn a_child_in_the_background_neither_blocks_nor_dies() {
+fn what_a_child_in_the_background_writes_later_arrives_and_does_not_hold_up_the_command() {
     let sandbox = Sandbox::new();
-    let script =
-        "(until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done; echo late; touch lived) & echo done";
-    assert_eq!(sandbox.run(&["run", "-c", script]).stdout, "done\n");
+    let script = "(until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done; echo late) & echo done";
+    let (mut child, output) = start(&sandbox, script);
+    assert!(child.wait().unwrap().success());
     sandbox.write("go", "");
-    wait_for(|| sandbox.work.join("lived").exists());
+    assert_eq!(io::read_to_string(output).unwrap(), "done\nlate\n");
 
     let sandbox = Sandbox::new();
     let log = sandbox.work.join("log");
@@ -133,6 +133,19 @@ fn a_child_in_the_background_neither_blocks_nor_dies() {
     );
     sandbox.write("go", "");
     wait_for(|| fs::read_to_string(&log).unwrap() == "done\nlate\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_reader_does_not_wait_for_a_child_that_kept_only_standard_error() {
+    let sandbox = Sandbox::new();
+    let script =
+        "(until [ -e go ] || [ ! -d \"$PWD\" ]; do sleep 0.05; done; echo late >&2) > log & echo done";
+    let mut command = sandbox.command(&["run", "-c", script]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    assert_eq!(io::read_to_string(child.stdout.take().unwrap()).unwrap(), "done\n");
+    sandbox.write("go", "");
+    assert_eq!(child.wait_with_output().unwrap().stderr, b"late\n");
 }
 
 #[test]

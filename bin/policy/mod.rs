@@ -3,6 +3,7 @@
 //! These are only hints. The command itself always runs unchanged.
 
 mod detail;
+mod lookups;
 mod programs;
 
 use std::ffi::OsString;
@@ -80,7 +81,8 @@ pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> 
     let line = CommandLine::parse(command);
     let mut job = line.inform(Job::new(config.options.clone()), config)?;
     job.options.client = Some(limits);
-    if line.shows_text() {
+    job.options.content_type = lookups::type_of(&line.0);
+    if line.shows_text() && job.options.content_type.is_none() {
         job.options.whole_up_to = limits.success_bytes;
     }
     Some(job)
@@ -158,6 +160,8 @@ mod tests {
             "ls | xargs ./check",
             "bash -lc 'make all'",
             "git diff",
+            "sed -i s/old/new/ a.c && grep -q new a.c && make",
+            "git stash && bin/test",
         ] {
             assert_eq!(whole_up_to(command), Some(0), "{command}");
         }

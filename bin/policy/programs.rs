@@ -84,6 +84,10 @@ impl<'a> Program<'a> {
         }
     }
 
+    pub fn is_run_by(self, runner: &str) -> bool {
+        self.outermost == runner
+    }
+
     /// Whether it hands on its input, or a stretch of it, as it came.
     pub fn relays(self) -> bool {
         listed("cat head tail tee", self.name)
@@ -92,7 +96,16 @@ impl<'a> Program<'a> {
     pub fn kind(self) -> Kind {
         match self.name {
             "git" => self.git_kind(),
+            _ if self.runs_tests() && !self.asks_for_more() => Kind::Noisy,
             name if name == "squeeze" || name.starts_with("squeeze-") => Kind::Untouchable,
+            // The project's own `bin/find` is not the system's.
+            _ if self.words[0].contains('/')
+                && !self.words[0].starts_with(['/', '~', '$'])
+                && !listed(NOISY, self.name) =>
+            {
+                Kind::Unknown
+            }
+            _ if self.is_silent() => Kind::Chore,
             name if listed(TERMINAL_PROGRAMS, name) => Kind::Untouchable,
             name if listed(VIEWERS, name) => Kind::Viewer,
             name if listed(SHELL_CHORES, name) => Kind::Chore,
@@ -102,7 +115,7 @@ impl<'a> Program<'a> {
     }
 
     /// The arguments that name a subcommand, a task or a file.
-    fn operands(self, takes_value: &'static str) -> impl Iterator<Item = &'a str> {
+    pub fn operands(self, takes_value: &'static str) -> impl Iterator<Item = &'a str> {
         let mut is_value = false;
         let words = self.arguments.iter().map(String::as_str).take_while(|&word| word != "--");
         words.filter(move |word| {
@@ -114,7 +127,49 @@ impl<'a> Program<'a> {
         })
     }
 
-    fn has_option(self, options: &str) -> bool {
+    /// Whether one of these letters is a short option, alone or joined as in `-rn`.
+    pub fn has_letter(self, letters: &str) -> bool {
+        let options =
+            self.arguments.iter().take_while(|&word| word != "--").filter_map(|word| word.strip_prefix('-'));
+        options
+            .flat_map(|joined| joined.chars().take_while(char::is_ascii_alphabetic))
+            .any(|letter| letters.contains(letter))
+    }
+
+    /// A viewer that edits or tests, and prints nothing.
+    fn is_silent(self) -> bool {
+        match self.name {
+            "sed" | "yq" => self.has_letter("i") || self.has_option("--in-place --inplace"),
+            "awk" | "gawk" => self.has_option("inplace"),
+            "grep" | "egrep" | "fgrep" | "rg" => self.has_letter("q") || self.has_option("--quiet"),
+            "cmp" => self.has_option("-s --quiet --silent"),
+            "sort" => self.has_option("-o --output"),
+            "find" => {
+                let runs = |pair: &[String]| {
+                    pair[0] == "-exec"
+                        && (pair[1] == "sed" && self.has_option("-i")
+                            || listed(SHELL_CHORES, &pair[1]) && pair[1] != "echo")
+                };
+                !self.has_option("-print -printf -ls")
+                    && (self.has_option("-delete") || self.arguments.windows(2).any(runs))
+            }
+            _ => false,
+        }
+    }
+
+    /// A project's own test runner: `bin/test`, `tests/runtests.py`, `manage.py test`, `python -m unittest`.
+    fn runs_tests(self) -> bool {
+        let is_interpreter = self.name.starts_with("python") || listed("bash ruby sh", self.name);
+        let mut words = self.words.iter().skip(is_interpreter.into()).map(String::as_str);
+        let path = words.next().unwrap_or_default();
+        match shell::file_name(path).split('.').next().unwrap_or_default() {
+            "test" => path.ends_with("/test") && !listed("/bin/test /usr/bin/test", path),
+            "django-admin" | "manage" | "rails" => words.next() == Some("test"),
+            name => listed("run-tests run_tests runtests unittest", name),
+        }
+    }
+
+    pub fn has_option(self, options: &str) -> bool {
         self.arguments.iter().any(|word| listed(options, word.split('=').next().unwrap_or(word)))
     }
 
@@ -181,7 +236,7 @@ fn is_batch_task(task: &str) -> bool {
     !waits && parts().any(|part| BATCH_TASKS.split(' ').any(|start| part.starts_with(start)))
 }
 
-fn listed(table: &str, word: &str) -> bool {
+pub fn listed(table: &str, word: &str) -> bool {
     table.split(' ').any(|entry| entry == word)
 }
 
@@ -204,7 +259,8 @@ mod tests {
              npm ci, npm -w web run test:unit, pnpm --filter web lint, yarn add left-pad, make, make -C src -j 8 CC=cc all, \
              ./gradlew :app:assembleDebug, mvn -q clean verify, go test ./..., python3 -m pytest -x tests, \
              uv run --with x pytest, uv pip install x, sudo -u me timeout -k 5 60 env A=1 make check, \
-             npx -y tsc --noEmit, vitest run, cmake --build out, bundle exec rspec",
+             npx -y tsc --noEmit, vitest run, cmake --build out, bundle exec rspec, \
+             bin/test sympy/core, python3 /app/bin/test, ./tests/runtests.py -v 2, python manage.py test, python -m unittest",
         );
     }
 
@@ -216,7 +272,8 @@ mod tests {
              cargo build --message-format=json-render-diagnostics, go test -json, eslint -f json ., npm init, \
              npm login, npm start, npm run dev, npm run, npm run test:watch, npm test -- --watch, npm ls, tsc -w, \
              vitest, jest --watchAll, pytest --pdb, make menuconfig, make -j run, make -n, gradle bootRun, \
-             gradle -t test, mvn spring-boot:run, pip uninstall x, pip list, uv run app.py, ./script.sh, git diff, sudo",
+             gradle -t test, mvn spring-boot:run, pip uninstall x, pip list, uv run app.py, ./script.sh, git diff, sudo, \
+             scripts/find, python test.py, python manage.py migrate, bin/test --help",
         );
     }
 
@@ -226,6 +283,15 @@ mod tests {
             Kind::Viewer,
             "cat a.rs, /bin/ls -l, LC_ALL=C sed -n 1,9p a, xargs -n 1 -0 grep x, git -C sub grep x, \
              git show HEAD:a.rs, git diff --name-only, env",
+        );
+    }
+
+    #[test]
+    fn edits_and_checks_print_nothing() {
+        assert_kind(
+            Kind::Chore,
+            "sed -Ei.bak s/a/b/ a, xargs sed --in-place s/a/b/, grep -qx a b, test -f a, /usr/bin/test -f a, \
+             find . -name *.pyc -delete, find . -exec rm {} +, gawk -i inplace 1 a",
         );
     }
 

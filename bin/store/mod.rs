@@ -10,6 +10,9 @@
 //! The store is in the user's state folder. Where that cannot be written, as in an agent's sandbox,
 //! there is a second one in the temporary folder.
 
+mod access;
+mod contents;
+mod header;
 mod recorder;
 mod saved;
 pub mod stats;
@@ -22,13 +25,17 @@ use std::sync::{Arc, Once};
 use std::time::{Duration, SystemTime};
 use std::{io, iter};
 
+pub use access::Owner;
+pub use contents::{Contents, Part};
 pub use recorder::Recorder;
-pub use saved::{Id, Saved, State};
+pub use saved::{Id, Saved};
 
 use crate::sys::paths;
 
-pub const RUN_BYTES: u64 = 32 << 20;
-pub const STORE_BYTES: u64 = 256 << 20;
+const RUN_BYTES: u64 = 32 << 20;
+/// How much of that is for the end of a longer run.
+const END_BYTES: u64 = 8 << 20;
+const STORE_BYTES: u64 = 256 << 20;
 pub const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 const VERSION: &str = "v1";

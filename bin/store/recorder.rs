@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 
 use squeeze::Recall;
 
+use super::header::{Header, State};
 use super::usage::{charge, reserve};
-use super::{Id, RUN_BYTES, Saved, State, saved};
+use super::{END_BYTES, Id, Owner, RUN_BYTES, Saved};
 
 /// An input this small and quick gets a file only when something is cut.
 const HELD_BYTES: usize = 64 * 1024;
@@ -19,6 +20,8 @@ const HELD_FOR: Duration = Duration::from_millis(500);
 pub struct Recorder {
     place: Place,
     may_save: bool,
+    /// Whose the copy is, if not theirs who started this process.
+    owner: Option<Owner>,
     began: Instant,
     /// The output has given out the ID, so the copy has to stay.
     named: bool,
@@ -32,7 +35,18 @@ enum Place {
 
 impl Recorder {
     pub fn new(may_save: bool) -> Recorder {
-        Recorder { place: Place::Memory(Vec::new()), may_save, began: Instant::now(), named: false }
+        Recorder {
+            place: Place::Memory(Vec::new()),
+            may_save,
+            owner: None,
+            began: Instant::now(),
+            named: false,
+        }
+    }
+
+    /// Lets any agent in this project read the copy, as one that is meant for a conversation still to come.
+    pub fn for_project(self) -> Recorder {
+        Recorder { owner: Some(Owner::Project), ..self }
     }
 
     pub fn push(&mut self, input: &[u8]) {
@@ -49,6 +63,16 @@ impl Recorder {
         }
     }
 
+    /// Notes how many `lines` the input has so far, by which the end of a copy without its middle is numbered.
+    pub fn note_lines(&mut self, lines: impl FnOnce() -> u64) {
+        if let Place::Disk(run) = &mut self.place
+            && run.has_gap()
+        {
+            run.header.lines = lines();
+            run.mark(run.header.state);
+        }
+    }
+
     /// Whether the input is in memory only, and [`Recorder::save`] would write it.
     pub fn is_unsaved(&self) -> bool {
         self.may_save && matches!(self.place, Place::Memory(_))
@@ -57,7 +81,8 @@ impl Recorder {
     /// Moves the copy to disk, where it outlives a kill.
     pub fn save(&mut self) {
         if let (Place::Memory(held), true) = (&self.place, self.may_save) {
-            match super::write_in(|folder| RunFile::create(folder, held)) {
+            let owner = self.owner.clone().unwrap_or_else(Owner::current);
+            match super::write_in(|folder| RunFile::create(folder, owner.clone(), held)) {
                 Some(run) => self.place = Place::Disk(run),
                 None => self.may_save = false,
             }
@@ -69,26 +94,28 @@ impl Recorder {
         self.save();
         let Place::Disk(run) = &self.place else { return None };
         self.named = true;
-        run.exists().then(|| Recall { id: run.id.to_string(), partial: run.partial })
+        run.exists().then(|| Recall { id: run.id.to_string(), partial: run.is_partial() })
     }
 
     /// All of the input so far, if the copy has it.
     pub fn replay(&self) -> Option<Vec<u8>> {
         match &self.place {
             Place::Memory(held) => Some(held.clone()),
-            Place::Disk(run) if !run.partial => Saved::find(run.id)?.read().ok(),
+            Place::Disk(run) if !run.is_partial() => {
+                Some(Saved::find(run.id).and_then(Saved::read).ok()?.start)
+            }
             _ => None,
         }
     }
 
     /// Keeps the copy if something was `cut`, and returns its name. `ended` says that all input came.
     pub fn close(self, cut: bool, ended: bool) -> Option<Id> {
-        let Place::Disk(run) = self.place else { return None };
+        let Place::Disk(mut run) = self.place else { return None };
         if !cut && !self.named {
             let _ = fs::remove_file(run.id.path_in(&run.folder));
             return None;
         }
-        if ended && !run.partial {
+        if ended && run.header.state == State::Open {
             run.mark(State::Complete);
         }
         Some(run.id)
@@ -99,13 +126,17 @@ struct RunFile {
     id: Id,
     folder: PathBuf,
     file: File,
+    header: Header,
+    header_bytes: u64,
+    /// The size that the file would have without a cap.
     bytes: u64,
-    partial: bool,
 }
 
 impl RunFile {
-    fn create(folder: &Path, input: &[u8]) -> io::Result<RunFile> {
-        let mut contents = saved::header();
+    fn create(folder: &Path, owner: Owner, input: &[u8]) -> io::Result<RunFile> {
+        let header = Header::new(owner);
+        let mut contents = header.to_bytes();
+        let header_bytes = contents.len() as u64;
         contents.extend_from_slice(input);
         let bytes = contents.len() as u64;
         let _lock = reserve(folder, charge(bytes))?;
@@ -117,18 +148,36 @@ impl RunFile {
             }
         };
         file.write_all(&contents).inspect_err(|_| drop(fs::remove_file(id.path_in(folder))))?;
-        Ok(RunFile { id, folder: folder.to_owned(), file, bytes, partial: false })
+        Ok(RunFile { id, folder: folder.to_owned(), file, header, header_bytes, bytes })
+    }
+
+    fn has_gap(&self) -> bool {
+        self.bytes > RUN_BYTES
+    }
+
+    fn is_partial(&self) -> bool {
+        self.has_gap() || self.header.state == State::Partial
     }
 
     fn append(&mut self, input: &[u8]) {
-        if self.partial {
+        if self.header.state == State::Partial {
             return;
         }
-        let fitting = &input[..input.len().min((RUN_BYTES - self.bytes) as usize)];
-        if self.grow(fitting).is_err() || fitting.len() < input.len() {
-            self.partial = true;
+        let (fitting, rest) = input.split_at(input.len().min(RUN_BYTES.saturating_sub(self.bytes) as usize));
+        if self.grow(fitting).and_then(|()| self.overwrite(rest)).is_err() {
             self.mark(State::Partial);
         }
+    }
+
+    /// Past the cap, the newest input takes the place of the oldest in the last part of the file.
+    fn overwrite(&mut self, mut input: &[u8]) -> io::Result<()> {
+        while !input.is_empty() {
+            let at = (self.bytes - RUN_BYTES) % END_BYTES;
+            let (piece, rest) = input.split_at(input.len().min((END_BYTES - at) as usize));
+            self.file.write_all_at(piece, RUN_BYTES - END_BYTES + at)?;
+            (self.bytes, input) = (self.bytes + piece.len() as u64, rest);
+        }
+        Ok(())
     }
 
     fn grow(&mut self, input: &[u8]) -> io::Result<()> {
@@ -142,8 +191,9 @@ impl RunFile {
             }
             _ => return Err(io::ErrorKind::NotFound.into()),
         };
+        self.file.write_all(input)?;
         self.bytes = bytes;
-        self.file.write_all(input)
+        Ok(())
     }
 
     /// A sweep or a purge may have removed the file.
@@ -152,8 +202,9 @@ impl RunFile {
     }
 
     /// If this fails the copy stays open, which also tells a reader that it may lack its end.
-    fn mark(&self, state: State) {
-        let _ = self.file.write_all_at(&[state as u8], 0);
+    fn mark(&mut self, state: State) {
+        (self.header.state, self.header.bytes) = (state, self.bytes - self.header_bytes);
+        let _ = self.file.write_all_at(&self.header.to_bytes(), 0);
     }
 }
 

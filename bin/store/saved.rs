@@ -1,17 +1,18 @@
-//! A saved run: its name, its header, and how to find it again.
+//! A saved run: its name, and how to find it again.
 
 use std::cmp::Reverse;
+use std::fmt;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufRead, BufReader, Read};
-use std::os::unix::ffi::OsStrExt;
+use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
-use std::{env, fmt};
 
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{LIFETIME, RUNS};
+use super::header::Header;
+use super::{Contents, LIFETIME, Owner, RUNS, STORE_BYTES};
 
 /// The name of a run: eight decimal digits, which always cost three tokens.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -37,23 +38,6 @@ impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
-}
-
-/// How much of the input a copy has. This is the first byte of the file.
-#[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u8)]
-pub enum State {
-    /// The input has not ended, or squeeze was stopped before it did.
-    Open = b'o',
-    Complete = b'c',
-    /// The input went past the cap, or the disk was full.
-    Partial = b'p',
-}
-
-/// The state, the time in nanoseconds as 20 digits, the working directory, and a NUL.
-pub(super) fn header() -> Vec<u8> {
-    let start = format!("{}{:020}", State::Open as u8 as char, super::now().as_nanos());
-    [start.as_bytes(), env::current_dir().unwrap_or_default().as_os_str().as_bytes(), b"\0"].concat()
 }
 
 /// A run's file, as a scan of the store sees it.
@@ -87,24 +71,34 @@ pub(super) fn scan(folders: impl IntoIterator<Item = PathBuf>) -> Vec<Entry> {
 /// A saved run, open for reading.
 pub struct Saved {
     pub id: Id,
-    pub state: State,
-    /// When the file was last written, and when it was begun: file times alone are too coarse.
-    order: (SystemTime, Vec<u8>),
-    directory: Vec<u8>,
+    header: Header,
     input: BufReader<File>,
 }
 
 impl Saved {
-    /// The run of this name, unless it has expired.
-    pub fn find(id: Id) -> Option<Saved> {
-        super::folders().find_map(|folder| Saved::open(&Entry::at(id, id.path_in(&folder))?))
+    /// The run of this name, if it is still there and whoever started this process may read it.
+    pub fn find(id: Id) -> anyhow::Result<Saved> {
+        let found = super::folders().find_map(|folder| Saved::open(&Entry::at(id, id.path_in(&folder))?));
+        let saved = found.with_context(|| {
+            let (days, size) = (LIFETIME.as_secs() / (24 * 60 * 60), STORE_BYTES >> 20);
+            format!(
+                "run {id} has expired, is damaged, was purged, or was never saved here \
+                 (copies last {days} days, up to {size} MiB)"
+            )
+        })?;
+        ensure!(
+            saved.is_readable(),
+            "run {id} is of another conversation or project; run its command again, or ask the user to show it"
+        );
+        Ok(saved)
     }
 
-    /// The newest run that was made in `directory`.
+    /// The newest such run that was made in `directory`.
     pub fn newest_in(directory: &Path) -> Option<Saved> {
-        let is_here = |saved: &Saved| saved.directory == directory.as_os_str().as_bytes();
+        let is_here = |saved: &Saved| saved.header.directory == directory && saved.is_readable();
+        // File times alone are too coarse.
         scan(super::folders()).chunk_by(|a, b| a.written == b.written).find_map(|entries| {
-            entries.iter().filter_map(Saved::open).filter(is_here).max_by(|a, b| a.order.cmp(&b.order))
+            entries.iter().filter_map(Saved::open).filter(is_here).max_by_key(|saved| saved.header.time)
         })
     }
 
@@ -114,24 +108,17 @@ impl Saved {
             return None;
         }
         let mut input = BufReader::new(File::open(&entry.path).ok()?);
-        let mut header = Vec::new();
-        input.read_until(0, &mut header).ok()?;
-        let (&state, rest) = header.strip_suffix(b"\0")?.split_first()?;
-        let (begun, directory) = rest.split_at_checked(20)?;
-        let state = [State::Open, State::Complete, State::Partial].into_iter().find(|&s| s as u8 == state)?;
-        Some(Saved {
-            id: entry.id,
-            state,
-            order: (entry.written, begun.into()),
-            directory: directory.into(),
-            input,
-        })
+        Some(Saved { id: entry.id, header: Header::read(&mut input)?, input })
     }
 
-    /// The raw input.
-    pub fn read(&mut self) -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.input.read_to_end(&mut bytes)?;
-        Ok(bytes)
+    fn is_readable(&self) -> bool {
+        Owner::current().may_read(&self.header.owner, &self.header.directory)
+    }
+
+    pub fn read(mut self) -> anyhow::Result<Contents> {
+        let mut body = Vec::new();
+        let offset = self.input.stream_position()?;
+        self.input.read_to_end(&mut body).with_context(|| format!("cannot read run {}", self.id))?;
+        Ok(Contents::new(&self.header, offset, body))
     }
 }

@@ -1,9 +1,11 @@
-//! Signalling a command and what it started.
+//! A command and what it started: signalling them, and finding who holds a pipe.
 //!
 //! The command stays in squeeze's process group, so that job control and the terminal work as they
 //! do without squeeze. That leaves no group of its own to signal.
 
 use std::fs;
+use std::os::fd::BorrowedFd;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal, getpgid, getpgrp, kill_process};
@@ -17,6 +19,14 @@ pub fn signal(root: Pid, signal: Signal) {
         let children = others.extract_if(.., |&mut (_, parent)| parent == process).map(|(child, _)| child);
         pending.extend(children.filter(|&child| getpgid(Some(child)) == Ok(getpgrp())));
     }
+}
+
+/// Whether some process has `pipe` as its standard output. Only Linux can tell.
+pub fn is_standard_output_of_any(pipe: BorrowedFd) -> Option<bool> {
+    let name = PathBuf::from(format!("pipe:[{}]", rustix::fs::fstat(pipe).ok()?.st_ino));
+    let mut outputs =
+        fs::read_dir("/proc").ok()?.flatten().flat_map(|entry| fs::read_link(entry.path().join("fd/1")));
+    Some(outputs.any(|output| output == name))
 }
 
 /// Every process with its parent.

@@ -3,14 +3,13 @@
 mod progress;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal, PipeReader};
+use std::io::{self, PipeReader};
 use std::os::fd::AsFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::fs::FileType;
 use rustix::process::{Pid, Signal};
 
 use self::progress::Screen;
@@ -43,12 +42,8 @@ fn wrap(mut command: Command, job: Job) -> ExitCode {
     let mut stream = Stream::new(job, Screen::new());
     let mut pump = Pump::new(pipe.as_fd());
     let followed = running.follow(&mut pump, &mut stream).and_then(|()| drain(&pipe, &mut pump, &mut stream));
-    if followed.is_ok() && !pump.has_ended() {
-        hand_over(pipe);
-    } else {
-        // If our output is gone, the command learns of it as it would have without squeeze.
-        drop(pipe);
-    }
+    // If our output is gone, the command learns of it as it would have without squeeze.
+    let still_open = (followed.is_ok() && !pump.has_ended()).then_some(pipe);
     let status = running.wait();
     let written = match followed {
         Ok(()) => stream.finish(if status == 0 { Ending::Normal } else { Ending::Failed }),
@@ -58,6 +53,7 @@ fn wrap(mut command: Command, job: Job) -> ExitCode {
             Err(error)
         }
     };
+    still_open.into_iter().for_each(hand_over);
     let died_of = |signal: Signal| i32::from(status) == 128 + signal.as_raw();
     if running.interrupted && died_of(Signal::INT) {
         // A shell stops its loop or script only if its own child dies of the signal.
@@ -173,14 +169,13 @@ fn drain(pipe: &PipeReader, pump: &mut Pump, stream: &mut Stream<Screen>) -> Res
     Ok(())
 }
 
-/// Leaves a `cat` on the pipe, so that a child in the background does not die when it writes.
+/// Leaves a `cat` on the pipe, which passes on what a child in the background writes later.
 ///
-/// A file or a terminal still gets that output. A pipe does not: its reader would wait for its end.
+/// A reader waits for `cat` as it would have for that child. It would not have for one that kept only standard error.
 fn hand_over(pipe: PipeReader) {
-    let is_file =
-        rustix::fs::fstat(io::stdout()).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_file());
+    let is_output = tree::is_standard_output_of_any(pipe.as_fd()).unwrap_or(true);
     let _ = ["/bin/cat", "cat"].into_iter().find_map(|cat| {
-        let output = if is_file || io::stdout().is_terminal() { Stdio::inherit() } else { Stdio::null() };
+        let output = if is_output { Stdio::inherit() } else { io::stderr().into() };
         let mut cat = Command::new(cat);
         cat.stdin(pipe.try_clone().ok()?).stdout(output).stderr(Stdio::null()).current_dir("/");
         cat.process_group(0).spawn().ok()

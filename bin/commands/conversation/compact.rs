@@ -56,7 +56,7 @@ impl Args {
         let options = Config::load()?.options;
         let (path, conversation) = self.target.open()?;
         let mut save = |text: &str| {
-            let mut recorder = Recorder::new(!self.no_save);
+            let mut recorder = Recorder::new(!self.no_save).for_project();
             recorder.push(text.as_bytes());
             let recall = recorder.recall();
             recorder.close(recall.is_some(), true);

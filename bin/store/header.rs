@@ -1,0 +1,70 @@
+//! The start of a run's file. docs/configuration.md gives the layout.
+
+use std::ffi::OsString;
+use std::io::BufRead;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::PathBuf;
+
+use super::access::Owner;
+
+const VERSION: u8 = b'2';
+const DIGITS: usize = 20;
+
+/// How much of the input a copy has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum State {
+    /// The input has not ended, or squeeze was stopped before it did.
+    Open = b'o',
+    Complete = b'c',
+    /// The disk was full, or the input went past the cap of version 1.
+    Partial = b'p',
+}
+
+pub struct Header {
+    pub state: State,
+    /// When the run began, in nanoseconds since 1970.
+    pub time: u64,
+    /// The size of the input. It is 0 until the input ends or passes the cap, and always in version 1.
+    pub bytes: u64,
+    pub lines: u64,
+    pub owner: Owner,
+    pub directory: PathBuf,
+}
+
+impl Header {
+    pub fn new(owner: Owner) -> Header {
+        let (time, directory) = (super::now().as_nanos() as u64, std::env::current_dir().unwrap_or_default());
+        Header { state: State::Open, time, bytes: 0, lines: 0, owner, directory }
+    }
+
+    /// Its length does not depend on the state or the numbers, so it can be written over.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Header { state, time, bytes, lines, owner, directory } = self;
+        let fields = format!("{time:0DIGITS$}{bytes:0DIGITS$}{lines:0DIGITS$}{}\0", owner.name());
+        [&[VERSION, *state as u8], fields.as_bytes(), directory.as_os_str().as_bytes(), b"\0"].concat()
+    }
+
+    pub fn read(file: &mut impl BufRead) -> Option<Header> {
+        let first = field(file)?;
+        let (is_current, first) =
+            first.strip_prefix(&[VERSION]).map_or((false, &first[..]), |rest| (true, rest));
+        let (&state, mut rest) = first.split_first()?;
+        let state = [State::Open, State::Complete, State::Partial].into_iter().find(|&s| s as u8 == state)?;
+        let mut number = || str::from_utf8(rest.split_off(..DIGITS)?).ok()?.parse().ok();
+        let time = number()?;
+        let (bytes, lines, owner, directory) = if is_current {
+            (number()?, number()?, Owner::named(str::from_utf8(rest).ok()?), field(file)?)
+        } else {
+            (0, 0, Owner::Project, rest.to_vec())
+        };
+        Some(Header { state, time, bytes, lines, owner, directory: OsString::from_vec(directory).into() })
+    }
+}
+
+/// The bytes up to the next NUL.
+fn field(file: &mut impl BufRead) -> Option<Vec<u8>> {
+    let mut field = Vec::new();
+    file.read_until(0, &mut field).ok()?;
+    field.pop_if(|last| *last == 0).map(|_| field)
+}
