@@ -61,7 +61,7 @@ struct Link {
 
 /// Does what the command line asks. `line` starts with the name that squeeze was called by.
 pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
-    if let Some(status) = crate::clients::launcher::run_if_named(line) {
+    if let Some(status) = crate::clients::run_if_launcher(line) {
         return Ok(status);
     }
     let link_type = line.first().and_then(|program| crate::commands::types::of_link(program.as_ref()));

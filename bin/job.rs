@@ -172,6 +172,16 @@ impl<W: Write> Stream<W> {
     }
 }
 
+impl<W: Write> Write for Stream<W> {
+    fn write(&mut self, input: &[u8]) -> io::Result<usize> {
+        self.feed(input).map(|()| input.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+}
+
 /// A fault in the filter must not cost the user the output of a long command.
 fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()

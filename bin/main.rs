@@ -9,6 +9,7 @@ mod job;
 mod policy;
 mod pump;
 mod quote;
+mod setup;
 mod store;
 mod sys;
 mod wrap;

@@ -239,14 +239,30 @@ fn a_project_gets_nothing_to_commit_and_nothing_to_run() {
 }
 
 #[test]
-fn a_project_refuses_tracked_settings_and_a_binary_inside_it() {
+fn a_project_refuses_tracked_settings() {
     let sandbox = Sandbox::new();
     sandbox.write(".gemini/settings.json", "{}");
     let tracked = sandbox.shell("git init -q && git add . && squeeze init gemini --project");
     assert!(tracked.stderr.contains("git tracks .gemini/settings.json"), "{tracked:?}");
-    let inside = sandbox.shell(&format!("cp '{SQUEEZE}' . && ./squeeze init codex --project"));
-    assert!(inside.stderr.contains("inside the project"), "{inside:?}");
-    assert_eq!((tracked.status, inside.status, tree(&sandbox.home)), (2, 2, BTreeMap::new()));
+    assert_eq!((tracked.status, tree(&sandbox.home)), (2, BTreeMap::new()));
+}
+
+#[test]
+fn no_client_runs_a_binary_that_the_agent_could_replace() {
+    let sandbox = Sandbox::new();
+    let script = format!(
+        "git init -q && mkdir .venv sub && cp '{SQUEEZE}' .venv && cd sub &&
+        for c in claude 'codex --project' copilot; do ../.venv/squeeze init $c || exit; done"
+    );
+    assert!(sandbox.shell(&script).stdout.contains("runs a copy"));
+    assert_eq!(sandbox.shell("grep -rIl '[.]venv' ~ sub").stdout, "");
+    assert!(sandbox.shell(".venv/squeeze doctor").stdout.contains("ok       copilot"));
+    assert_eq!(doctor(&sandbox, "copilot").1["detail"], "it runs a copy of another build of squeeze");
+
+    let copy = sandbox.home.join(".local/share/squeeze/copilot/squeeze");
+    assert!(copy.exists());
+    init(&sandbox, &["copilot"]);
+    assert!(!copy.exists());
 }
 
 #[test]

@@ -9,8 +9,14 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use squeeze::ClientLimits;
 
+use super::client::{Client, Obstacle, trust_step};
 use crate::config::Config;
 use crate::policy;
+use crate::setup::recipe::{Choices, Recipe, marked};
+use crate::setup::settings::{Format, Settings, Syntax};
+use crate::setup::site::Site;
+use crate::setup::trial::{self, Trial};
+use crate::sys::paths;
 
 /// The client's 40,000 characters include the lines around the output.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 39_800, failure_bytes: 39_800 };
@@ -26,6 +32,71 @@ const TRAILERS: [&str; 5] =
 const FILE_PREFIX: &str = "squeeze-result-";
 /// The client reads a file at once, so an older one is spent.
 const FILE_LIFE: Duration = Duration::from_secs(600);
+
+/// It has the lowest priority, so that any rule of the user's wins.
+const RECALL_POLICY: &str = "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = \"squeeze show\"\n\
+                             decision = \"allow\"\npriority = 0\n";
+
+pub struct Gemini;
+
+impl Client for Gemini {
+    fn name(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn title(&self) -> &'static str {
+        "Gemini CLI"
+    }
+
+    fn home_folder(&self) -> &'static str {
+        ".gemini"
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        Some(paths::from_env("GEMINI_CLI_HOME")?.join(self.home_folder()))
+    }
+
+    fn settings_files(&self, folder: &Path, _: Option<&Path>) -> Vec<PathBuf> {
+        vec![folder.join("settings.json")]
+    }
+
+    fn format(&self) -> Format {
+        Format { syntax: Syntax::Comments, ..Format::default() }
+    }
+
+    fn recipe(&self, site: &Site, choices: &Choices, _: Option<String>) -> anyhow::Result<Recipe> {
+        let entries = vec![choices.hook("AfterTool", "run_shell_command", "gemini")?];
+        let files = self.files(site).into_iter().map(|path| (path, marked(RECALL_POLICY))).collect();
+        Ok(Recipe { entries, files, ..Recipe::default() })
+    }
+
+    fn files(&self, site: &Site) -> Vec<PathBuf> {
+        // Gemini CLI reads no policies from a project.
+        site.project.is_none().then(|| site.folder.join("policies/squeeze.toml")).into_iter().collect()
+    }
+
+    fn steps_left(&self, site: &Site) -> Vec<String> {
+        let allow = "allow `squeeze show` when asked, which a project's settings cannot do.";
+        trust_step(site).map_or(Vec::new(), |trust| vec![trust, allow.into()])
+    }
+
+    fn play(&self, trial: &Trial) -> anyhow::Result<String> {
+        let reply = trial.hook(&json!({
+            "hook_event_name": "AfterTool",
+            "tool_name": "run_shell_command",
+            "transcript_path": trial.folder.join("chats/trial").to_string_lossy(),
+            "tool_input": {"command": trial::COMMAND},
+            "tool_response": {"llmContent": format!("Output: {}\nExit Code: {}", trial.log, trial::STATUS)},
+        }))?;
+        let file = &reply["hookSpecificOutput"]["tailToolCallRequest"]["args"]["file_path"];
+        Ok(fs::read_to_string(file.as_str().unwrap_or_default())?)
+    }
+
+    fn obstacle(&self, site: &Site, settings: &Settings) -> Option<Obstacle> {
+        (settings.value()["hooksConfig"]["enabled"] == false)
+            .then(|| Obstacle::hooks_off(&site.settings_name()))
+    }
+}
 
 /// The reply to an AfterTool event.
 pub fn replace_output(event: Value) -> Option<Value> {

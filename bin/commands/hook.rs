@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use serde_json::Value;
 
-use crate::clients::{codex, gemini};
+use crate::clients::{codex, copilot, gemini};
 use crate::commands::conversation;
 use crate::config::Config;
 use crate::job::Job;
@@ -32,6 +32,8 @@ pub enum Hook {
     },
     /// Gemini CLI's AfterTool hook
     Gemini,
+    /// Copilot CLI's postToolUse hook
+    Copilot,
     /// Claude Code's hooks for the context
     Context(conversation::hook::Args),
     /// What a shell alias runs
@@ -47,6 +49,7 @@ impl Hook {
             Hook::Codex { script } => answer(|event| codex::rewrite(event, &script)),
             Hook::CodexShell { shell } => start(&shell, codex::job(&shell)),
             Hook::Gemini => answer(gemini::replace_output),
+            Hook::Copilot => answer(copilot::replace_output),
             Hook::Context(args) => args.run(),
             Hook::Alias { command } => start(&command, alias_job(&command)),
         }

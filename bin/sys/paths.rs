@@ -1,5 +1,6 @@
 //! Finding the user's folders, files and programs. A variable that is empty or relative counts as unset.
 
+use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -27,10 +28,22 @@ pub fn from_env(variable: &str) -> Option<PathBuf> {
 
 /// Where the shell would find `program`.
 pub fn on_path(program: &str) -> Option<PathBuf> {
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders)
-        .map(|folder| folder.join(program))
-        .find(|path| path.is_absolute() && is_program(path))
+    all_on_path(program.as_ref()).next()
+}
+
+/// Each place of `program` on the PATH, in order. An absolute path stands for itself.
+pub fn all_on_path(program: &OsStr) -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders
+        .into_iter()
+        .map(move |folder| folder.join(program))
+        .filter(|path| path.is_absolute() && is_program(path))
+}
+
+/// Whether two files are the same build. A copy is given its original's time.
+pub fn same_build(one: &Path, other: &Path) -> bool {
+    let stamp = |path| fs::metadata(path).and_then(|file| Ok((file.len(), file.modified()?))).ok();
+    stamp(one).is_some_and(|one| Some(one) == stamp(other))
 }
 
 /// Whether `path` is a file that can be run.

@@ -24,6 +24,11 @@ const LINGER: Duration = Duration::from_millis(100);
 
 /// Runs a program with its output filtered or, with no job, becomes that program.
 pub fn start(words: &[OsString], job: Option<Job>) -> ExitCode {
+    status_of(words, job).into()
+}
+
+/// The same, for a caller that needs the number.
+pub fn status_of(words: &[OsString], job: Option<Job>) -> u8 {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
     match job {
@@ -33,7 +38,7 @@ pub fn start(words: &[OsString], job: Option<Job>) -> ExitCode {
 }
 
 /// Runs `command` once, filters both of its output streams to standard output, and returns its status.
-fn wrap(mut command: Command, job: Job) -> ExitCode {
+fn wrap(mut command: Command, job: Job) -> u8 {
     let started = Running::start(&mut command);
     // This closes our copies of the pipe's writing end.
     command.stdout(Stdio::inherit()).stderr(Stdio::inherit());
@@ -61,23 +66,24 @@ fn wrap(mut command: Command, job: Job) -> ExitCode {
     }
     let reader_left = written.is_err() && died_of(Signal::PIPE);
     match term::unless_closed(written) {
-        Ok(()) => ExitCode::from(if reader_left { 0 } else { status }),
+        Ok(()) if reader_left => 0,
+        Ok(()) => status,
         Err(error) => {
             term::warn(error);
-            ExitCode::from(if status == 0 { 2 } else { status })
+            if status == 0 { 2 } else { status }
         }
     }
 }
 
 /// Becomes `command`. Returns only if it cannot be run.
-fn unfiltered(mut command: Command) -> ExitCode {
+fn unfiltered(mut command: Command) -> u8 {
     let error = command.exec();
     let (status, cause) = match error.kind() {
         io::ErrorKind::NotFound => (127, "command not found".to_owned()),
         _ => (126, error.to_string()),
     };
     term::warn(format_args!("{}: {cause}", command.get_program().display()));
-    ExitCode::from(status)
+    status
 }
 
 struct Running {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 
 use super::session::Session;
-use crate::clients::{Client, claude_project, claude_projects};
+use crate::clients::{Client, Codex, Gemini, claude_project, claude_projects};
 use crate::git;
 use crate::sys::paths::{children, modified};
 
@@ -53,7 +53,7 @@ fn claude(project: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 fn codex(project: &Path) -> Option<PathBuf> {
-    let years = children(Client::Codex.user_folder()?.join("sessions"));
+    let years = children(Codex.user_folder()?.join("sessions"));
     let mut rollouts: Vec<PathBuf> =
         years.flat_map(children).flat_map(children).flat_map(transcripts).collect();
     rollouts.sort_by_cached_key(|path| Reverse(modified(path)));
@@ -72,7 +72,7 @@ fn gemini(project: &Path) -> impl Iterator<Item = PathBuf> {
         Ok(root) => project == root.trim_end(),
         Err(_) => folder.file_name() == project.file_name(),
     };
-    let folders = Client::Gemini.user_folder().into_iter().flat_map(|folder| children(folder.join("tmp")));
+    let folders = Gemini.user_folder().into_iter().flat_map(|folder| children(folder.join("tmp")));
     folders.filter(is_it).flat_map(|folder| transcripts(folder.join("chats")))
 }
 

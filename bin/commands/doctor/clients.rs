@@ -1,23 +1,26 @@
 //! The checks on each agent client's set-up, for the user and for the project in the current folder.
 
-use std::fs;
+use std::env;
+use std::path::Path;
 
-use super::{Check, Status, trial};
-use crate::clients::Client;
-use crate::clients::launcher::is_launcher;
-use crate::commands::init::record::Record;
-use crate::commands::init::settings::{Entry, Settings};
-use crate::commands::init::site::Site;
-use crate::commands::init::{plan, recipe};
-use crate::sys::paths::is_program;
+use super::check::{Check, Status};
+use crate::clients::{self, Client, Obstacle};
+use crate::commands::init::plan;
+use crate::setup::launcher::is_launcher;
+use crate::setup::record::Record;
+use crate::setup::settings::Entry;
+use crate::setup::site::Site;
+use crate::setup::trial;
+use crate::sys::paths::{is_program, same_build};
 
 pub fn checks() -> Vec<Check> {
     let mut checks = Vec::new();
-    for client in Client::ALL {
+    for client in clients::ALL {
         let name = client.name();
-        let project = Site::for_project(client).ok().map(|site| check(&format!("{name} --project"), &site));
-        checks.push(match Site::for_user(client) {
-            Ok(site) => check(name, &site),
+        let project =
+            client.project_site().ok().map(|site| check(&format!("{name} --project"), client, &site));
+        checks.push(match client.user_site() {
+            Ok(site) => check(name, client, &site),
             Err(error) => Check::new(name, Status::Off, format!("{error:#}")),
         });
         checks.extend(project.filter(|check| check.status != Status::Off));
@@ -25,14 +28,14 @@ pub fn checks() -> Vec<Check> {
     checks
 }
 
-fn check(name: &str, site: &Site) -> Check {
-    examine(name, site).unwrap_or_else(|error| {
+fn check(name: &str, client: &dyn Client, site: &Site) -> Check {
+    examine(name, client, site).unwrap_or_else(|error| {
         Check::new(name, Status::Problem, format!("{error:#}"))
             .fix("correct that, then run squeeze doctor again")
     })
 }
 
-fn examine(name: &str, site: &Site) -> anyhow::Result<Check> {
+fn examine(name: &str, client: &dyn Client, site: &Site) -> anyhow::Result<Check> {
     let (settings, record) = (site.settings()?, Record::of(site)?);
     let (present, mut init) = (settings.entries(), site.init_command());
     let Some(Record { choices, .. }) = record else {
@@ -53,21 +56,26 @@ fn examine(name: &str, site: &Site) -> anyhow::Result<Check> {
     if !is_program(&choices.binary) {
         return problem(format!("{} is gone, so commands run unfiltered", choices.binary.display()));
     }
-    let expected = recipe::entries(site, &choices)?;
-    if let Some(missing) = expected.iter().find(|entry| !present.contains(entry)) {
-        return problem(format!("{} lacks {missing}", site.settings_path().display()));
+    let recipe = plan::recipe(client, site, &choices)?;
+    if let Some(missing) = recipe.entries.iter().find(|entry| !present.contains(entry)) {
+        return problem(format!("{} lacks {missing}", site.settings_name()));
     }
-    let changes = plan::install(site, choices.clone()).map(|plan| plan.changes.0).unwrap_or_default();
+    let plan = plan::install(client, site, choices.clone(), &choices.binary).unwrap_or_default();
     // The record follows the user's edits, and an old launcher hands over to the new binary.
-    let may_differ = [Record::path(site), site.launcher()];
-    if let Some(change) = changes.iter().find(|change| !may_differ.contains(&change.path)) {
+    let may_differ = |path: &Path| path == Record::path(site) || is_launcher(path);
+    if let Some(change) = plan.changes.0.iter().find(|change| !may_differ(&change.path)) {
         return problem(format!("{} is missing or out of date", change.path.display()));
     }
-    if let Err(error) = trial::run(site, &expected) {
+    if let Err(error) = trial::run(&recipe, |trial| client.play(trial)) {
         return problem(format!("a trial run failed: {error:#}"));
     }
-    Ok(match obstacle(site, &settings) {
-        Some((detail, fix)) => Check::new(name, Status::Warning, detail).fix(fix),
+    let is_old_copy = choices.binary == site.binary_copy()
+        && env::current_exe().is_ok_and(|own| !same_build(&own, &choices.binary));
+    let old_copy =
+        || Obstacle { detail: "it runs a copy of another build of squeeze".into(), fix: init.clone() };
+    let obstacle = client.obstacle(site, &settings).or_else(|| projects_own_shell(client, site));
+    Ok(match obstacle.or_else(|| is_old_copy.then(old_copy)) {
+        Some(Obstacle { detail, fix }) => Check::new(name, Status::Warning, detail).fix(fix),
         None => {
             let extra = if choices.context { ", with the context hooks" } else { "" };
             Check::new(name, Status::Ok, format!("set up{extra}, and a trial run was filtered"))
@@ -75,31 +83,10 @@ fn examine(name: &str, site: &Site) -> anyhow::Result<Check> {
     })
 }
 
-/// What keeps the client from using a sound set-up, and how to lift it.
-fn obstacle(site: &Site, settings: &Settings) -> Option<(String, String)> {
-    let has_hooks = settings.entries().iter().any(|entry| matches!(entry, Entry::Hook { .. }));
-    let value = settings.value();
-    if has_hooks && (value["disableAllHooks"] == true || value["hooksConfig"]["enabled"] == false) {
-        return Some((
-            "hooks are turned off".into(),
-            format!("turn them on in {}", site.settings_path().display()),
-        ));
-    }
-    match site.client {
-        Client::Claude if site.project.is_none() => {
-            let project = Site::for_project(site.client).ok()?;
-            let prefix = project.settings().ok()?.prefix().or_else(|| project.shared_prefix())?;
-            let detail = format!("this project sets its own shell prefix, {prefix}, in place of squeeze's");
-            (!is_launcher(&prefix)).then(|| (detail, "squeeze init claude --project".into()))
-        }
-        Client::Codex => {
-            // Codex notes each hook that the user trusts under the path of its file.
-            let trusted = fs::read_to_string(Site::for_user(site.client).ok()?.folder.join("config.toml"));
-            let key = format!("{}:pre_tool_use:", site.settings_path().display());
-            let detail = "Codex skips the hook until you trust it";
-            (!trusted.is_ok_and(|text| text.contains(&key)))
-                .then(|| (detail.into(), "enter /hooks in Codex".into()))
-        }
-        _ => None,
-    }
+/// A project's shell or shell prefix overrides the launcher in the user's settings.
+fn projects_own_shell(client: &dyn Client, site: &Site) -> Option<Obstacle> {
+    let project = client.project_site().ok().filter(|_| site.project.is_none())?;
+    let shell = project.shell(&project.settings().ok()?).filter(|shell| !is_launcher(shell))?;
+    let detail = format!("this project runs its commands with {shell}, in place of squeeze");
+    Some(Obstacle { detail, fix: project.init_command() })
 }

@@ -1,14 +1,14 @@
 //! `squeeze doctor`: what is set up, whether it works, and how to mend it.
 
+mod check;
 mod clients;
-mod trial;
 
 use std::process::ExitCode;
 use std::{env, fs};
 
 use serde::Serialize;
 
-use crate::clients::launcher::same_build;
+use self::check::{Check, Status};
 use crate::config::{self, Config};
 use crate::store;
 use crate::sys::paths;
@@ -26,34 +26,6 @@ struct Report {
     /// No check has the status `problem`.
     ok: bool,
     checks: Vec<Check>,
-}
-
-#[derive(Serialize)]
-struct Check {
-    name: String,
-    status: Status,
-    detail: String,
-    fix: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Status {
-    Ok,
-    /// Not set up, which is the user's choice.
-    Off,
-    Warning,
-    Problem,
-}
-
-impl Check {
-    fn new(name: &str, status: Status, detail: impl Into<String>) -> Check {
-        Check { name: name.into(), status, detail: detail.into(), fix: None }
-    }
-
-    fn fix(self, fix: impl Into<String>) -> Check {
-        Check { fix: Some(fix.into()), ..self }
-    }
 }
 
 impl Args {
@@ -96,7 +68,7 @@ fn binary() -> Check {
     let check = |status, detail| Check::new("binary", status, detail);
     let fix = format!("put {} first on the PATH", own.parent().unwrap_or(&own).display());
     match paths::on_path("squeeze") {
-        Some(found) if same_build(&found, &own) => {
+        Some(found) if paths::same_build(&found, &own) => {
             check(Status::Ok, format!("{}, version {}", found.display(), env!("CARGO_PKG_VERSION")))
         }
         Some(found) => {

@@ -1,16 +1,16 @@
 //! Keeping a project's set-up out of its commits, through the repository's own list of excluded files.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::ensure;
 
-use super::changes::{Changes, Content, read_text};
-use super::site::Site;
 use crate::git;
+use crate::setup::changes::{Changes, Content, read_text};
+use crate::setup::site::Site;
 
 /// Has git ignore exactly `files` for this site. A file that git tracks is an error.
-pub fn set(site: &Site, files: &[PathBuf], changes: &mut Changes) -> anyhow::Result<()> {
+pub fn set(site: &Site, files: &[&Path], changes: &mut Changes) -> anyhow::Result<()> {
     let Some(project) = &site.project else { return Ok(()) };
     let place = git::output(project, &["rev-parse", "--git-path", "info/exclude", "--show-prefix"]);
     let Some((list, subfolder)) =
@@ -25,7 +25,7 @@ pub fn set(site: &Site, files: &[PathBuf], changes: &mut Changes) -> anyhow::Res
         ensure!(
             git::output(project, &["ls-files", "--", file]).is_none_or(|tracked| tracked.is_empty()),
             "git tracks {file}, and the set-up holds paths of this machine: use `squeeze init {}` instead",
-            site.client.name()
+            site.name
         );
         text += &format!("{mark}/{}{file}\n", literal(subfolder));
     }

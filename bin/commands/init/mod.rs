@@ -1,98 +1,101 @@
 //! `squeeze init`: sets up an agent client, or prints aliases for a shell.
 
 mod aliases;
-pub mod changes;
 mod exclude;
 pub mod plan;
-pub mod recipe;
-pub mod record;
-pub mod settings;
-pub mod site;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
-use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 
-use crate::clients::Client;
-use crate::clients::launcher;
-use crate::sys::paths::on_path;
+use crate::clients::{self, Claude, Client};
+use crate::git;
+use crate::setup::changes;
+use crate::setup::recipe::Choices;
+use crate::setup::record::Record;
+use crate::setup::site::Site;
+use crate::sys::paths::{self, on_path};
 use crate::sys::term::{self, Colour, Style};
 use plan::Plan;
-use recipe::Choices;
-use site::Site;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The agent client to set up, or the shell to print aliases for
-    target: Target,
+    /// The agent client to set up, or the shell to print aliases for; without one, lists the installed clients
+    #[arg(value_parser = targets())]
+    target: Option<String>,
     /// Set up only the project in this folder, in files that git ignores
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     project: bool,
     /// Show what would change, and change nothing
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     dry_run: bool,
     /// Take back all that init added
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     undo: bool,
     /// For claude: also audit the context, and carry a note across compactions
-    #[arg(long)]
+    #[arg(long, requires = "target")]
     context: bool,
     /// With --context: block a conversation's first compaction, once
     #[arg(long, requires = "context")]
     remind: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Target {
-    Claude,
-    Codex,
-    Gemini,
-    Bash,
-    Zsh,
-    Fish,
+fn targets() -> PossibleValuesParser {
+    PossibleValuesParser::new(clients::ALL.map(Client::name).into_iter().chain(["bash", "zsh", "fish"]))
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        ensure!(!self.context || self.target == Target::Claude, "--context is for claude only");
-        let text = match self.target {
-            Target::Claude => self.set_up(Client::Claude)?,
-            Target::Codex => self.set_up(Client::Codex)?,
-            Target::Gemini => self.set_up(Client::Gemini)?,
+        let target = self.target.as_deref();
+        ensure!(!self.context || target == Some(Claude.name()), "--context is for claude only");
+        let text = match (target.and_then(clients::named), target) {
+            (Some(client), _) => self.set_up(client)?,
+            (_, None) => installed_clients(),
             _ if self.project || self.dry_run || self.undo => anyhow::bail!(
                 "for a shell, init only prints aliases: add or remove its line in your shell's start-up file"
             ),
-            Target::Bash => aliases::posix("bash"),
-            Target::Zsh => aliases::posix("zsh"),
-            Target::Fish => aliases::fish(),
+            (_, Some("fish")) => aliases::fish(),
+            (_, Some(shell)) => aliases::posix(shell),
         };
         term::print(text)?;
         Ok(ExitCode::SUCCESS)
     }
 
     /// Returns the report.
-    fn set_up(&self, client: Client) -> anyhow::Result<String> {
-        let site = if self.project { Site::for_project(client)? } else { Site::for_user(client)? };
+    fn set_up(&self, client: &dyn Client) -> anyhow::Result<String> {
+        let site = if self.project { client.project_site()? } else { client.user_site()? };
         let plan = if self.undo {
-            plan::undo(&site)?
+            plan::undo(client, &site)?
         } else {
+            let is_exposed =
+                site.project.as_ref().is_some_and(|project| site.own_folder.starts_with(project));
+            ensure!(
+                !is_exposed,
+                "your home folder is inside the project, where the agent could change the set-up"
+            );
+            // Hooks run outside the client's sandbox, so the agent must not be able to replace the binary.
+            let program = installed_binary()?;
+            let binary = if is_in_project(&program) { site.binary_copy() } else { program.clone() };
+            let shell = env::var("SHELL").ok();
             plan::install(
+                client,
                 &site,
-                Choices { binary: installed_binary()?, context: self.context, remind: self.remind },
+                Choices { binary, context: self.context, remind: self.remind, shell },
+                &program,
             )?
         };
         if !self.dry_run {
             plan.changes.apply()?;
             changes::remove_empty_folders(plan.spare_folders.clone());
         }
-        Ok(self.report(&site, &plan))
+        Ok(self.report(client, &site, &plan))
     }
 
-    fn report(&self, site: &Site, plan: &Plan) -> String {
-        let (client, colour) = (site.client, Colour::for_stdout());
+    fn report(&self, client: &dyn Client, site: &Site, plan: &Plan) -> String {
+        let (steps, client, colour) = (steps_left(client, site), client.title(), Colour::for_stdout());
         let place =
             site.project.as_ref().map_or(String::new(), |project| format!(" in {}", project.display()));
         let headline = match (plan.changes.0.is_empty(), self.dry_run, self.undo) {
@@ -114,7 +117,7 @@ impl Args {
         }
         lines.extend(plan.notes.iter().map(|note| term::safe(note).into_owned()));
         if !self.undo && !self.dry_run {
-            lines.extend(steps_left(site).iter().map(|step| format!("Next: {step}")));
+            lines.extend(steps.iter().map(|step| format!("Next: {}", term::safe(step))));
             lines.push(format!("To check: squeeze doctor. To take it back: {} --undo", site.init_command()));
         }
         if self.undo && !self.dry_run && !plan.changes.0.is_empty() {
@@ -124,17 +127,41 @@ impl Args {
     }
 }
 
-fn steps_left(site: &Site) -> Vec<String> {
-    let mut steps = vec![format!("restart {}.", site.client)];
-    if site.project.is_some() && site.client != Client::Claude {
-        steps.push("trust this folder when asked, or its settings are not read.".into());
-    }
-    if site.client == Client::Codex {
-        steps.push("enter /hooks in Codex and trust squeeze's hook. Until then it is skipped.".into());
-    }
-    if site.project.is_some() && site.client == Client::Gemini {
-        steps.push("allow `squeeze show` when asked, which a project's settings cannot do.".into());
-    }
+/// The clients whose program or folder is here, and the command for each.
+fn installed_clients() -> String {
+    let is_installed = |client: &&dyn Client| {
+        on_path(client.name()).is_some() || client.user_folder().is_some_and(|folder| folder.is_dir())
+    };
+    let row = |client: &dyn Client| {
+        let is_set_up = client.user_site().is_ok_and(|site| Record::path(&site).exists());
+        let state = if is_set_up { "  (already set up)" } else { "" };
+        format!("  {:12} squeeze init {}{state}\n", client.title(), client.name())
+    };
+    let rows: String = clients::ALL.into_iter().filter(is_installed).map(row).collect();
+    let found = if rows.is_empty() {
+        format!(
+            "No agent client was found. squeeze init takes: {}.\n",
+            clients::ALL.map(Client::name).join(", ")
+        )
+    } else {
+        format!("Agent clients found:\n{rows}")
+    };
+    found + "For aliases in your own shell: squeeze init bash, zsh or fish.\n"
+}
+
+/// Whether `path` is in the project that the current folder belongs to. A home folder is no project.
+fn is_in_project(path: &Path) -> bool {
+    let (Ok(here), Some(home)) = (env::current_dir(), paths::home()) else { return false };
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let holds = |project: &Path| {
+        !real(&home).starts_with(project) && (path.starts_with(project) || real(path).starts_with(project))
+    };
+    holds(&here) || git::work_tree(&here).is_some_and(holds)
+}
+
+fn steps_left(client: &dyn Client, site: &Site) -> Vec<String> {
+    let mut steps = vec![format!("restart {}.", client.title())];
+    steps.extend(client.steps_left(site));
     if on_path("squeeze").is_none() {
         steps.push("put squeeze on your PATH, so that the agent can run `squeeze show`.".into());
     }
@@ -144,5 +171,5 @@ fn steps_left(site: &Site) -> Vec<String> {
 /// This program, by its name on the PATH if it has one: a package manager keeps that across upgrades.
 fn installed_binary() -> anyhow::Result<PathBuf> {
     let own = env::current_exe().context("cannot find the squeeze binary")?;
-    Ok(on_path("squeeze").filter(|found| launcher::same_build(found, &own)).unwrap_or(own))
+    Ok(on_path("squeeze").filter(|found| paths::same_build(found, &own)).unwrap_or(own))
 }

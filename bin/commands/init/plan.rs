@@ -3,19 +3,19 @@
 //! The order of the changes keeps the client working if squeeze is killed between any two: the
 //! settings never name a file that is not there.
 
-use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
-use super::changes::{Changes, Content, read_text};
 use super::exclude;
-use super::recipe::{self, Choices, FILE_MARK};
-use super::record::Record;
-use super::settings::{Entry, PREFIX_VARIABLE, Settings};
-use super::site::Site;
 use crate::clients::Client;
-use crate::clients::launcher::{self, Target};
+use crate::setup::changes::{Changes, Content, read_text};
+use crate::setup::launcher::{self, Target};
+use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
+use crate::setup::record::Record;
+use crate::setup::settings::Entry;
+use crate::setup::site::Site;
+use crate::sys::paths;
 
 #[derive(Default)]
 pub struct Plan {
@@ -26,58 +26,85 @@ pub struct Plan {
     pub spare_folders: Vec<PathBuf>,
 }
 
-pub fn install(site: &Site, choices: Choices) -> anyhow::Result<Plan> {
-    if let Some(project) = &site.project {
-        for path in [&choices.binary, &site.own_folder] {
-            let is_inside = path.canonicalize().as_ref().unwrap_or(path).starts_with(project);
-            ensure!(!is_inside, "{} is inside the project, where the agent could change it", path.display());
-        }
-    }
-    let (current, record) = (read_text(&site.settings_path())?, Record::of(site)?);
+/// What the client needs at this site, with the entries sorted.
+pub fn recipe(client: &dyn Client, site: &Site, choices: &Choices) -> anyhow::Result<Recipe> {
+    let original = without_entries(site, site.settings_text()?.as_deref(), Record::of(site)?.as_ref())?;
+    let inherited = || {
+        let user = site.project.as_ref().and(client.user_site().ok())?;
+        user.shell(&user.settings().ok()?)
+    };
+    let earlier_shell = site.shell(&site.parse(original.as_deref())?).or_else(inherited);
+    let mut recipe = client.recipe(site, choices, earlier_shell)?;
+    recipe.entries.sort();
+    Ok(recipe)
+}
+
+/// `program` is the squeeze to install: `choices.binary`, or what that is to be a copy of.
+pub fn install(client: &dyn Client, site: &Site, choices: Choices, program: &Path) -> anyhow::Result<Plan> {
+    let (current, record) = (site.settings_text()?, Record::of(site)?);
     let original = without_entries(site, current.as_deref(), record.as_ref())?;
-    let (entries, present) = (recipe::entries(site, &choices)?, site.parse(current.as_deref())?.entries());
+    let (recipe, present) = (recipe(client, site, &choices)?, site.parse(current.as_deref())?.entries());
     let written = match current {
-        Some(current) if present == entries => current,
-        _ => with_entries(site, original.as_deref(), &entries)?,
+        Some(current) if present == recipe.entries => current,
+        _ => with_entries(site, original.as_deref(), &recipe.entries)?,
     };
 
-    let mut plan = Plan::default();
-    let files = recipe::files(site, &choices)?;
-    let wanted = files.iter().filter(|(_, text)| text.is_some()).map(|(path, _)| path.clone());
-    exclude::set(site, &Vec::from_iter(wanted.chain([site.settings_path()])), &mut plan.changes)?;
-    if site.client == Client::Claude {
-        plan.add_launcher(site, &choices.binary, &site.parse(original.as_deref())?)?;
+    let mut plan = Plan { notes: recipe.notes, ..Plan::default() };
+    let wanted = recipe.files.iter().map(|(path, _)| path.as_path()).chain(site.settings_path());
+    exclude::set(site, &Vec::from_iter(wanted), &mut plan.changes)?;
+    let is_copied = choices.binary == site.binary_copy();
+    if is_copied {
+        plan.changes.push(site.binary_copy(), Content::CopyOf(program.to_owned()))?;
+        plan.notes.push(format!(
+            "The agent could change {}, so {} runs a copy. Run init again after an upgrade.",
+            program.display(),
+            client.title()
+        ));
     }
-    for (path, text) in files {
+    if let Some((path, prefix)) = recipe.launcher {
+        let target = Target { version: Target::VERSION, binary: choices.binary.clone(), prefix };
+        plan.changes
+            .push(Target::path(&path), Content::Text(serde_json::to_string_pretty(&target)? + "\n"))?;
+        plan.changes.push(path, Content::CopyOf(program.to_owned()))?;
+    }
+    for path in client.files(site) {
+        let text = recipe.files.iter().find(|(wanted, _)| *wanted == path).map(|(_, text)| text.clone());
         plan.set_marked_file(path, text)?;
     }
     let mut folders = record.map(|record| record.folders).unwrap_or_default();
-    let future = [site.folder.as_path(), &site.own_folder].map(Path::ancestors).into_iter().flatten();
-    folders.extend(
-        future.filter(|folder| !folder.exists()).chain(plan.changes.new_folders()).map(Path::to_owned),
-    );
+    let future = site.settings_path().and_then(Path::parent).into_iter().chain([site.own_folder.as_path()]);
+    let future = future.flat_map(Path::ancestors).filter(|folder| !folder.exists());
+    folders.extend(future.chain(plan.changes.new_folders()).map(Path::to_owned));
     let record = Record { version: Record::VERSION, choices, original, written, folders };
     plan.changes.push(Record::path(site), Content::Private(record.to_text()?))?;
     plan.set_settings(site, Some(record.written), &present)?;
+    if !is_copied {
+        plan.changes.push(site.binary_copy(), Content::Absent)?;
+    }
     Ok(plan)
 }
 
-pub fn undo(site: &Site) -> anyhow::Result<Plan> {
-    let (current, record) = (read_text(&site.settings_path())?, Record::of(site)?);
+pub fn undo(client: &dyn Client, site: &Site) -> anyhow::Result<Plan> {
+    let (current, record) = (site.settings_text()?, Record::of(site)?);
     let mut plan = Plan::default();
     let original = without_entries(site, current.as_deref(), record.as_ref())?;
     plan.set_settings(site, original, &site.parse(current.as_deref())?.entries())?;
-    for (path, _) in recipe::files(site, &Choices::default())? {
+    for path in client.files(site) {
         plan.set_marked_file(path, None)?;
     }
-    if let Some(target) = Target::of(&site.launcher()) {
-        plan.changes.push(site.launcher(), Content::Script(recipe::retired_launcher(&target.prefix)))?;
-        plan.changes.push(Target::path(&site.launcher()), Content::Absent)?;
+    let root = site.launcher_root();
+    if let Some(target) = Target::of(&root) {
+        for path in paths::children(root.clone()).chain([root.clone()]).filter(|path| !path.is_dir()) {
+            plan.changes.push(path, Content::Script(target.retired_launcher()))?;
+        }
+        plan.changes.push(Target::path(&root), Content::Absent)?;
         plan.notes.push(format!(
-            "A running Claude Code still calls {}, so that stays as a script that only starts the shell.",
+            "A running {} still calls {}, so that stays as a script that only starts the shell.",
+            client.title(),
             launcher::NAME
         ));
     }
+    plan.changes.push(site.binary_copy(), Content::Absent)?;
     exclude::set(site, &[], &mut plan.changes)?;
     plan.changes.push(Record::path(site), Content::Absent)?;
     plan.spare_folders.extend(record.into_iter().flat_map(|record| record.folders));
@@ -85,18 +112,6 @@ pub fn undo(site: &Site) -> anyhow::Result<Plan> {
 }
 
 impl Plan {
-    fn add_launcher(&mut self, site: &Site, binary: &Path, original: &Settings) -> anyhow::Result<()> {
-        let prefix = earlier_prefix(site, original);
-        if !prefix.is_empty() {
-            self.notes.push(format!("Your own shell prefix still runs every command: {}", prefix.join(" ")));
-        }
-        let target = Target { version: Target::VERSION, binary: binary.to_owned(), prefix };
-        let target = serde_json::to_string_pretty(&target)? + "\n";
-        self.changes.push(Target::path(&site.launcher()), Content::Text(target))?;
-        self.changes.push(site.launcher(), Content::CopyOf(binary.to_owned()))?;
-        Ok(())
-    }
-
     /// Writes or removes one of squeeze's files. One without the mark is the user's, and stays.
     fn set_marked_file(&mut self, path: PathBuf, text: Option<String>) -> anyhow::Result<()> {
         if read_text(&path).is_ok_and(|present| present.is_none_or(|text| text.contains(FILE_MARK))) {
@@ -108,9 +123,10 @@ impl Plan {
     }
 
     fn set_settings(&mut self, site: &Site, text: Option<String>, before: &[Entry]) -> anyhow::Result<()> {
+        let Some(path) = site.settings_path() else { return Ok(()) };
         let after = site.parse(text.as_deref())?.entries();
         if let Some(change) =
-            self.changes.push(site.settings_path(), text.map_or(Content::Absent, Content::Text))?
+            self.changes.push(path.to_owned(), text.map_or(Content::Absent, Content::Text))?
         {
             let removed =
                 before.iter().filter(|entry| !after.contains(entry)).map(|entry| format!("- {entry}"));
@@ -125,7 +141,7 @@ impl Plan {
 fn with_entries(site: &Site, original: Option<&str>, entries: &[Entry]) -> anyhow::Result<String> {
     let settings = site.parse(original)?;
     let added = entries.iter().try_for_each(|entry| settings.add(entry));
-    added.with_context(|| site.settings_path().display().to_string())?;
+    added.with_context(|| site.settings_name())?;
     Ok(settings.to_string())
 }
 
@@ -149,29 +165,4 @@ fn without_entries(
     let was_absent = record.is_some_and(|record| record.original.is_none());
     let is_bare = text.split_whitespace().collect::<String>() == "{}";
     Ok((current.is_some() && !(was_absent && is_bare)).then_some(text))
-}
-
-/// The shell prefix that would apply without squeeze, as a program and its arguments.
-fn earlier_prefix(site: &Site, original: &Settings) -> Vec<String> {
-    let inherited = || {
-        site.project.as_ref()?;
-        site.shared_prefix().or_else(|| Site::for_user(site.client).ok()?.settings().ok()?.prefix())
-    };
-    let recorded = || Target::of(&site.launcher()).map(|target| target.prefix);
-    let exported = || env::var(PREFIX_VARIABLE).ok().filter(|prefix| !prefix.is_empty());
-    // Inside Claude Code the variable comes from some project's settings, not from the user's shell.
-    let (prefix, is_in_client) = (original.prefix().or_else(inherited), env::var_os("CLAUDECODE").is_some());
-    match prefix.or_else(|| exported().filter(|_| !is_in_client)) {
-        Some(own) if launcher::is_launcher(&own) => {
-            Target::of(own.as_ref()).map(|t| t.prefix).unwrap_or_default()
-        }
-        // Claude Code takes all before the last ` -` as the program.
-        Some(prefix) => match prefix.rfind(" -") {
-            Some(at) => {
-                [&prefix[..at]].into_iter().chain(prefix[at..].split_whitespace()).map(Into::into).collect()
-            }
-            None => vec![prefix],
-        },
-        None => recorded().filter(|_| is_in_client).unwrap_or_default(),
-    }
 }

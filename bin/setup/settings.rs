@@ -10,19 +10,47 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::clients::launcher;
+use super::launcher;
 
-pub const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
 /// Ends the command of each of squeeze's hooks.
 pub const HOOK_MARK: &str = " # squeeze init";
 const RECALL_RULE: &str = "Bash(squeeze show:*)";
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
+/// How a client writes its settings.
+#[derive(Clone, Copy, Default)]
+pub struct Format {
+    pub syntax: Syntax,
+    /// The key for the shell or shell prefix, and its section if that is not the top.
+    pub shell_key: Option<&'static str>,
+    pub shell_section: Option<&'static str>,
+}
+
+/// What a client takes beyond JSON. Each includes the one before.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Syntax {
+    #[default]
+    Json,
+    Comments,
+    TrailingCommas,
+}
+
+impl Format {
+    /// The entry that has the client run its commands with `launcher`, if it has such a setting.
+    pub fn shell_entry(self, launcher: &str) -> Option<Entry> {
+        Some(Entry::Shell { section: self.shell_section, key: self.shell_key?, launcher: launcher.into() })
+    }
+}
+
 /// Something that squeeze puts in the settings.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Entry {
-    /// The path of Claude Code's shell prefix.
-    Prefix(String),
+    /// The launcher, as the client's shell or shell prefix.
+    Shell {
+        section: Option<&'static str>,
+        key: &'static str,
+        launcher: String,
+    },
     /// Claude Code's permission to run `squeeze show`.
     RecallRule,
     Hook {
@@ -35,7 +63,10 @@ pub enum Entry {
 impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Entry::Prefix(path) => write!(f, "env.{PREFIX_VARIABLE}: {path}"),
+            Entry::Shell { section: Some(section), key, launcher } => {
+                write!(f, "{section}.{key}: {launcher}")
+            }
+            Entry::Shell { section: None, key, launcher } => write!(f, "{key}: {launcher}"),
             Entry::RecallRule => write!(f, "permissions.allow: {RECALL_RULE}"),
             Entry::Hook { event, command, .. } => write!(f, "hooks.{event}: {command}"),
         }
@@ -43,19 +74,20 @@ impl fmt::Display for Entry {
 }
 
 pub struct Settings {
+    format: Format,
     byte_order_mark: &'static str,
     root: CstRootNode,
     top: CstObject,
 }
 
 impl Settings {
-    /// Takes what the client takes: JSON, with comments if it `allows_comments`. Blank text is `{}`.
-    pub fn parse(text: &str, allows_comments: bool) -> anyhow::Result<Settings> {
+    /// Takes what the client takes. Blank text is `{}`.
+    pub fn parse(text: &str, format: Format) -> anyhow::Result<Settings> {
         let byte_order_mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
         let options = ParseOptions {
             allow_comments: true,
             allow_loose_object_property_names: false,
-            allow_trailing_commas: false,
+            allow_trailing_commas: format.syntax == Syntax::TrailingCommas,
             allow_missing_commas: false,
             allow_single_quoted_strings: false,
             allow_hexadecimal_numbers: false,
@@ -67,28 +99,29 @@ impl Settings {
         let json = &text[byte_order_mark.len()..];
         let root = CstRootNode::parse(json, &options).context("invalid JSON")?;
         // The parser above takes comments whatever its options say.
-        if !allows_comments && !json.trim().is_empty() {
+        if format.syntax == Syntax::Json && !json.trim().is_empty() {
             serde_json::from_str::<IgnoredAny>(json).context("invalid JSON")?;
         }
         let top = root.object_value_or_create().context("the settings are not a JSON object")?;
-        Ok(Settings { byte_order_mark, root, top })
+        Ok(Settings { format, byte_order_mark, root, top })
     }
 
     pub fn value(&self) -> Value {
         self.top.to_serde_value().unwrap_or_default()
     }
 
-    /// Claude Code's shell prefix, whoever set it.
-    pub fn prefix(&self) -> Option<String> {
-        string(&self.top.object_value("env")?, PREFIX_VARIABLE).filter(|prefix| !prefix.is_empty())
+    /// The shell or shell prefix, whoever set it.
+    pub fn shell(&self) -> Option<String> {
+        string(&self.shell_object()?, self.format.shell_key?).filter(|shell| !shell.is_empty())
     }
 
     /// The entries that squeeze could have made, sorted.
     pub fn entries(&self) -> Vec<Entry> {
-        let prefix = self.prefix().filter(|prefix| launcher::is_launcher(prefix)).map(Entry::Prefix);
+        let launcher = self.shell().filter(|shell| launcher::is_launcher(shell));
+        let shell = launcher.and_then(|launcher| self.format.shell_entry(&launcher));
         let rule = self.recall_rule().map(|_| Entry::RecallRule);
         let hooks = self.own_hooks().into_iter().map(|hook| hook.entry);
-        let mut entries: Vec<_> = prefix.into_iter().chain(rule).chain(hooks).collect();
+        let mut entries: Vec<_> = shell.into_iter().chain(rule).chain(hooks).collect();
         entries.sort();
         entries
     }
@@ -96,7 +129,11 @@ impl Settings {
     pub fn add(&self, entry: &Entry) -> anyhow::Result<()> {
         let pair = |key: &str, value: CstInputValue| (key.to_owned(), value);
         match entry {
-            Entry::Prefix(path) => set(&self.section("env")?, PREFIX_VARIABLE, path),
+            Entry::Shell { section, key, launcher } => {
+                let object = section.map_or(Ok(self.top.clone()), |name| self.section(name))?;
+                ensure_single(&object, key)?;
+                set(&object, key, launcher);
+            }
             Entry::RecallRule if self.recall_rule().is_some() => {}
             Entry::RecallRule => drop(self.list("permissions", "allow")?.append(RECALL_RULE.into())),
             Entry::Hook { event, matcher, command } => {
@@ -124,14 +161,14 @@ impl Settings {
                 remove(&self.top, section);
             }
         };
-        if let Some(env) = self.top.object_value("env")
-            && self.prefix().is_some_and(launcher::is_launcher)
+        if let (Some(object), Some(key)) = (self.shell_object(), self.format.shell_key)
+            && self.shell().is_some_and(launcher::is_launcher)
         {
-            match original.prefix() {
-                Some(prefix) => set(&env, PREFIX_VARIABLE, &prefix),
-                None => remove(&env, PREFIX_VARIABLE),
+            match original.shell() {
+                Some(shell) => set(&object, key, &shell),
+                None => remove(&object, key),
             }
-            prune("env", PREFIX_VARIABLE);
+            self.format.shell_section.inspect(|section| prune(section, key));
         }
         if let (Some(rule), None) = (self.recall_rule(), original.recall_rule()) {
             rule.remove();
@@ -146,6 +183,10 @@ impl Settings {
                 prune("hooks", &event);
             }
         }
+    }
+
+    fn shell_object(&self) -> Option<CstObject> {
+        self.format.shell_section.map_or(Some(self.top.clone()), |name| self.top.object_value(name))
     }
 
     fn recall_rule(&self) -> Option<CstNode> {

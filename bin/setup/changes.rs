@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use crate::sys::atomic;
+use crate::sys::{atomic, paths};
 
 /// Settings are a few kilobytes.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
@@ -72,7 +72,7 @@ impl Changes {
             Content::Text(text) | Content::Private(text) | Content::Script(text) => {
                 before.as_deref() == Some(text.as_bytes())
             }
-            Content::CopyOf(program) => crate::clients::launcher::same_build(program, &path),
+            Content::CopyOf(program) => paths::same_build(program, &path),
             Content::Absent => before.is_none(),
         };
         if unchanged {

@@ -1,0 +1,113 @@
+//! Copilot CLI's hook sees a command's result after it ran, and replaces it. A long result is only
+//! a preview by then, with the name of a file that holds all of it.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use serde_json::{Value, json};
+use squeeze::ClientLimits;
+
+use super::client::{Client, Obstacle, trust_step};
+use crate::config::Config;
+use crate::job::{Ending, Stream};
+use crate::policy;
+use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
+use crate::setup::settings::{Format, Settings, Syntax};
+use crate::setup::site::Site;
+use crate::setup::trial::{self, Trial};
+use crate::sys::paths;
+
+/// Over this, Copilot CLI shows only the first 500 characters.
+const LIMITS: ClientLimits = ClientLimits { success_bytes: 20_000, failure_bytes: 20_000 };
+
+pub struct Copilot;
+
+impl Client for Copilot {
+    fn name(&self) -> &'static str {
+        "copilot"
+    }
+
+    fn title(&self) -> &'static str {
+        "Copilot CLI"
+    }
+
+    fn home_folder(&self) -> &'static str {
+        ".copilot"
+    }
+
+    fn project_folder(&self) -> Option<&'static str> {
+        Some(".github")
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        paths::from_env("COPILOT_HOME")
+    }
+
+    fn recipe(&self, site: &Site, choices: &Choices, _: Option<String>) -> anyhow::Result<Recipe> {
+        let hook = json!({"type": "command", "matcher": "bash", "bash": choices.hook_command("copilot")?});
+        let file = json!({"comment": FILE_MARK, "version": 1, "hooks": {"postToolUse": [hook]}});
+        Ok(Recipe { files: vec![(hook_file(site), format!("{file:#}\n"))], ..Recipe::default() })
+    }
+
+    fn files(&self, site: &Site) -> Vec<PathBuf> {
+        vec![hook_file(site)]
+    }
+
+    fn steps_left(&self, site: &Site) -> Vec<String> {
+        trust_step(site).into_iter().collect()
+    }
+
+    fn play(&self, trial: &Trial) -> anyhow::Result<String> {
+        let (path, _) = trial.recipe.files.first().context("there is no hook")?;
+        let file: Value = serde_json::from_slice(&fs::read(path)?)?;
+        let result = format!("{}\n<shellId: 0 completed with exit code {}>", trial.log, trial::STATUS);
+        let event = json!({
+            "toolName": "bash",
+            "toolArgs": {"command": trial::COMMAND},
+            "toolResult": {"resultType": "success", "textResultForLlm": result},
+        });
+        let reply =
+            trial.ask(file["hooks"]["postToolUse"][0]["bash"].as_str().unwrap_or_default(), &event)?;
+        Ok(reply["modifiedResult"]["textResultForLlm"].as_str().unwrap_or_default().into())
+    }
+
+    fn obstacle(&self, _: &Site, _: &Settings) -> Option<Obstacle> {
+        let path = self.user_folder()?.join("settings.json");
+        let format = Format { syntax: Syntax::TrailingCommas, ..Format::default() };
+        let settings = Settings::parse(&fs::read_to_string(&path).ok()?, format).ok()?;
+        (settings.value()["disableAllHooks"] == true).then(|| Obstacle::hooks_off(&path.to_string_lossy()))
+    }
+}
+
+fn hook_file(site: &Site) -> PathBuf {
+    site.folder.join("hooks/squeeze.json")
+}
+
+/// The reply to a postToolUse event.
+pub fn replace_output(event: Value) -> Option<Value> {
+    let result = event["toolResult"]["textResultForLlm"].as_str().filter(|_| event["toolName"] == "bash")?;
+    // Only this line tells the model the status. A command that is still running has none.
+    let (output, last) = result.rsplit_once('\n')?;
+    let (_, status) = last.strip_prefix('<')?.strip_suffix('>')?.split_once(" completed with exit code ")?;
+    let job = policy::job(event["toolArgs"]["command"].as_str()?, LIMITS, &Config::load_or_warn())?;
+    let mut filtered = Vec::new();
+    let mut stream = Stream::new(job, &mut filtered);
+    match whole_output(output) {
+        Some(path) => drop(io::copy(&mut File::open(path).ok()?, &mut stream).ok()?),
+        None => stream.feed(output.as_bytes()).ok()?,
+    }
+    stream.finish(if status == "0" { Ending::Normal } else { Ending::Failed }).ok()?;
+    let text = format!("{}\n{last}", String::from_utf8_lossy(&filtered).trim_end_matches('\n'));
+    (filtered != output.as_bytes())
+        .then(|| json!({"modifiedResult": {"resultType": event["toolResult"]["resultType"], "textResultForLlm": text}}))
+}
+
+/// The file that a preview names. A command can print such words too, so it has to be the client's own.
+fn whole_output(preview: &str) -> Option<&Path> {
+    let first = preview.lines().next()?.strip_prefix("Output too large to read at once")?;
+    let path = Path::new(first.split_once("Saved to: ")?.1);
+    let is_clients = path.file_name()?.to_str()?.contains("-copilot-tool-output-");
+    (is_clients && path.symlink_metadata().ok()?.is_file()).then_some(path)
+}

@@ -1,0 +1,90 @@
+//! OpenCode runs each command with the program in its `shell` setting, after its permission check.
+//!
+//! A plugin would get the output only after the client's own cut, which at times loses the end.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use squeeze::ClientLimits;
+
+use super::client::Client;
+use super::launch::{self, Launch};
+use crate::config::Config;
+use crate::policy;
+use crate::setup::launcher;
+use crate::setup::recipe::{Choices, Recipe};
+use crate::setup::settings::{Format, Syntax};
+use crate::setup::site::Site;
+use crate::setup::trial::{self, Trial};
+use crate::sys::{paths, term};
+
+/// OpenCode keeps the last 51,200 bytes or 2,000 lines. A log gets fewer bytes, to fit the lines too.
+const LIMITS: ClientLimits = ClientLimits { success_bytes: 51_100, failure_bytes: 30_000 };
+/// Each overrides those after it.
+const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
+
+pub struct OpenCode;
+
+impl Client for OpenCode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn title(&self) -> &'static str {
+        "OpenCode"
+    }
+
+    fn home_folder(&self) -> &'static str {
+        ".config/opencode"
+    }
+
+    fn project_folder(&self) -> Option<&'static str> {
+        Some(".opencode")
+    }
+
+    fn moved_folder(&self) -> Option<PathBuf> {
+        Some(paths::from_env("XDG_CONFIG_HOME")?.join("opencode"))
+    }
+
+    fn settings_files(&self, folder: &Path, project: Option<&Path>) -> Vec<PathBuf> {
+        let [jsonc, json] = FILES.map(|name| folder.join(name));
+        // The set-up stays in its file, even if one that overrides it is made later.
+        let is_set_up = fs::read_to_string(&json).is_ok_and(|text| text.contains(launcher::NAME));
+        let mut files = if jsonc.exists() && !is_set_up { vec![jsonc, json] } else { vec![json] };
+        match project {
+            Some(project) => files.extend(FILES.map(|name| project.join(name))),
+            None => files.push(folder.join("config.json")),
+        }
+        files
+    }
+
+    fn format(&self) -> Format {
+        Format { syntax: Syntax::TrailingCommas, shell_key: Some("shell"), ..Format::default() }
+    }
+
+    fn recipe(&self, site: &Site, choices: &Choices, earlier: Option<String>) -> anyhow::Result<Recipe> {
+        let login = || choices.shell.clone().filter(|shell| paths::is_program(shell.as_ref()));
+        // OpenCode runs no command of the model's in these two.
+        let is_posix = |shell: &String| !["fish", "nu"].iter().any(|name| Path::new(shell).ends_with(name));
+        let shell = earlier.or_else(login).and_then(launch::behind).filter(is_posix);
+        launch::in_place_of(shell.as_deref().unwrap_or("bash"), site)
+    }
+
+    fn play(&self, trial: &Trial) -> anyhow::Result<String> {
+        trial.shell(&mut trial.launcher()?, &["-c", trial::COMMAND])
+    }
+
+    fn launch(&self, launch: &Launch, arguments: &[OsString]) -> ExitCode {
+        let ended = launch.as_shell(arguments, &[], |command| {
+            policy::job(command, LIMITS, &Config::load_or_warn()).filter(|_| !io::stdout().is_terminal())
+        });
+        // OpenCode never tells its model the status.
+        if ended.was_filtered && ended.status != 0 {
+            let _ = term::print(format!("\n[... exit status {}]\n", ended.status));
+        }
+        ended.status.into()
+    }
+}
