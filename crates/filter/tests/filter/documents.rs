@@ -71,6 +71,16 @@ fn json_that_loses_only_its_indentation_stays_valid() {
 }
 
 #[test]
+fn an_error_at_the_end_of_a_long_string_stays() {
+    for frames in [30, 45, 900] {
+        let trace = "  in the frame of some café\n".repeat(frames) + "KeyError: 'sku'";
+        let input = json!({"ids": Vec::from_iter(0..900), "stderr": trace}).to_string();
+        assert_keeps(&filter(&input), &["\"stderr\":\"  in the frame", "KeyError: 'sku'\"}"]);
+        check_all(input.as_bytes(), &Options::default(), &[input.len() - 9, input.len() - 300]);
+    }
+}
+
+#[test]
 fn json_uses_its_budget() {
     for value in [records(500), records(60_000), packages(900), json!(Vec::from_iter(0..9000))] {
         for tokens in [300, 900, 5000] {

@@ -4,10 +4,12 @@ use super::counts::Counts;
 use super::prune::{Detail, pruned};
 use super::tree::{Kind, Node, Tree, whole_characters};
 use crate::Pattern;
-use crate::text::{hash_onto, mix};
+use crate::text::{char_start, hash_onto, mix, words};
 
 /// No more of a string is held. A longer key or number is read as text.
 const MAX_TOKEN_BYTES: usize = 2048;
+/// This much of the end of a string stays if it tells of an error, as that of a traceback does.
+const END_BYTES: usize = 200;
 /// The tree is first pruned when it grows to this size.
 const MAX_TREE_BYTES: usize = 3 << 20;
 /// After that it is pruned sooner, while it is still in the processor's cache.
@@ -28,6 +30,8 @@ pub(super) struct Builder {
     value_start: usize,
     /// Bytes of the current string that were not held.
     overflow: u64,
+    /// The last of them.
+    overflow_end: Vec<u8>,
     prune_at: usize,
     /// How many more items of an array to hold, so that a budget can be filled.
     spare_items: usize,
@@ -79,7 +83,34 @@ impl Builder {
             }
             _ => self.tree.text.extend_from_slice(&input[..held]),
         }
-        self.overflow += (len - held) as u64;
+        if held < len {
+            self.pass_over(&input[held..len]);
+        }
+    }
+
+    #[cold]
+    fn pass_over(&mut self, text: &[u8]) {
+        self.overflow += text.len() as u64;
+        self.overflow_end.extend_from_slice(&text[text.len().saturating_sub(2 * END_BYTES)..]);
+        self.overflow_end.drain(..self.overflow_end.len().saturating_sub(2 * END_BYTES));
+    }
+
+    /// Leaves in the token what is held of a long string. Returns how much was not, and the length of its end.
+    fn end_long_string(&mut self) -> (u64, u8) {
+        let held = self.token();
+        let last = [&held[held.len() - 2 * END_BYTES..], &self.overflow_end].concat();
+        let end = &last[char_start(&last, last.len() - END_BYTES)..];
+        let has_alarm = words::has_alarm(String::from_utf8_lossy(end).replace("\\n", " ").as_bytes());
+        let end = if has_alarm { end } else { &[] };
+        let len = self.token().len() + std::mem::take(&mut self.overflow) as usize;
+        self.overflow_end.clear();
+        let start = match len > MAX_TOKEN_BYTES {
+            true => whole_characters(self.token(), MAX_TOKEN_BYTES - 2 * END_BYTES),
+            false => len - end.len(),
+        };
+        self.tree.text.truncate(self.value_start + start);
+        self.tree.text.extend_from_slice(end);
+        ((len - start - end.len()) as u64, end.len() as u8)
     }
 
     #[inline(always)]
@@ -98,6 +129,7 @@ impl Builder {
             start: self.start as u32,
             key_len: key.len() as u32,
             value_len: (self.tree.text.len() - self.value_start) as u32,
+            end_len: 0,
             descendants: 0,
             slot: 0,
             kind,
@@ -108,17 +140,14 @@ impl Builder {
 
     #[inline(always)]
     pub fn end_scalar(&mut self, kind: Kind) {
-        let mut node = self.node(kind);
-        let (key, mut value) = self.tree.text[self.start..].split_at(self.value_start - self.start);
-        if self.overflow > 0 {
-            value = &value[..whole_characters(value, MAX_TOKEN_BYTES - 4)];
-            node.cut_within =
-                std::mem::take(&mut self.overflow) + u64::from(node.value_len) - value.len() as u64;
-            node.value_len = value.len() as u32;
-        }
+        let is_long = kind == Kind::String && self.token().len() > 2 * END_BYTES;
+        let (cut_within, end_len) = if is_long { self.end_long_string() } else { (0, 0) };
+        let mut node = Node { cut_within, end_len, ..self.node(kind) };
+        let (key, value) = self.tree.text[self.start..].split_at(self.value_start - self.start);
         if self.arrays > 0 {
             self.counts.count(&mut node, key, value);
         }
+        node.is_alarm |= end_len > 0;
         node.is_alarm |= !self.keep.is_empty() && self.keep.iter().any(|pattern| pattern.is_match(value));
         self.add(node);
         self.prune_if_large();

@@ -78,15 +78,16 @@ struct Pruner<'a> {
 impl Pruner<'_> {
     fn copy_node(&mut self, index: usize, cut_before: u64, depth: usize) {
         let node = &self.tree.nodes[index];
-        let mut value = self.tree.value(node);
+        let (mut value, end) = self.tree.start_and_end(node);
         let limit = self.detail.string_bytes * if node.is_alarm { 8 } else { 1 };
         if node.kind == Kind::String && value.len() > limit + 40 {
             value = &value[..whole_characters(value, limit)];
         }
         let (position, start) = (self.copy.nodes.len(), self.copy.text.len() as u32);
-        let mut cut = node.cut_within + (u64::from(node.value_len) - value.len() as u64);
-        self.copy.text.extend([self.tree.key(node), value].into_iter().flatten());
-        self.copy.nodes.push(Node { start, value_len: value.len() as u32, cut_before, ..*node });
+        let value_len = (value.len() + end.len()) as u32;
+        let mut cut = node.cut_within + u64::from(node.value_len - value_len);
+        self.copy.text.extend([self.tree.key(node), value, end].into_iter().flatten());
+        self.copy.nodes.push(Node { start, value_len, cut_before, ..*node });
         if node.descendants > 0 {
             let children: Vec<usize> = self.tree.children(index).collect();
             let mut skipped = 0;

@@ -25,6 +25,8 @@ pub(super) struct Node {
     pub start: u32,
     pub key_len: u32,
     pub value_len: u32,
+    /// How much of a string is its end, which stays after any cut because it tells of an error.
+    pub end_len: u8,
     pub descendants: u32,
     /// Where its path is counted.
     pub slot: u32,
@@ -47,6 +49,11 @@ impl Tree {
 
     pub fn value(&self, node: &Node) -> &[u8] {
         &self.text[(node.start + node.key_len) as usize..][..node.value_len as usize]
+    }
+
+    /// The value, split where a cut would be.
+    pub fn start_and_end(&self, node: &Node) -> (&[u8], &[u8]) {
+        self.value(node).split_at(node.value_len as usize - usize::from(node.end_len))
     }
 
     /// The node at `index` and its descendants.
@@ -80,11 +87,18 @@ impl Tree {
             Kind::Literal => out.extend_from_slice(self.value(node)),
             Kind::String => {
                 out.push(b'"');
-                out.extend_from_slice(self.value(node));
-                out.push(b'"');
+                let (start, end) = self.start_and_end(node);
+                out.extend_from_slice(start);
                 if node.cut_within > 0 {
+                    out.push(b'"');
                     marker::clip(out, node.cut_within);
+                    if end.is_empty() {
+                        return;
+                    }
+                    out.push(b'"');
                 }
+                out.extend_from_slice(end);
+                out.push(b'"');
             }
             Kind::Array | Kind::Object => self.print_container(index, node.kind == Kind::Object, out),
         }
