@@ -223,3 +223,29 @@ fn a_report_is_as_long_as_it_is_worth() {
         "{report}"
     );
 }
+
+#[test]
+fn an_input_that_a_later_call_replaced_is_waste() {
+    let write = |chat: Chat, path: &str, name: &str, failed| {
+        chat.call("Write", json!({"file_path": path, "content": source(name, 50)}), "Done.", failed)
+    };
+    let plan = |chat: Chat, name| {
+        chat.call("ExitPlanMode", json!({"plan": source(name, 50)}), "The user doesn't want to", true)
+    };
+    let chat = write(plan(plan(Chat::new("Go."), "first"), "second"), "/app/a.py", "old", false);
+    let chat = write(write(chat, "/app/a.py", "new", false), "/app/a.py", "lost", true).edit("/app/a.py");
+    let chat = write(chat, "/app/b.py", "other", false).later();
+    assert_eq!(waste(&audit(&chat)), ["replaced_input 1", "replaced_input 3"]);
+
+    let micro = Sandbox::new().pipe(&["compact", "--layer", "micro", "-"], chat.text()).stdout;
+    assert!(micro.contains("`a.py` [... input replaced at turn 4; line 6 of the transcript]"), "{micro}");
+    assert!(!micro.contains("first_1") && micro.contains("second_1") && micro.contains("new_1"), "{micro}");
+}
+
+#[test]
+fn the_newest_rules_get_the_room_in_the_preserve_line() {
+    let rule = |chat: Chat, n| chat.say("Noted.").user(format!("Never touch table {n}."));
+    let audit = audit(&(0..200).fold(Chat::new("Go."), rule));
+    let line = audit["compact_instructions"].as_str().unwrap();
+    assert!(line.contains("table 198.\"; \"Never touch table 199.") && !line.contains("table 1."), "{line}");
+}

@@ -1,9 +1,10 @@
-//! Writes a Claude Code transcript, for cases that the captured ones do not hold.
+//! Writes transcripts, for cases that the captured ones do not hold.
 
 use serde_json::{Value, json};
 
 use crate::common::Sandbox;
 
+/// Writes a Claude Code transcript.
 #[derive(Default)]
 pub struct Chat {
     pub records: Vec<Value>,
@@ -36,6 +37,12 @@ impl Chat {
         record["parentUuid"] = std::mem::replace(&mut self.parent, uuid.clone());
         (record["uuid"], record["cwd"]) = (uuid, json!("/app"));
         self.records.push(record);
+        self
+    }
+
+    /// A `queue-operation`, which is no part of the tree.
+    pub fn queue(mut self, operation: &str, content: Option<&str>) -> Chat {
+        self.records.push(json!({"type": "queue-operation", "operation": operation, "content": content}));
         self
     }
 
@@ -90,5 +97,28 @@ impl Chat {
 
     pub fn save(&self, sandbox: &Sandbox) -> String {
         sandbox.write("chat.jsonl", self.text()).to_str().unwrap().to_owned()
+    }
+}
+
+/// Writes a Codex rollout.
+pub struct Rollout(pub String);
+
+impl Rollout {
+    pub fn new(prompt: &str) -> Rollout {
+        Rollout(String::new()).item(json!({"type": "message", "role": "user", "content": [{"text": prompt}]}))
+    }
+
+    fn item(self, payload: Value) -> Rollout {
+        Rollout(format!("{}{}\n", self.0, json!({"type": "response_item", "payload": payload})))
+    }
+
+    /// `state` follows "Process " in the result's head.
+    pub fn call(self, tool: &str, arguments: Value, state: &str, output: &str) -> Rollout {
+        let (id, output) =
+            (self.0.len().to_string(), format!("Chunk ID: 1\nProcess {state}\nOutput:\n{output}"));
+        self.item(
+            json!({"type": "function_call", "name": tool, "call_id": id, "arguments": arguments.to_string()}),
+        )
+        .item(json!({"type": "function_call_output", "call_id": id, "output": output}))
     }
 }

@@ -6,7 +6,7 @@ use squeeze::estimate_tokens;
 
 use crate::chat::{Chat, passing, source};
 use crate::common::Sandbox;
-use crate::{fixture, recall, run, section};
+use crate::{audit_of, fixture, recall, run, section};
 
 const LAYERS: [&str; 3] = ["micro", "auto", "full"];
 
@@ -58,6 +58,7 @@ fn words_that_the_user_gave_in_other_ways_are_kept() {
     let refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nThat table is shared.";
     let queued = json!({"type": "queued_command", "commandMode": "prompt", "prompt": "Ship on Friday."});
     let chat = Chat::new("<system-reminder>Never mention this.</system-reminder>Pick a store.")
+        .read("/app/a.py", &source("a", 100))
         .say("Shall I drop the cache?")
         .user("Yes")
         .call("AskUserQuestion", json!({}), "User has answered: \"Which store?\"=\"Redis\"", false)
@@ -193,4 +194,27 @@ fn micro_prints_a_conversation_whole_if_that_is_shorter() {
         "User, turn 1: Fix a.py. Never touch b.py.\nAssistant, turn 1: It is fixed.\n"
     );
     assert!(outcome.stderr.contains(" 0% smaller") && outcome.stderr.contains("Dropped: nothing."));
+}
+
+#[test]
+fn no_layer_is_larger_than_the_context_and_a_lost_rule_comes_back() {
+    let brief: String =
+        (0..60).map(|n| format!("\n## Page {n}\n\nThis page must load in {n} ms.\n")).collect();
+    let remark = |chat: Chat, n| chat.say("Noted.").user(format!("Customer {n} reported a slow page."));
+    let chat = (0..200)
+        .fold(Chat::new(&format!("Never push. Build this:\n{brief}")), remark)
+        .record(json!({"type": "system", "subtype": "compact_boundary"}))
+        .record(json!({"type": "user", "isCompactSummary": true, "message": {"content": "The pages are built. ".repeat(60)}}))
+        .user("Always squash the commits of a branch.");
+    let sandbox = Sandbox::new();
+    let path = chat.save(&sandbox);
+    let live = audit_of(&sandbox, &path)["window"]["used"].as_u64().unwrap();
+    for layer in LAYERS {
+        let text = run(&sandbox, &["compact", "--layer", layer, &path]).stdout;
+        assert!(estimate_tokens(text.as_bytes()) as u64 <= live, "{layer}:\n{text}");
+        assert!(
+            text.contains("Never push.") && text.contains("Always squash") && !text.contains("must load"),
+            "{text}"
+        );
+    }
 }

@@ -110,3 +110,32 @@ fn a_saved_note_is_private_ignored_and_never_overwritten() {
     save(&[&transcript, "--save"]);
     assert_eq!(fs::read_to_string(rules).unwrap(), "mine.log\n*_compression_*.md\n");
 }
+
+#[test]
+fn a_note_keeps_to_its_ceiling_and_drops_the_oldest_first() {
+    let details = "The handler reads the row again and then writes it back.\n".repeat(20);
+    let round = |chat: Chat, n| {
+        chat.user(format!("Make page {n} of the shop load faster for guests."))
+            .say(&format!("Page {n} is fast.\n{details}End of {n}."))
+    };
+    let sandbox = Sandbox::new();
+    let path = (0..300).fold(Chat::new("Never push.").say("Noted."), round).save(&sandbox);
+    let note = run(&sandbox, &["handoff", &path]).stdout;
+    assert!((2_700..=3_000).contains(&squeeze::estimate_tokens(note.as_bytes())), "{note}");
+    for kept in
+        ["Never push.", "Make page 280 ", &format!("{}End of 299.", details.replace('\n', "\n  ")), &path]
+    {
+        assert!(note.contains(kept), "{kept}:\n{note}");
+    }
+    assert!(!note.contains("Make page 3 "), "{note}");
+    assert!(run(&sandbox, &["handoff", "--budget", "100000", &path]).stdout.contains("End of 3."));
+}
+
+#[test]
+fn the_state_of_another_repository_is_not_reported() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.shell("git init -q -b unrelated").status, 0);
+    let note =
+        sandbox.pipe(&["handoff", "-"], Chat::new("Go.").text().replace("/app", "/no/such/folder")).stdout;
+    assert!(note.contains("Go.") && !note.contains("unrelated"), "{note}");
+}

@@ -78,9 +78,7 @@ fn the_note_after_a_compaction_fits_the_client_with_constraints_first() {
     let note = reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap();
     assert!((8_000..=9_000).contains(&note.encode_utf16().count()), "{note}");
     assert!(
-        note.contains("Never push.")
-            && note.contains("Customer 399")
-            && note.contains("`squeeze handoff` prints")
+        note.contains("Never push.") && note.contains("Customer 399") && note.contains("prints what was cut")
     );
     assert_eq!(hook(&sandbox, &[], &payload("SessionStart", &path).replace("compact", "startup")), "");
 }

@@ -41,13 +41,17 @@ fn a_broken_line_costs_only_its_own_record() {
 }
 
 #[test]
-fn unknown_records_line_ends_and_a_byte_order_mark_change_nothing() {
+fn unknown_records_line_ends_and_the_encoding_change_nothing() {
     let sandbox = Sandbox::new();
     for name in ["claude", "codex", "gemini"] {
         let text = fs::read_to_string(fixture(name)).unwrap();
         let odd = text.replace('\n', "\r\n\r\n{\"type\":\"new-kind\",\"message\":7,\"payload\":[]}\n");
-        sandbox.write("odd", format!("\u{feff}{odd}"));
-        assert_eq!(audit_of(&sandbox, "odd"), audit_of(&sandbox, &fixture(name)));
+        let marked = format!("\u{feff}{odd}");
+        let wide = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+        for bytes in [marked.clone().into_bytes(), wide(u16::to_le_bytes), wide(u16::to_be_bytes)] {
+            sandbox.write("odd", bytes);
+            assert_eq!(audit_of(&sandbox, "odd"), audit_of(&sandbox, &fixture(name)));
+        }
     }
 }
 
@@ -119,6 +123,8 @@ fn without_an_argument_it_takes_this_conversation_or_the_projects_newest() {
     sandbox.write(".git/HEAD", "");
     assert_eq!(client(audit().current_dir(sandbox.write("src/a", "").parent().unwrap())), "\"gemini\"");
     assert_eq!(client(audit().env("CLAUDE_CODE_SESSION_ID", "two")), "\"claude\"");
+    assert_eq!(client(audit().env("CODEX_THREAD_ID", "b")), "\"codex\"");
+    assert!(client(audit().env("CODEX_THREAD_ID", "c")).contains("no transcript of thread"));
     for id in ["three", "../-elsewhere/two"] {
         assert!(client(audit().env("CLAUDE_CODE_SESSION_ID", id)).contains("no transcript of session"));
     }

@@ -10,7 +10,9 @@ mod compact;
 mod handoff;
 mod hook;
 mod input;
+mod progress;
 mod promises;
+mod requests;
 
 use common::{Outcome, Sandbox};
 use serde_json::Value;
@@ -28,6 +30,13 @@ fn run(sandbox: &Sandbox, args: &[&str]) -> Outcome {
 
 fn audit_of(sandbox: &Sandbox, transcript: &str) -> Value {
     serde_json::from_str(&run(sandbox, &["audit", "--json", transcript]).stdout).unwrap()
+}
+
+/// The hand-off note for a transcript.
+fn note(transcript: &str) -> String {
+    let outcome = Sandbox::new().pipe(&["handoff", "-"], transcript);
+    assert_eq!((outcome.status, &*outcome.stderr), (0, ""));
+    outcome.stdout
 }
 
 /// One field of each object in a list.

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use squeeze::Options;
-use squeeze_transcript::{Client, Conversation, Layer, Repository};
+use squeeze_transcript::{Client, Conversation, Layer, Surroundings};
 
 pub fn hold_for(bytes: &[u8]) {
     let Ok(conversation) = Conversation::read(Cursor::new(bytes.to_vec())) else { return };
@@ -11,18 +11,18 @@ pub fn hold_for(bytes: &[u8]) {
     let audit = conversation.audit(None, &options).unwrap();
     assert!(audit.recoverable_tokens <= audit.window.used);
 
-    let compact = |layer| conversation.compact(layer, Some(500), &options, &mut |_| None).unwrap().text;
-    let note = conversation.handoff(&Repository::default()).unwrap().text();
+    for layer in [Layer::Micro, Layer::Auto, Layer::Full] {
+        let sizes = conversation.compact(layer, Some(500), &options, &mut |_| None).unwrap().sizes;
+        assert!(sizes.after <= sizes.before, "{layer:?} grew");
+    }
+    let mut note = conversation.handoff(&Surroundings::default()).unwrap();
     let facts = serde_json::to_value(&audit).unwrap();
     let rulings = ["constraints", "decisions"].iter().flat_map(|list| facts[list].as_array().unwrap());
     let lines: Vec<&str> = rulings.flat_map(|quote| quote["text"].as_str().unwrap().lines()).collect();
-    // The lightest layer has an answer apart from its question, and a long line whole.
-    let own_words = |line: &str| {
-        line.split(" [in answer to: ").flat_map(|part| part.split("[... clipped]")).next().unwrap().to_owned()
-    };
-    for text in [compact(Layer::Micro), compact(Layer::Auto), compact(Layer::Full), note] {
-        assert!(lines.iter().all(|line| text.contains(own_words(line).trim())), "{lines:?}\n{text}");
-    }
+    let text = note.text();
+    assert!(lines.iter().all(|line| text.contains(line.trim())), "{lines:?}\n{text}");
+    note.fit(800, str::len);
+    assert!(note.text().len() <= 800);
 
     if conversation.client() == Client::Claude {
         let mut copy = Vec::new();

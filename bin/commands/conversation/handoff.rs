@@ -1,12 +1,14 @@
 //! `squeeze handoff`: a note to resume from.
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, ensure};
-use squeeze_transcript::{Conversation, Note, Repository};
+use squeeze::estimate_tokens;
+use squeeze_transcript::{Conversation, Note, Surroundings};
 
 use super::{Target, printable};
 use crate::git;
@@ -15,6 +17,7 @@ use crate::sys::{atomic, term};
 const FOLDER: &str = "quality_reports/session_logs";
 const IGNORED: &str = "*_compression_*.md";
 const MAX_TOPIC_CHARS: usize = 48;
+pub const DEFAULT_BUDGET: NonZeroUsize = NonZeroUsize::new(3_000).expect("it is not zero");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,6 +26,9 @@ pub struct Args {
     /// Write the note to quality_reports/session_logs/DATE_compression_TOPIC.md instead of printing it
     #[arg(long, value_name = "TOPIC", num_args = 0..=1, default_missing_value = "")]
     save: Option<String>,
+    /// Write at most N estimated tokens; the oldest and least needed go first
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BUDGET)]
+    budget: NonZeroUsize,
     /// Print the note's sections, and the saved path, as JSON
     #[arg(long)]
     json: bool,
@@ -35,7 +41,8 @@ impl Args {
         {
             self.target.transcript = self.save.replace(String::new()).map(PathBuf::from);
         }
-        let note = note(&self.target.open()?.1)?;
+        let (path, conversation) = self.target.open()?;
+        let note = note(&path, &conversation, self.budget)?;
         let saved = self.save.map(|topic| save(&printable(&note.text()), &topic)).transpose()?;
         let sections = note.sections();
         if self.json {
@@ -58,17 +65,20 @@ impl Args {
 }
 
 /// The note, with the state of the repository that the conversation took place in.
-pub fn note(conversation: &Conversation) -> io::Result<Note> {
-    let folder =
-        conversation.directory().map(Path::new).filter(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    let line =
-        |args: &[&str]| Some(git::output(folder, args)?.trim().to_owned()).filter(|line| !line.is_empty());
-    conversation.handoff(&Repository {
+pub fn note(path: &Path, conversation: &Conversation, budget: NonZeroUsize) -> io::Result<Note> {
+    // If that folder is gone, or on another machine, this one's state is not its state.
+    let folder = Path::new(conversation.directory().unwrap_or("."));
+    let git = |args: &[&str]| folder.is_dir().then(|| git::output(folder, args))?;
+    let line = |args: &[&str]| Some(git(args)?.trim().to_owned()).filter(|line| !line.is_empty());
+    let transcript = path.canonicalize().ok().filter(|file| path != "-" && file.is_file());
+    let mut note = conversation.handoff(&Surroundings {
+        transcript: transcript.map(|path| path.to_string_lossy().into_owned()),
         branch: line(&["branch", "--show-current"]),
         last_commit: line(&["log", "-1", "--no-show-signature", "--format=%h %s"]),
-        changes: git::output(folder, &["status", "--porcelain"])
-            .map(|status| status.lines().map(Into::into).collect()),
-    })
+        changes: git(&["status", "--porcelain"]).map(|status| status.lines().map(Into::into).collect()),
+    })?;
+    note.fit(budget.get(), |text| estimate_tokens(printable(text).as_bytes()));
+    Ok(note)
 }
 
 fn save(text: &str, topic: &str) -> anyhow::Result<PathBuf> {

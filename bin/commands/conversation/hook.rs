@@ -75,9 +75,11 @@ impl Args {
             }
             "PreCompact" => Some(term::safe(&event.audit(None)?.compact_instructions).into_owned()),
             "SessionStart" if event.source == "compact" => {
-                let note = handoff::note(&super::read(&event.transcript_path).ok()?).ok()?;
-                let note = note.text_within(MAX_NOTE_CHARS, |text| printable(text).encode_utf16().count());
-                let output = json!({"hookEventName": "SessionStart", "additionalContext": printable(&note)});
+                let path = &event.transcript_path;
+                let mut note = handoff::note(path, &super::read(path).ok()?, handoff::DEFAULT_BUDGET).ok()?;
+                note.fit(MAX_NOTE_CHARS, |text| printable(text).encode_utf16().count());
+                let output =
+                    json!({"hookEventName": "SessionStart", "additionalContext": printable(&note.text())});
                 Some(json!({"hookSpecificOutput": output}).to_string())
             }
             _ => None,

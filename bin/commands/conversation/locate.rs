@@ -23,6 +23,12 @@ pub fn current() -> anyhow::Result<PathBuf> {
         return session(&id)
             .with_context(|| format!("no transcript of session {id} (CLAUDE_CODE_SESSION_ID) was found"));
     }
+    if let Some(id) = env::var("CODEX_THREAD_ID").ok().filter(|id| !id.is_empty()) {
+        let name = format!("-{id}.jsonl");
+        return rollouts()
+            .find(|path| path.to_string_lossy().ends_with(&name))
+            .with_context(|| format!("no transcript of thread {id} (CODEX_THREAD_ID) was found"));
+    }
     let here = env::current_dir().context("cannot tell the current folder")?;
     let root = git::work_tree(&here).unwrap_or(&here);
     let newest = |project: &Path| {
@@ -52,10 +58,13 @@ fn claude(project: &Path) -> impl Iterator<Item = PathBuf> {
     claude_project(project).into_iter().flat_map(transcripts)
 }
 
+fn rollouts() -> impl Iterator<Item = PathBuf> {
+    let years = Codex.user_folder().into_iter().flat_map(|folder| children(folder.join("sessions")));
+    years.flat_map(children).flat_map(children).flat_map(transcripts)
+}
+
 fn codex(project: &Path) -> Option<PathBuf> {
-    let years = children(Codex.user_folder()?.join("sessions"));
-    let mut rollouts: Vec<PathBuf> =
-        years.flat_map(children).flat_map(children).flat_map(transcripts).collect();
+    let mut rollouts: Vec<PathBuf> = rollouts().collect();
     rollouts.sort_by_cached_key(|path| Reverse(modified(path)));
     rollouts.into_iter().find(|path| {
         let mut header = String::new();

@@ -9,9 +9,12 @@ mod session;
 
 use std::fs::File;
 use std::io::{self, Seek};
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use squeeze_transcript::Conversation;
 
 use crate::sys::term;
@@ -40,10 +43,11 @@ impl Target {
 fn read(path: &Path) -> anyhow::Result<Conversation> {
     let read = || {
         let mut file = File::open(if path == "-" { Path::new("/dev/stdin") } else { path })?;
-        // Text is read back from the file when it is needed, which a pipe does not allow.
-        if !file.metadata()?.is_file() {
+        // Text is read back from its place in the file, which takes a regular file in UTF-8.
+        let mut start = [0; 2];
+        if file.read_at(&mut start, 0).is_err() || Encoding::for_bom(&start).is_some() {
             let mut copy = tempfile::tempfile()?;
-            io::copy(&mut file, &mut copy)?;
+            io::copy(&mut DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file), &mut copy)?;
             copy.rewind()?;
             file = copy;
         }

@@ -1,19 +1,16 @@
 //! The report on what is in context. Field names are those of `squeeze audit --json`.
 
-#![expect(missing_docs, reason = "the manual describes each field")]
-
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io;
 
 use serde::Serialize;
 
-use super::Conversation;
-use super::facts::{Facts, Said};
-use super::model::{Body, Call, Client, Kind};
-use super::statements::Class;
-use super::text::headline;
-use super::waste::{Item, Overtaken, Protection, Waste};
+use crate::conversation::Conversation;
+use crate::facts::Facts;
+use crate::model::{Body, Client, Kind};
+use crate::statements::Class;
+use crate::waste::{Item, Protection, Superseded, Waste};
 use squeeze_filter::Options;
 
 /// The percentages of the window at which a report warns.
@@ -21,11 +18,9 @@ const WARNINGS: [usize; 3] = [95, 85, 70];
 /// The client repeats the instructions for a compaction in the new context, so they must be short.
 const MAX_PRESERVE_BYTES: usize = 2_000;
 const MAX_DISCARDED_NAMES: usize = 5;
-const MAX_LABEL_BYTES: usize = 120;
 
 /// What is in context now. Token figures are estimates, except where the provider's are at hand.
 #[derive(Serialize)]
-
 pub struct Audit {
     pub version: u32,
     pub client: Client,
@@ -145,7 +140,7 @@ impl Conversation {
             let used = by_tool.entry(call.tool.clone()).or_default();
             used.calls += 1;
             used.tokens += item.tokens + item.input_tokens;
-            match item.overtaken.map(|overtaken| overtaken.how) {
+            match item.superseded.map(|superseded| superseded.how) {
                 Some(Waste::StaleRead) => reads.stale += 1,
                 Some(Waste::SupersededRead) => reads.superseded += 1,
                 _ => reads.fresh += usize::from(call.kind() == Kind::Read && call.succeeded()),
@@ -228,14 +223,6 @@ impl Conversation {
         }
     }
 
-    /// A call in a few words, on one line.
-    pub(super) fn label(&self, call: &Call) -> String {
-        match call.subject() {
-            subject if subject.is_empty() => call.tool.clone(),
-            subject => headline(self.shown(&subject), MAX_LABEL_BYTES),
-        }
-    }
-
     /// Largest first.
     fn wasted(&self, items: &[Item]) -> Vec<Wasted> {
         let describe = |item: &Item| {
@@ -245,8 +232,8 @@ impl Conversation {
                 turn: entry.turn,
                 tokens,
                 subject: entry.call().map_or("reply".to_owned(), |call| self.label(call)),
-                reason: item.overtaken.map_or(kind.name().to_owned(), Overtaken::reason),
-                later_turn: item.overtaken.map(|overtaken| overtaken.turn),
+                reason: item.superseded.map_or(kind.name().to_owned(), Superseded::reason),
+                later_turn: item.superseded.map(|superseded| superseded.turn),
                 call_id: entry.call().map(|call| call.id.clone()),
             })
         };
@@ -257,8 +244,7 @@ impl Conversation {
 
     fn kept(&self, facts: &Facts<'_>) -> Kept {
         let quote = |turn, text: &str| Quote { turn, text: text.to_owned() };
-        let quotes =
-            |class| facts.of_class(class).map(|Said { turn, what, .. }| quote(*turn, &what.text)).collect();
+        let quotes = |class| facts.of_class(class).map(|said| quote(said.turn, &said.what.text)).collect();
         Kept {
             constraints: quotes(Class::Constraint),
             decisions: quotes(Class::Decision),
@@ -274,7 +260,7 @@ impl Conversation {
 }
 
 /// The kinds of waste that occur, most tokens first.
-pub(super) fn advise(items: &[Item]) -> Vec<Advice> {
+pub(crate) fn advise(items: &[Item]) -> Vec<Advice> {
     let mut by_kind = BTreeMap::new();
     for (kind, tokens) in items.iter().filter_map(|item| item.waste) {
         let action = match kind {
@@ -283,6 +269,7 @@ pub(super) fn advise(items: &[Item]) -> Vec<Advice> {
             Waste::ShellOutput => "Cut shell output to its errors and summaries",
             Waste::RepeatedSearch => "Keep only the last run of each search",
             Waste::RepeatedFailure => "Keep only the last of each repeated failure",
+            Waste::ReplacedInput => "Keep only the last version of each plan, task list and written file",
             Waste::Chatter => "Drop the assistant's preambles, echoes and sign-offs",
         };
         let advice = by_kind.entry(kind).or_insert(Advice { kind, items: 0, tokens: 0, action });
@@ -296,25 +283,30 @@ pub(super) fn advise(items: &[Item]) -> Vec<Advice> {
 
 /// Names as much as fits, the most vital first, and always asks for the rest by kind.
 fn preserve(kept: &Kept, facts: &Facts<'_>) -> String {
-    fn quoted<'a>(what: &'a str, quotes: &'a [Quote]) -> impl Iterator<Item = String> + 'a {
-        quotes.iter().map(move |quote| format!("{what}\"{}\"", quote.text))
+    fn quoted(what: &str, quotes: &[Quote]) -> Vec<String> {
+        quotes.iter().map(|quote| format!("{what}\"{}\"", quote.text)).collect()
     }
-    let task = facts.task.iter().map(|said| format!("the task \"{}\"", said.what));
     let files =
         (!kept.files_changed.is_empty()).then(|| format!("the changes to {}", kept.files_changed.join(", ")));
-    let parts = quoted("", &kept.constraints)
-        .chain(quoted("", &kept.decisions))
-        .chain(task)
-        .chain(quoted("the open step ", &kept.open_tasks))
-        .chain(quoted("the error of ", &kept.unresolved))
-        .chain(files)
-        .chain(quoted("", &kept.remarks));
+    let groups = [
+        quoted("", &kept.constraints),
+        quoted("", &kept.decisions),
+        facts.task().map(|request| format!("the task \"{}\"", request.text)).collect(),
+        quoted("the open step ", &kept.open_tasks),
+        quoted("the error of ", &kept.unresolved),
+        files.into_iter().collect(),
+        quoted("", &kept.remarks),
+    ];
     let mut line = String::from("word for word, all of the user's constraints and decisions");
-    for part in parts {
-        if line.len() + part.len() <= MAX_PRESERVE_BYTES {
-            let part = part.split_whitespace().collect::<Vec<_>>().join(" ");
-            if !line.contains(part.trim_matches('"')) {
-                line.extend(["; ", &part]);
+    for group in groups {
+        // The newest get the room first, and each goes in before those.
+        let start = line.len();
+        for part in group.iter().rev() {
+            if line.len() + part.len() <= MAX_PRESERVE_BYTES {
+                let part = part.split_whitespace().collect::<Vec<_>>().join(" ");
+                if !line.contains(part.trim_matches('"')) {
+                    line.insert_str(start, &format!("; {part}"));
+                }
             }
         }
     }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::prompt::fence_opened;
-use super::text::fingerprint;
-use super::words::{Phrases, Words, sentences};
+use crate::paste::fence_opened;
+use crate::text::fingerprint;
+use crate::words::{Phrases, Words, sentences};
 
 static PREAMBLE: Phrases = Phrases::new(
     "let me|now let me|first let me|lets|now lets|ill|now ill|first ill|next ill|i will|\
@@ -32,7 +32,7 @@ const MAX_CHATTER_WORDS: usize = 25;
 const MIN_ECHOED_LINES: usize = 3;
 
 /// `reply` without its chatter. `recent` gives the texts that it may echo, and is seldom called.
-pub(super) fn without_chatter(
+pub(crate) fn without_chatter(
     reply: &str,
     recent: impl Fn() -> io::Result<Vec<String>>,
 ) -> io::Result<String> {

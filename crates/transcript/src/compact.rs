@@ -3,16 +3,18 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::Conversation;
-use super::audit::advise;
-use super::cut::{self, Cut, Save};
-use super::document::{Document, ESSENTIAL, list_item};
-use super::facts::{Facts, without_notes};
-use super::model::{Body, Call, Kind};
-use super::quotes::{REQUEST, quote};
-use super::statements::Class;
-use super::text::{code, counted, fenced, tokens};
-use super::waste::Item;
+use crate::audit::advise;
+use crate::conversation::Conversation;
+use crate::cut::{self, Cut, Save};
+use crate::document::{Document, ESSENTIAL, Priority, list_item};
+use crate::earlier_notes::without_notes;
+use crate::facts::Facts;
+use crate::micro::Decision;
+use crate::model::{Body, Call, Kind};
+use crate::quotes::{REQUEST, quote};
+use crate::statements::Class;
+use crate::text::{code, counted, fenced, tokens};
+use crate::waste::Item;
 use squeeze_filter::Options;
 
 /// An unresolved error keeps at most this many tokens, and under a budget, at least the second figure.
@@ -66,7 +68,8 @@ struct Writer<'a> {
 }
 
 impl Conversation {
-    /// Writes `layer`, in at most `budget` tokens unless what every layer keeps is larger.
+    /// Writes `layer`, in at most `budget` tokens unless what every layer keeps is larger. It is never
+    /// larger than the context.
     pub fn compact(
         &self,
         layer: Layer,
@@ -80,13 +83,16 @@ impl Conversation {
         let closing = closing_line(&uncut, save);
         let room = |tokens_in_all: usize| tokens_in_all.saturating_sub(tokens(&closing) + 1);
         let mut writer = Writer { conversation: self, facts, items, budget, document: Document::default() };
-        let mut dropped = waste_phrases(&writer.items);
+        let mut decisions = Vec::new();
         match layer {
-            Layer::Micro => dropped.extend(writer.micro(options, budget.map(room), save)?),
+            Layer::Micro => decisions = writer.micro(options, save)?,
             Layer::Auto => writer.auto(save)?,
             Layer::Full => writer.full(save)?,
         }
-        let Writer { mut document, facts, .. } = writer;
+        let Writer { mut document, facts, items, .. } = writer;
+        let mut dropped = waste_phrases(&items);
+        dropped
+            .extend(phrase(decisions.iter().filter(|decision| decision.is_thinned).count(), "lesser result"));
         if layer != Layer::Micro {
             dropped.extend(
                 self.calls().any(|(_, call)| call.result.is_some()).then(|| "other tool output".to_owned()),
@@ -94,25 +100,39 @@ impl Conversation {
             let aim = before * if layer == Layer::Auto { 40 } else { 15 } / 100;
             document.fit(room(aim.max(FLOOR_TOKENS.min(before))), REQUEST, tokens);
         }
-        if let Some(budget) = budget {
-            document.fit(room(budget), ESSENTIAL, tokens);
+        let budget = room(budget.unwrap_or(usize::MAX));
+        document.fit(budget, ESSENTIAL, tokens);
+
+        // Headings and quotes can cost more than was cut. Only rules that the context has lost are worth more cuts.
+        let (whole, mut preserved) = (tokens(&uncut), preserved(&facts));
+        let limit = room(before.min(whole));
+        let is_lost = |entry: usize| !self.history.entries[entry].in_context;
+        let has_lost_rules =
+            facts.statements.iter().any(|said| said.what.class.is_rule() && is_lost(said.entry));
+        if has_lost_rules {
+            document.fit(limit, ESSENTIAL, tokens);
         }
+        if tokens(&document.text()) > limit {
+            document.fit(limit, Priority::INFINITY, tokens);
+            if !has_lost_rules || document.sections().is_empty() {
+                let preserved = vec!["all that is in context".to_owned()];
+                let sizes = Sizes { before: whole, after: whole, preserved, dropped: Vec::new() };
+                return Ok(Compaction { text: uncut, sizes });
+            }
+            preserved = vec![
+                "what fits in the size of the context, rules first; `squeeze handoff` has more".to_owned(),
+            ];
+        }
+        self.save_cuts(&items, &decisions, &mut document, save)?;
+        // A real id may take more tokens than the sample did.
+        document.fit(budget.min(limit), ESSENTIAL, tokens);
         dropped.extend(phrase(document.dropped(), "lesser item").map(|items| items + " to make room"));
-        let (text, preserved) = (document.text() + &closing, preserved(&facts));
-        // Headings and markers can cost more than was cut. After a compaction, they hold words that the context lost.
-        let (whole, after) = (tokens(&uncut), tokens(&text));
-        if layer == Layer::Micro
-            && whole <= after
-            && self.history.entries.iter().all(|entry| entry.in_context)
-        {
-            let sizes = Sizes { before: whole, after: whole, preserved, dropped: Vec::new() };
-            return Ok(Compaction { text: uncut, sizes });
-        }
-        Ok(Compaction { sizes: Sizes { before, after, preserved, dropped }, text })
+        let text = document.text() + &closing;
+        Ok(Compaction { sizes: Sizes { before, after: tokens(&text), preserved, dropped }, text })
     }
 
     /// The size of the context, without what the client injects.
-    pub(super) fn own_tokens(&self, items: &[Item]) -> usize {
+    pub(crate) fn own_tokens(&self, items: &[Item]) -> usize {
         let own =
             items.iter().filter(|item| !matches!(self.history.entries[item.entry].body, Body::Injected(_)));
         own.map(|item| item.tokens + item.input_tokens).sum()
@@ -128,7 +148,7 @@ impl Conversation {
             Kind::Other if !call.subject().is_empty() => (&*call.tool, REPORT_TOKENS),
             _ => return Ok(None),
         };
-        let output = self.output_after(call, Some(&Cut::within(budget)), &mut |_| None)?;
+        let output = self.output_after(call, Some(&Cut::Excerpt(budget)), &mut |_| None)?;
         Ok(Some((
             label,
             if output.trim().is_empty() { subject } else { format!("{subject}\n{}", fenced(&output)) },
@@ -139,47 +159,39 @@ impl Conversation {
     fn uncut(&self, items: &[Item]) -> io::Result<String> {
         let mut whole = String::new();
         for item in items {
-            let text = self.retell(item.entry, false, None, &mut cut::rehearse)?;
+            let text = self.render(item, false, None, &mut cut::dry_run)?;
             whole.extend([text.as_str(), if text.is_empty() { "" } else { "\n" }]);
         }
         Ok(whole)
     }
 }
 
-/// The way back for all that has no marker of its own.
+/// The recall command for all that has no marker of its own.
 fn closing_line(uncut: &str, save: &mut Save<'_>) -> String {
     let saved = save(uncut).filter(|recall| !recall.partial);
     format!(
         "[... uncut: {}]\n",
-        saved.map_or("see the transcript".to_owned(), |recall| cut::way_back(&recall.id))
+        saved.map_or("see the transcript".to_owned(), |recall| cut::recall_command(&recall.id))
     )
 }
 
 impl Writer<'_> {
-    /// Returns what it cut beyond waste.
-    fn micro(
-        &mut self,
-        options: &Options,
-        room: Option<usize>,
-        save: &mut Save<'_>,
-    ) -> io::Result<Option<String>> {
+    /// Returns what became of each item.
+    fn micro(&mut self, options: &Options, save: &mut Save<'_>) -> io::Result<Vec<Decision>> {
         let conversation = self.conversation;
         // What the conversation below is sure to show needs no second copy.
-        let is_told = |entry: usize| room.is_none() && conversation.history.entries[entry].in_context;
+        let has_budget = self.budget.is_some();
+        let is_told = |entry: usize| !has_budget && conversation.history.entries[entry].in_context;
         self.statements("Constraints", |class, _| class.is(Class::Constraint));
         self.statements("Decisions Made", |class, _| class.is(Class::Decision));
         self.statements("Also Said by the User", |class, entry| class == Class::Remark && !is_told(entry));
         self.document.section("Conversation");
-        let fates = conversation.fates(&self.items, &self.facts, options)?;
-        conversation.narrate(&self.items, &fates, &mut self.document)?;
+        let decisions = conversation.decisions(&self.items, &self.facts, options)?;
+        conversation.narrate(&self.items, &decisions, &mut self.document)?;
         self.document.section("Current Task");
         self.errors(is_told, save)?;
         self.document.current_task(&self.facts);
-        if let Some(room) = room {
-            self.document.fit(room, ESSENTIAL, tokens);
-        }
-        conversation.save_cuts(&self.items, &fates, &mut self.document, save)?;
-        Ok(phrase(fates.iter().filter(|fate| fate.is_thinned).count(), "lesser result"))
+        Ok(decisions)
     }
 
     fn auto(&mut self, save: &mut Save<'_>) -> io::Result<()> {
@@ -196,10 +208,12 @@ impl Writer<'_> {
     }
 
     fn full(&mut self, save: &mut Save<'_>) -> io::Result<()> {
-        self.statements("Constraints", |class, _| class.is_ruling());
+        self.statements("Constraints", |class, _| class.is_rule());
         self.document.section("State");
         self.state();
-        if let Some(reply) = &self.facts.last_reply {
+        if let Some(request) = self.facts.requests.last()
+            && let Some(reply) = self.conversation.reply_to(request)?
+        {
             self.document.item(50.0, &quote("Assistant", reply.turn, &reply.what));
         }
         self.errors(|_| false, save)?;
@@ -217,7 +231,7 @@ impl Writer<'_> {
     }
 
     fn state(&mut self) {
-        self.conversation.cite_notes(&self.facts, &mut self.document);
+        self.conversation.cited_notes(&self.facts).for_each(|note| self.document.item(REQUEST, &note));
         for file in self.conversation.changed_files(&self.facts) {
             self.document.item(REQUEST, &format!("Changed {file}"));
         }
@@ -225,14 +239,14 @@ impl Writer<'_> {
 
     /// The rest of what the user said before the current task, and the plan that they accepted.
     fn intent(&mut self) -> io::Result<()> {
-        let is_task = |entry| self.facts.task.iter().any(|task| task.entry == entry);
+        let is_task = |entry| self.facts.task().any(|task| task.entry == entry);
         for said in self.facts.statements.iter().filter(|said| !is_task(said.entry)) {
-            if !said.what.class.is_ruling() {
+            if !said.what.class.is_rule() {
                 self.document.statement("Earlier", said);
             }
         }
-        if let Some((turn, plan)) = self.conversation.accepted_plan()? {
-            self.document.item(REQUEST, &quote("Accepted plan", turn, &plan));
+        if let Some(plan) = self.conversation.accepted_plan()? {
+            self.document.item(REQUEST, &quote("Accepted plan", plan.turn, &plan.what));
         }
         Ok(())
     }
@@ -256,13 +270,13 @@ impl Writer<'_> {
     fn findings(&mut self) -> io::Result<()> {
         let conversation = self.conversation;
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
-        for (item, worth) in self.items.iter().zip(conversation.worths(&self.items)?).rev() {
+        for (item, priority) in self.items.iter().zip(conversation.priorities(&self.items)?).rev() {
             let entry = &conversation.history.entries[item.entry];
             let (label, text) = match &entry.body {
                 Body::Reply(_) => ("Assistant", conversation.reply_without_chatter(item.entry)?),
                 Body::Summary(_) => ("Summary of earlier turns", conversation.text(item.entry)?),
                 Body::Call(call)
-                    if seen.insert(call.key()) && call.succeeded() && item.overtaken.is_none() =>
+                    if seen.insert(call.key()) && call.succeeded() && item.superseded.is_none() =>
                 {
                     let Some(finding) = conversation.finding(call)? else { continue };
                     finding
@@ -271,10 +285,10 @@ impl Writer<'_> {
             };
             let text = without_notes(&text).unwrap_or(text);
             if !text.trim().is_empty() {
-                found.push((worth, list_item(&quote(label, entry.turn, text.trim()))));
+                found.push((priority, list_item(&quote(label, entry.turn, text.trim()))));
             }
         }
-        found.into_iter().rev().for_each(|(worth, text)| self.document.block(worth, None, text));
+        found.into_iter().rev().for_each(|(priority, text)| self.document.block(priority, None, text));
         Ok(())
     }
 }
@@ -283,7 +297,7 @@ fn phrase(count: usize, noun: &str) -> Option<String> {
     (count > 0).then(|| counted(count, noun))
 }
 
-pub(super) fn waste_phrases(items: &[Item]) -> Vec<String> {
+pub(crate) fn waste_phrases(items: &[Item]) -> Vec<String> {
     advise(items).iter().map(|advice| format!("{} ({})", advice.kind.name(), advice.items)).collect()
 }
 

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::Conversation;
-use super::compact::{Sizes, waste_phrases};
-use super::cut::Save;
-use super::facts::Facts;
-use super::model::Outcome;
-use super::text::tokens;
+use crate::compact::{Sizes, waste_phrases};
+use crate::conversation::Conversation;
+use crate::cut::Save;
+use crate::facts::Facts;
+use crate::model::Outcome;
+use crate::text::tokens;
 use squeeze_filter::Options;
 
 impl Conversation {

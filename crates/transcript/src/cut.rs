@@ -2,77 +2,87 @@
 
 use std::io;
 
-use super::model::Call;
-use super::waste::Overtaken;
-use super::{Conversation, clients};
-use squeeze_filter::{Filter, Options, Recall};
+use crate::conversation::Conversation;
+use crate::model::Call;
+use crate::text::tokens;
+use squeeze_filter::{Filter, Level, Options, Recall};
 
 /// Stores a text for `squeeze show`, and gives its id if that worked.
 pub type Save<'a> = dyn FnMut(&str) -> Option<Recall> + 'a;
 
 /// Stands for an id while cuts are only being weighed.
-pub(super) const SAMPLE_ID: &str = "12345678";
+pub(crate) const SAMPLE_ID: &str = "12345678";
 
 /// A [`Save`] that stores nothing.
-pub(super) fn rehearse(_: &str) -> Option<Recall> {
+pub(crate) fn dry_run(_: &str) -> Option<Recall> {
     Some(Recall { id: SAMPLE_ID.to_owned(), partial: false })
 }
 
 #[derive(Clone)]
-pub(super) enum Cut {
+pub(crate) enum Cut {
     Filter(Options),
-    /// All of it goes, because a later call overtook it or else to make room.
-    Stub(Option<Overtaken>),
+    /// What matters most of all that the command printed, in at most this many tokens.
+    Excerpt(usize),
+    /// All of it goes, for this reason.
+    Stub(String),
 }
 
-impl Cut {
-    /// What matters most of an output, in at most `budget` tokens.
-    pub fn within(budget: usize) -> Cut {
-        let mut options = Options::default();
-        options.budget = Some(budget);
-        Cut::Filter(options)
-    }
-}
-
-pub(super) fn way_back(id: &str) -> String {
+pub(crate) fn recall_command(id: &str) -> String {
     format!("squeeze show {id}")
 }
 
-pub(super) fn stub(overtaken: Option<Overtaken>, way_back: String) -> String {
-    let why = overtaken.map_or("result cut".to_owned(), Overtaken::reason);
-    format!("[... {why}; {way_back}]")
+pub(crate) fn stub(reason: &str, recall: &str) -> String {
+    format!("[... {reason}; {recall}]")
+}
+
+/// The size of a stub.
+pub(crate) fn stub_tokens(reason: &str) -> usize {
+    tokens(&stub(reason, &recall_command(SAMPLE_ID)))
 }
 
 impl Conversation {
     /// What stands in for a call's output after `cut`, or `None` if nothing would go.
-    pub(super) fn cut(&self, call: &Call, cut: &Cut, save: &mut Save<'_>) -> io::Result<Option<String>> {
-        let result = self.source.text(call.result.unwrap_or_default())?;
-        let output = clients::command_output(self.client, &result);
-        let in_transcript = || format!("line {} of the transcript", call.result.unwrap_or_default().line);
-        match cut {
-            Cut::Stub(overtaken) => {
+    pub(crate) fn cut(&self, call: &Call, cut: &Cut, save: &mut Save<'_>) -> io::Result<Option<String>> {
+        let mut output = self.output(call)?;
+        let place = format!("line {} of the transcript", call.result.unwrap_or_default().line);
+        let options = match cut {
+            Cut::Stub(reason) => {
                 let saved = save(&output).filter(|recall| !recall.partial);
-                Ok(Some(stub(*overtaken, saved.map_or_else(in_transcript, |recall| way_back(&recall.id)))))
+                return Ok(Some(stub(reason, &saved.map_or(place, |recall| recall_command(&recall.id)))));
             }
-            Cut::Filter(options) => {
-                let (mut filter, mut kept, mut is_saved) = (Filter::new(options.clone()), Vec::new(), false);
-                filter.feed(output.as_bytes(), &mut kept);
-                if call.failed() {
-                    filter.note_failure();
+            Cut::Filter(options) => options.clone(),
+            Cut::Excerpt(budget) => {
+                let earlier = call.earlier_results.iter().map(|result| self.output_at(*result));
+                output = earlier.collect::<io::Result<String>>()? + &output;
+                if tokens(&output) <= *budget {
+                    return Ok(Some(output));
                 }
-                let report =
-                    filter.finish(&mut kept, || save(&output).inspect(|recall| is_saved = !recall.partial));
-                let mut kept = String::from_utf8_lossy(&kept).trim_end().to_owned();
-                if !is_saved {
-                    kept += &format!("\n[... whole at {}]", in_transcript());
+                // Warnings and context go as a whole before the budget cuts into an error.
+                let mut options = Options::default();
+                if filtered(&output, call, options.clone(), &mut dry_run)
+                    .is_none_or(|kept| tokens(&kept) > *budget)
+                {
+                    options.level = Level::Hard;
                 }
-                Ok(report.cut.then_some(kept))
+                options.budget = Some(*budget);
+                options
             }
-        }
+        };
+        let mut is_saved = false;
+        let kept = filtered(&output, call, options, &mut |text| {
+            save(text).inspect(|recall| is_saved = !recall.partial)
+        });
+        Ok(kept.map(|kept| match kept.strip_suffix(']') {
+            _ if is_saved => kept,
+            Some(open) if kept.lines().next_back().is_some_and(|last| last.starts_with("[... ")) => {
+                format!("{open}; whole at {place}]")
+            }
+            _ => format!("{kept}\n[... whole at {place}]"),
+        }))
     }
 
     /// A call's output after `cut`.
-    pub(super) fn output_after(
+    pub(crate) fn output_after(
         &self,
         call: &Call,
         cut: Option<&Cut>,
@@ -83,4 +93,15 @@ impl Conversation {
             None => self.output(call),
         }
     }
+}
+
+/// What the filter leaves of a call's `output`, if it cuts anything.
+fn filtered(output: &str, call: &Call, options: Options, save: &mut Save<'_>) -> Option<String> {
+    let (mut filter, mut kept) = (Filter::new(options), Vec::new());
+    filter.feed(output.as_bytes(), &mut kept);
+    if call.failed() {
+        filter.note_failure();
+    }
+    let report = filter.finish(&mut kept, || save(output));
+    report.cut.then(|| String::from_utf8_lossy(&kept).trim_end().to_owned())
 }

@@ -1,16 +1,25 @@
-//! A markdown text made of pieces, of which the least valuable go when it has to be smaller.
+//! A markdown text made of pieces, of which the least needed shrink or go when it has to be smaller.
 
-/// How much a piece is worth keeping. Higher stays longer.
-pub(super) type Worth = f32;
-/// No budget drops a piece of this worth or more. Only a hard limit of the reader's does.
-pub(super) const ESSENTIAL: Worth = 1_000.0;
+/// Higher stays longer.
+pub(crate) type Priority = f32;
+/// A budget drops no piece of this priority or more. Only a hard limit does.
+pub(crate) const ESSENTIAL: Priority = 1_000.0;
 
-pub(super) struct Piece {
-    pub text: String,
-    worth: Worth,
-    /// The entry whose text this is, if the text may have to be written again.
-    pub entry: Option<usize>,
-    is_dropped: bool,
+pub(crate) struct Piece {
+    /// The ways to write it, shortest first, each with the priority of what it adds. The last is in use.
+    forms: Vec<(Priority, String)>,
+    /// The item whose text this is, if the text may have to be written again.
+    pub item: Option<usize>,
+}
+
+impl Piece {
+    pub fn text_mut(&mut self) -> Option<&mut String> {
+        self.forms.last_mut().map(|(_, text)| text)
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.forms.last().map(|(_, text)| text.as_str())
+    }
 }
 
 struct Section {
@@ -19,7 +28,7 @@ struct Section {
 }
 
 #[derive(Default)]
-pub(super) struct Document {
+pub(crate) struct Document {
     /// Stands before the first section.
     pub head: String,
     sections: Vec<Section>,
@@ -32,65 +41,94 @@ impl Document {
     }
 
     /// Adds a list item. Its later lines are indented, so that quoted text cannot pose as a heading.
-    pub fn item(&mut self, worth: Worth, text: &str) {
-        self.block(worth, None, list_item(text));
+    pub fn item(&mut self, priority: Priority, text: &str) {
+        self.block(priority, None, list_item(text));
     }
 
-    pub fn block(&mut self, worth: Worth, entry: Option<usize>, text: String) {
-        if let Some(section) = self.sections.last_mut() {
-            section.pieces.push(Piece { text, worth, entry, is_dropped: false });
-        }
+    /// Adds a list item that has several forms, shortest first and with falling priorities.
+    pub fn forms(&mut self, forms: impl IntoIterator<Item = (Priority, String)>) {
+        let mut forms: Vec<_> =
+            forms.into_iter().map(|(priority, text)| (priority, list_item(&text))).collect();
+        forms.dedup_by(|longer, shorter| longer.1 == shorter.1);
+        self.push(Piece { forms, item: None });
     }
 
-    pub fn kept_pieces(&mut self) -> impl Iterator<Item = &mut Piece> {
-        self.sections.iter_mut().flat_map(|section| &mut section.pieces).filter(|piece| !piece.is_dropped)
+    pub fn block(&mut self, priority: Priority, item: Option<usize>, text: String) {
+        self.push(Piece { forms: vec![(priority, text)], item });
     }
 
+    fn push(&mut self, piece: Piece) {
+        self.sections
+            .last_mut()
+            .into_iter()
+            .zip([piece])
+            .for_each(|(section, piece)| section.pieces.push(piece));
+    }
+
+    pub fn pieces(&mut self) -> impl Iterator<Item = &mut Piece> {
+        self.sections.iter_mut().flat_map(|section| &mut section.pieces)
+    }
+
+    /// How many pieces have gone whole.
     pub fn dropped(&self) -> usize {
-        self.sections.iter().flat_map(|section| &section.pieces).filter(|piece| piece.is_dropped).count()
+        self.sections
+            .iter()
+            .flat_map(|section| &section.pieces)
+            .filter(|piece| piece.forms.is_empty())
+            .count()
     }
 
     /// Each section's heading and the text of its pieces.
     pub fn sections(&self) -> Vec<(&'static str, Vec<&str>)> {
-        let filled = self.sections.iter().filter(|section| !section.pieces.is_empty());
-        filled
-            .map(|section| (section.heading, section.pieces.iter().map(|piece| &*piece.text).collect()))
-            .collect()
+        let texts = self.sections.iter().map(|section| {
+            (section.heading, section.pieces.iter().filter_map(Piece::text).collect::<Vec<_>>())
+        });
+        texts.filter(|(_, texts)| !texts.is_empty()).collect()
     }
 
-    /// Drops pieces worth less than `below` until the text measures at most `limit`, or none is left.
-    pub fn fit(&mut self, limit: usize, below: Worth, measure: fn(&str) -> usize) {
-        loop {
-            let size = measure(&self.text());
-            let mut pieces: Vec<&mut Piece> =
-                self.kept_pieces().filter(|piece| piece.worth < below).collect();
-            if size <= limit || pieces.is_empty() {
-                return;
-            }
-            // Filling from the top lets small pieces use the room that a large one could not.
-            pieces.sort_by(|a, b| a.worth.total_cmp(&b.worth));
-            let sizes: Vec<usize> = pieces.iter().map(|piece| measure(&piece.text) + 1).collect();
-            let total: usize = sizes.iter().sum();
-            let mut left = total.saturating_sub(size - limit);
-            for (piece, size) in pieces.into_iter().zip(sizes).rev() {
-                match left.checked_sub(size) {
-                    Some(rest) => left = rest,
-                    None => piece.is_dropped = true,
+    /// Drops forms of a priority under `below` until the text measures at most `limit`, or none is left.
+    pub fn fit(&mut self, limit: usize, below: Priority, measure: fn(&str) -> usize) {
+        while let Some(excess) = measure(&self.text()).checked_sub(limit).filter(|excess| *excess > 0) {
+            let mut pieces: Vec<&mut Piece> = self.pieces().collect();
+            // Each form's priority, piece, place in the piece, and size beyond the form before it.
+            let mut steps = Vec::new();
+            let mut kept = vec![0; pieces.len()];
+            for (at, piece) in pieces.iter().enumerate() {
+                let mut shorter = 0;
+                for (level, (priority, text)) in piece.forms.iter().enumerate() {
+                    let size = measure(text) + 1;
+                    match *priority < below {
+                        true => steps.push((*priority, at, level, size.saturating_sub(shorter).max(1))),
+                        false => kept[at] = level + 1,
+                    }
+                    shorter = size;
                 }
             }
+            if steps.is_empty() {
+                return;
+            }
+            // Filling from the top lets small pieces use the room that a large one could not. Of equals, the later stays.
+            steps.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)));
+            let mut room = steps.iter().map(|step| step.3).sum::<usize>().saturating_sub(excess);
+            for (_, at, level, size) in steps {
+                if kept[at] == level && size <= room {
+                    (kept[at], room) = (level + 1, room - size);
+                }
+            }
+            pieces.iter_mut().zip(kept).for_each(|(piece, kept)| piece.forms.truncate(kept));
         }
     }
 
     pub fn text(&self) -> String {
         let mut text = self.head.clone();
         for section in
-            self.sections.iter().filter(|section| section.pieces.iter().any(|piece| !piece.is_dropped))
+            self.sections.iter().filter(|section| section.pieces.iter().any(|piece| piece.text().is_some()))
         {
             text.extend([if text.is_empty() { "" } else { "\n" }, "## ", section.heading, "\n"]);
-            for run in section.pieces.chunk_by(|a, b| a.is_dropped && b.is_dropped) {
-                match run[0].is_dropped {
-                    true => text += &format!("[... {} cut]\n", run.len()),
-                    false => text.extend([&run[0].text, "\n"]),
+            for run in section.pieces.chunk_by(|a, b| a.text().or(b.text()).is_none()) {
+                match run[0].text() {
+                    Some(piece) => text.extend([piece, "\n"]),
+                    None => text += &format!("[... {} cut]\n", run.len()),
                 }
             }
         }
@@ -98,8 +136,11 @@ impl Document {
     }
 }
 
-pub(super) fn list_item(text: &str) -> String {
-    format!("- {}", text.trim().replace('\n', "\n  "))
+pub(crate) fn list_item(text: &str) -> String {
+    format!(
+        "- {}",
+        text.trim().lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n  ")
+    )
 }
 
 #[cfg(test)]
@@ -112,11 +153,21 @@ mod tests {
         document.section("Empty");
         document.section("Notes");
         document.item(ESSENTIAL, "rule");
-        document.item(1.0, "a line of little worth, and long");
+        document.item(1.0, "a line of little priority, and long");
         document.item(2.0, "finding");
         document.fit(40, ESSENTIAL, str::len);
         assert_eq!(document.text(), "## Notes\n- rule\n[... 1 cut]\n- finding\n");
         document.fit(0, ESSENTIAL, str::len);
         assert_eq!(document.text(), "## Notes\n- rule\n[... 2 cut]\n");
+    }
+
+    #[test]
+    fn a_piece_shrinks_before_a_more_needed_one_goes() {
+        let mut document = Document::default();
+        document.section("Notes");
+        document.forms([(3.0, "reply".to_owned()), (1.0, "reply, in all its length".to_owned())]);
+        document.item(2.0, "finding");
+        document.fit(30, ESSENTIAL, str::len);
+        assert_eq!(document.text(), "## Notes\n- reply\n- finding\n");
     }
 }

@@ -2,70 +2,91 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
+use std::ops::Range;
 
-use super::Conversation;
-use super::failures::Failure;
-use super::handoff::{NOTE_END, NOTE_TITLE};
-use super::model::{Body, Call, Kind, Outcome, Task, TaskChange};
-use super::statements::{Class, Statement, is_filler, statements};
-use super::text::fingerprint;
-use super::words::{Phrases, Words, sentences};
+use crate::answers::{SHORT_WORDS, question};
+use crate::conversation::Conversation;
+use crate::earlier_notes::{may_hold_note, without_notes};
+use crate::failures::Failure;
+use crate::model::{Body, Call, Kind, Outcome, Task, TaskChange};
+use crate::statements::{Class, Prompt, Statement, is_filler};
+use crate::text::fingerprint;
+use crate::words::{Phrases, Words, sentences};
 
-/// A longer prompt stands for the active task by its own sentences, without what was pasted into it.
-const MAX_TASK_BYTES: usize = 2_000;
-
-/// A prompt of at most this many words follows up on an earlier one, as the latest few may.
-const FOLLOW_UP_WORDS: usize = 5;
-const MAX_FOLLOW_UPS: usize = 2;
+/// The active task is its first prompt, and at most this many of those that follow up on it.
+const MAX_FOLLOW_UPS: usize = 3;
 
 /// Something said, and where.
-pub(super) struct Said<T> {
+pub(crate) struct Quote<T> {
     pub entry: usize,
     pub turn: usize,
     pub what: T,
 }
 
+/// What the user said at one time, and what came back.
+pub(crate) struct Request {
+    pub entry: usize,
+    pub turn: usize,
+    /// As typed, with each long paste cited, and an answer with its question.
+    pub text: String,
+    /// The entries of the model's last words before the next request.
+    pub reply: Range<usize>,
+    /// No call came after those words.
+    pub is_answered: bool,
+}
+
 #[derive(Default)]
-pub(super) struct Facts<'a> {
+pub(crate) struct Facts<'a> {
+    pub requests: Vec<Request>,
     /// The user's sentences. One that was repeated stands once, at its last place.
-    pub statements: Vec<Said<Statement>>,
-    /// The latest prompts that ask for something.
-    pub task: Vec<Said<String>>,
-    pub open_tasks: Vec<Said<Task>>,
+    pub statements: Vec<Quote<Statement>>,
+    /// Which of the requests make up the active task.
+    pub task: Vec<usize>,
+    /// The document that was pasted with the active task.
+    pub document: Option<Quote<String>>,
+    pub open_tasks: Vec<Quote<Task>>,
     /// Each file that was changed, and when, in the order of first change.
     pub files: Vec<(&'a str, Vec<usize>)>,
     pub failures: Vec<Failure<'a>>,
     /// The entries that hold an earlier hand-off note.
     pub notes: Vec<usize>,
-    /// The model's last words, if the user has not answered them.
-    pub last_reply: Option<Said<String>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn of(conversation: &'a Conversation) -> io::Result<Facts<'a>> {
-        let mut facts = Facts { failures: conversation.failures(), ..Facts::default() };
+        let mut facts = Facts { failures: conversation.failures()?, ..Facts::default() };
+        let mut last_reply = String::new();
         for (at, entry) in conversation.history.entries.iter().enumerate() {
-            let text = match &entry.body {
-                Body::Prompt(_) | Body::Reply(_) | Body::Injected(_) | Body::Summary(_) => {
-                    conversation.text(at)?
-                }
-                Body::Call(call) if may_hold_note(call) => conversation.output(call)?,
-                Body::Call(call) => users_answer(conversation, call)?,
+            let mut text = match &entry.body {
                 Body::Response(_) => continue,
+                Body::Call(call) if !may_hold_note(call) => users_answer(conversation, call)?,
+                _ => conversation.text(at)?,
             };
-            let text = match without_notes(&text) {
-                Some(rest) => {
-                    facts.notes.push(at);
-                    rest
+            if let Some(rest) = without_notes(&text) {
+                facts.notes.push(at);
+                text = rest;
+            }
+            match (&entry.body, facts.requests.last_mut()) {
+                (Body::Reply(_), Some(request)) if !text.trim().is_empty() => {
+                    let is_same_response = request.is_answered && request.reply.end == at;
+                    request.reply = if is_same_response { request.reply.start } else { at }..at + 1;
+                    (request.is_answered, last_reply) = (true, text);
+                    continue;
                 }
-                None => text,
-            };
-            let said = Said { entry: at, turn: entry.turn, what: text };
+                (Body::Call(_), Some(request)) => request.is_answered = false,
+                _ => {}
+            }
+            let said = Quote { entry: at, turn: entry.turn, what: text.trim() };
+            let line = conversation.line(at);
             match &entry.body {
-                Body::Prompt(_) => facts.hear(said),
-                Body::Reply(_) => facts.last_reply = Some(said),
-                Body::Call(call) if call.kind() == Kind::Ask && call.succeeded() => facts.decide(said),
-                Body::Call(call) if call.failed() && !may_hold_note(call) => facts.sort(&said),
+                _ if said.what.is_empty() => {}
+                Body::Prompt(_) => {
+                    facts.add_request(&said, line, question(said.what, &std::mem::take(&mut last_reply)))
+                }
+                Body::Call(call) if call.kind() == Kind::Ask && call.succeeded() => {
+                    facts.add_request(&said, line, Some(unrepeated_questions(conversation, call, said.what)?))
+                }
+                Body::Call(call) if !may_hold_note(call) => facts.add_request(&said, line, None),
                 _ => {}
             }
         }
@@ -77,7 +98,12 @@ impl<'a> Facts<'a> {
         Ok(facts)
     }
 
-    pub fn of_class(&self, class: Class) -> impl Iterator<Item = &Said<Statement>> {
+    /// The requests of the active task.
+    pub fn task(&self) -> impl DoubleEndedIterator<Item = &Request> {
+        self.task.iter().map(|at| &self.requests[*at])
+    }
+
+    pub fn of_class(&self, class: Class) -> impl Iterator<Item = &Quote<Statement>> {
         self.statements.iter().filter(move |said| said.what.class.is(class))
     }
 
@@ -97,53 +123,43 @@ impl<'a> Facts<'a> {
             let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
             sentence.split(|c| !is_in_name(c)).any(|word| word.trim_end_matches('.') == name)
         };
-        let task = self.task.iter().filter(|said| said.what.contains(name));
-        task.flat_map(|said| said.what.lines().flat_map(sentences))
+        let task = self.task().filter(|request| request.text.contains(name));
+        task.flat_map(|request| request.text.lines().flat_map(sentences))
             .filter(names_it)
             .any(|s| Words::of(s).has(&REVIEWING))
     }
 
-    fn hear(&mut self, prompt: Said<String>) {
-        let asked = self.last_reply.take().and_then(|reply| Some(questions(&reply.what).last()?.to_owned()));
-        let answer = prompt.what.trim();
-        // "Yes" or "the second one" decides something, and only the question says what.
-        if let Some(question) =
-            asked.filter(|_| !answer.is_empty() && answer.split_whitespace().count() <= FOLLOW_UP_WORDS)
-        {
-            self.decide(Said { what: format!("{answer} [in answer to: {question}]"), ..prompt });
+    /// `asked` is there if the words are an answer, and is empty if they repeat the question.
+    fn add_request(&mut self, said: &Quote<&str>, line: usize, asked: Option<String>) {
+        let (entry, turn) = (said.entry, said.turn);
+        let Prompt { mut text, mut statements, document } = Prompt::read(said.what, line);
+        let typed_words: usize = statements
+            .iter()
+            .map(|said| said.text.lines().next().unwrap_or_default().split_whitespace().count())
+            .sum();
+        // "Try again", a bare log, an answer and a word put in during the work all lean on what came before.
+        let follows_up = typed_words <= SHORT_WORDS && document.is_none()
+            || asked.is_some()
+            || self.requests.last().is_some_and(|last| !last.is_answered);
+        let is_task = asked.is_some() || !is_filler(&text);
+        if let Some(asked) = asked {
+            if !asked.is_empty() {
+                text += &format!(" [in answer to: {asked}]");
+            }
+            let is_constraint = statements.iter().any(|said| said.class.is(Class::Constraint));
+            let class = if is_constraint { Class::BindingDecision } else { Class::Decision };
+            statements = vec![Statement { class, text: text.clone(), corrects: false }];
         }
-        if is_filler(answer) {
-            return;
-        }
-        let first = self.statements.len();
-        self.sort(&prompt);
-        let own = self.statements[first..].iter().map(|said| said.what.text.as_str());
-        let what = match answer.len() {
-            ..=MAX_TASK_BYTES => answer.to_owned(),
-            _ => own.chain(["[... any pasted text is cut]"]).collect::<Vec<_>>().join("\n"),
-        };
-        // "Try again" or a bare log says nothing without the prompt before it.
-        let own_words: usize =
-            self.statements[first..].iter().map(|said| said.what.text.split_whitespace().count()).sum();
-        if own_words > FOLLOW_UP_WORDS {
-            self.task.retain(|earlier| earlier.turn == prompt.turn);
-        } else if self.task.len() > MAX_FOLLOW_UPS {
+        self.statements.extend(statements.into_iter().map(|what| Quote { entry, turn, what }));
+
+        if !follows_up {
+            (self.task, self.document) = (Vec::new(), None);
+        } else if is_task && self.task.len() > MAX_FOLLOW_UPS {
             self.task.remove(1);
         }
-        self.task.push(Said { what, ..prompt });
-    }
-
-    fn sort(&mut self, said: &Said<String>) {
-        let found = statements(&said.what).into_iter();
-        self.statements.extend(found.map(|what| Said { entry: said.entry, turn: said.turn, what }));
-    }
-
-    fn decide(&mut self, Said { entry, turn, what }: Said<String>) {
-        self.statements.push(Said {
-            entry,
-            turn,
-            what: Statement { class: Class::Decision, text: what, corrects: false },
-        });
+        self.task.extend(is_task.then_some(self.requests.len()));
+        self.document = document.map(|what| Quote { entry, turn, what }).or(self.document.take());
+        self.requests.push(Request { entry, turn, text, reply: 0..0, is_answered: false });
     }
 
     fn track_work(&mut self, conversation: &'a Conversation) {
@@ -156,7 +172,7 @@ impl<'a> Facts<'a> {
                 });
                 self.files[place].1.push(attempt.turn);
             }
-            let said = |task: &Task| Said { entry: attempt.entry, turn: attempt.turn, what: task.clone() };
+            let said = |task: &Task| Quote { entry: attempt.entry, turn: attempt.turn, what: task.clone() };
             match attempt.action.tasks.as_ref().filter(|_| attempt.action.outcome == Outcome::Done) {
                 Some(TaskChange::Replace(tasks)) => self.open_tasks = tasks.iter().map(said).collect(),
                 Some(TaskChange::Add(task)) => self.open_tasks.push(said(task)),
@@ -173,39 +189,31 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// The sentences of `text` that ask something.
-pub(super) fn questions(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(sentences).map(str::trim).filter(|sentence| sentence.ends_with('?'))
-}
-
-fn may_hold_note(call: &Call) -> bool {
-    call.actions
-        .iter()
-        .any(|action| ["squeeze handoff", "_compression_"].iter().any(|sign| action.subject.contains(sign)))
+/// What a call put to the user, and what the chosen options stand for, unless its `result` says so.
+fn unrepeated_questions(conversation: &Conversation, call: &Call, result: &str) -> io::Result<String> {
+    conversation.source.with_json(call.input, |input| {
+        let mut parts = Vec::new();
+        for asked in input.object().get("questions").items().into_iter().map(|asked| asked.object()) {
+            parts.push(asked.string("question"));
+            let options = asked.get("options").items().into_iter().map(|option| option.object());
+            let chosen = options.filter(|option| result.contains(&*option.string("label")));
+            parts.extend(chosen.map(|option| option.string("description")));
+        }
+        parts.retain(|part| !result.contains(&**part));
+        parts.join(" ")
+    })
 }
 
 /// The user's words inside a result: the answer to a question, or the reason for a refusal.
-pub(super) fn users_answer(conversation: &Conversation, call: &Call) -> io::Result<String> {
+pub(crate) fn users_answer(conversation: &Conversation, call: &Call) -> io::Result<String> {
     if call.kind() == Kind::Ask && call.succeeded() {
         return conversation.output(call);
     }
     if call.actions[0].outcome != Outcome::Denied {
         return Ok(String::new());
     }
-    Ok(conversation.output(call)?.split_once("the user said:").map_or("", |(_, said)| said.trim()).to_owned())
-}
-
-/// `text` less the hand-off notes in it, if it has any.
-pub(super) fn without_notes(text: &str) -> Option<String> {
-    let mut parts = text.split(NOTE_TITLE);
-    let before = parts.next().filter(|before| before.len() < text.len())?;
-    let after = parts.map(|part| match part.split_once(NOTE_END) {
-        Some((_, after)) => after,
-        // Without its last line, a note reaches as far as its headings and lists do.
-        None => {
-            let is_inside = |line: &&str| line.starts_with(['#', '-', ' ', '\n', '\r', '[', '1', '2', '3']);
-            &part[part.split_inclusive('\n').take_while(is_inside).map(str::len).sum()..]
-        }
-    });
-    Some(std::iter::once(before).chain(after).collect())
+    let refusal = conversation.output(call)?;
+    let reason =
+        ["the user said:", "reason for the rejection:"].iter().find_map(|lead| refusal.split_once(lead));
+    Ok(reason.map_or("", |(_, said)| said.trim()).to_owned())
 }

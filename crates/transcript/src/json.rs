@@ -4,26 +4,23 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
 
-use super::outline;
-
-/// Members of one array or object past this many are ignored.
-const MAX_MEMBERS: usize = 100_000;
 /// How deep [`Json::content`] looks for text.
 const MAX_CONTENT_DEPTH: usize = 6;
 
 /// The source text of one JSON value, or nothing.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Json<'a>(pub &'a str);
+pub(crate) struct Json<'a>(pub &'a str);
 
 /// An object whose values are still source text.
 #[derive(Default)]
-pub(super) struct Object<'a>(Vec<(Json<'a>, Json<'a>)>);
+pub(crate) struct Object<'a>(Vec<(Json<'a>, Json<'a>)>);
 
 /// What a model reads in a message or a result.
 #[derive(Default)]
-pub(super) struct Content {
+pub(crate) struct Content {
     pub text: String,
     /// Images and documents.
     pub media: usize,
@@ -60,11 +57,6 @@ impl<'a> Json<'a> {
         if !self.0.starts_with('"') {
             return Cow::Borrowed("");
         }
-        if let Some(plain) =
-            self.0[1..].strip_suffix('"').filter(|inner| memchr::memchr(b'\\', inner.as_bytes()).is_none())
-        {
-            return Cow::Borrowed(plain);
-        }
         serde_json::from_str(self.0).map_or(Cow::Borrowed(""), |Lossy(text)| text)
     }
 
@@ -73,13 +65,8 @@ impl<'a> Json<'a> {
     }
 
     pub fn items(self) -> Vec<Json<'a>> {
-        let mut items = Vec::new();
-        if self.is_array() {
-            outline::members(self.0, |_, item| {
-                items.extend((items.len() < MAX_MEMBERS).then_some(Json(item)))
-            });
-        }
-        items
+        let items = self.is_array().then(|| serde_json::from_str::<Vec<&RawValue>>(self.0).ok());
+        items.flatten().into_iter().flatten().map(|item| Json(item.get())).collect()
     }
 
     /// Reads a string, or the parts that the three clients wrap strings in.
@@ -127,12 +114,8 @@ impl Content {
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> Option<Object<'a>> {
-        let text = Some(text.trim_ascii_start()).filter(|text| text.starts_with('{'))?;
-        let mut fields = Vec::with_capacity(24);
-        outline::members(text, |name, value| {
-            fields.extend((fields.len() < MAX_MEMBERS).then_some((Json(name), Json(value))))
-        })?;
-        Some(Object(fields))
+        // An error costs an allocation, and many of the values that are asked for are absent.
+        text.trim_ascii_start().starts_with('{').then(|| serde_json::from_str(text).ok())?
     }
 
     /// `key` is matched as it is written, so it must need no escapes.
@@ -153,6 +136,27 @@ impl<'a> Object<'a> {
 
     pub fn fields(&self) -> impl Iterator<Item = (Cow<'a, str>, Json<'a>)> {
         self.0.iter().map(|(name, value)| (name.string(), *value))
+    }
+}
+
+impl<'de> Deserialize<'de> for Object<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(Vec::with_capacity(16)))
+    }
+}
+
+impl<'de> Visitor<'de> for Object<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            self.0.push((Json(name.get()), Json(value.get())));
+        }
+        Ok(self)
     }
 }
 
@@ -182,7 +186,7 @@ impl<'de> Visitor<'de> for Lossy<'de> {
 }
 
 /// `from_utf8` is many times faster than `from_utf8_lossy` on valid text.
-pub(super) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+pub(crate) fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 

@@ -3,132 +3,43 @@
 //! This crate serves the `squeeze` command. It is not part of the library's API, and may change.
 //!
 //! `clients` reads a transcript into the `model`, which holds places in the `source` instead of text.
-//! `facts` and `waste` judge the model, and `audit`, `compact`, `copy` and `handoff` write it out.
+//! `facts` and `waste` analyse the model, and `audit`, `compact`, `copy` and `handoff` write it out.
 
 #![allow(missing_docs, reason = "only the command uses this crate")]
 
+mod answers;
 mod audit;
 mod chatter;
 mod clients;
+mod command;
 mod compact;
+mod conversation;
 mod copy;
 mod cut;
 mod document;
+mod earlier_notes;
 mod facts;
 mod failures;
 mod handoff;
 mod json;
+mod loops;
 mod micro;
 mod model;
-mod outline;
-mod prompt;
+mod paste;
+mod progress;
 mod quotes;
+mod retry;
 mod source;
 mod statements;
 mod text;
 mod waste;
 mod words;
 
-use std::io::{self, Read, Seek};
-
 pub use audit::{Audit, Repeated, Wasted};
 pub use compact::{Compaction, Layer, Sizes};
+pub use conversation::Conversation;
 pub use cut::Save;
-pub use handoff::{Note, Repository};
+pub use handoff::{Note, Surroundings};
 pub use model::Client;
-use model::{Body, Call, History};
-use source::{Fault, MAX_LINE_BYTES, Source};
 pub use text::{counted, turns};
 pub use waste::Waste;
-
-/// Skipped lines past this many are counted, and not named.
-const MAX_NAMED_FAULTS: usize = 5;
-
-/// A transcript that has been read. Its text stays in the input until it is needed.
-pub struct Conversation {
-    client: Client,
-    history: History,
-    source: Source,
-    faults: Vec<(usize, Fault)>,
-    skipped_lines: usize,
-}
-
-impl Conversation {
-    /// Reads the transcript of any client. Input that is none is an error of kind `InvalidData`.
-    pub fn read(input: impl Read + Seek + 'static) -> io::Result<Conversation> {
-        let (mut reader, mut faults, mut skipped_lines) = (None, Vec::new(), 0);
-        let source = Source::scan(input, |line, record| match record {
-            Ok(record) => {
-                if reader.is_none() {
-                    reader = clients::recognise(&record.fields);
-                }
-                if let Some((_, reader)) = &mut reader {
-                    reader.read(&record);
-                }
-            }
-            Err(fault) => {
-                skipped_lines += 1;
-                faults.extend((faults.len() < MAX_NAMED_FAULTS).then_some((line, fault)));
-            }
-        })?;
-        let Some((client, reader)) = reader else {
-            let cause = "not a transcript: no line of it is a message of Claude Code, Codex or Gemini CLI";
-            return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
-        };
-        let mut history = reader.finish();
-        let mut responses = 0;
-        for entry in &mut history.entries {
-            responses += usize::from(matches!(entry.body, Body::Response(_)));
-            let leads_up = matches!(entry.body, Body::Prompt(_) | Body::Summary(_) | Body::Injected(_));
-            entry.turn = responses + usize::from(leads_up);
-        }
-        Ok(Conversation { client, history, source, faults, skipped_lines })
-    }
-
-    /// The client that wrote it.
-    pub fn client(&self) -> Client {
-        self.client
-    }
-
-    /// The folder that the agent was started in, if the transcript says.
-    pub fn directory(&self) -> Option<&str> {
-        self.history.directory.as_deref()
-    }
-
-    /// The lines that were skipped, and why.
-    pub fn warnings(&self) -> Vec<String> {
-        let named = self.faults.iter().map(|(line, fault)| match fault {
-            Fault::Broken => format!("skipped line {line}: it is not a JSON record"),
-            Fault::Torn => format!("skipped line {line}: it is cut off"),
-            Fault::TooLong => format!("skipped line {line}: it is longer than {} MiB", MAX_LINE_BYTES >> 20),
-        });
-        let more = self.skipped_lines - self.faults.len();
-        named.chain((more > 0).then(|| format!("skipped {}", counted(more, "more line")))).collect()
-    }
-
-    /// The calls on the live branch, with their places among the entries.
-    fn calls(&self) -> impl Iterator<Item = (usize, &Call)> {
-        self.history.entries.iter().enumerate().filter_map(|(at, entry)| Some((at, entry.call()?)))
-    }
-
-    /// The words of an entry, or a call's output.
-    fn text(&self, entry: usize) -> io::Result<String> {
-        match &self.history.entries[entry].body {
-            Body::Prompt(span) => Ok(clients::typed_text(self.client, self.source.text(*span)?)),
-            Body::Reply(span) | Body::Summary(span) | Body::Injected(span) => self.source.text(*span),
-            Body::Call(call) => self.output(call),
-            Body::Response(_) => Ok(String::new()),
-        }
-    }
-
-    /// A call's result, without what the client wraps around it.
-    fn output(&self, call: &Call) -> io::Result<String> {
-        let result = self.source.text(call.result.unwrap_or_default())?;
-        Ok(clients::command_output(self.client, &result).into_owned())
-    }
-
-    /// A path as the user knows it.
-    fn shown<'a>(&self, path: &'a str) -> &'a str {
-        text::relative(self.directory().unwrap_or_default(), path)
-    }
-}

@@ -3,25 +3,26 @@
 use std::collections::HashSet;
 use std::io;
 
-use super::Conversation;
-use super::cut::{self, Cut, Save};
-use super::document::{Document, Worth};
-use super::facts::Facts;
-use super::model::{Body, Call, Kind, Outcome};
-use super::quotes::{REQUEST, quote};
-use super::text::{code, fenced, fingerprint, tokens};
-use super::waste::{Item, Protection, Waste};
+use crate::conversation::Conversation;
+use crate::cut::{self, Cut, Save};
+use crate::document::{Document, Priority};
+use crate::facts::Facts;
+use crate::model::{Body, Call, Kind, Outcome};
+use crate::quotes::{REQUEST, quote};
+use crate::text::{code, fenced, fingerprint};
+use crate::waste::{Item, Protection, Superseded, Waste};
 use squeeze_filter::Options;
 
 /// A result that would keep fewer tokens than this goes whole.
 const MIN_TRIMMED_TOKENS: usize = 150;
+const THINNED: &str = "result cut";
 
 /// What becomes of one item.
-pub(super) struct Fate {
+pub(crate) struct Decision {
     pub cut: Option<Cut>,
     /// It was cut to make room, and not only as waste.
     pub is_thinned: bool,
-    worth: Worth,
+    priority: Priority,
 }
 
 /// The share of unprotected tool output that stays, in percent.
@@ -35,31 +36,35 @@ fn retention(turns: usize) -> usize {
 
 impl Item {
     /// The cut that removes a result's waste.
-    pub(super) fn waste_cut(&self, options: &Options) -> Option<Cut> {
+    pub(crate) fn waste_cut(&self, options: &Options) -> Option<Cut> {
         match self.waste? {
-            (Waste::Chatter, _) => None,
+            (Waste::Chatter | Waste::ReplacedInput, _) => None,
             (Waste::ShellOutput, _) => Some(Cut::Filter(options.clone())),
-            _ => Some(Cut::Stub(self.overtaken)),
+            _ => self.superseded.map(|by| Cut::Stub(by.reason())),
         }
     }
 
-    pub(super) fn useful_tokens(&self) -> usize {
-        self.tokens - self.waste.map_or(0, |(_, tokens)| tokens)
+    pub(crate) fn useful_tokens(&self) -> usize {
+        self.tokens
+            - self.waste.filter(|(kind, _)| *kind != Waste::ReplacedInput).map_or(0, |(_, tokens)| tokens)
     }
 }
 
 impl Conversation {
-    /// One fate for each item: its waste goes, then the least valuable output that is over its share.
-    pub(super) fn fates(
+    /// One decision for each item: its waste goes, then the least valuable output that is over its share.
+    pub(crate) fn decisions(
         &self,
         items: &[Item],
         facts: &Facts<'_>,
         options: &Options,
-    ) -> io::Result<Vec<Fate>> {
+    ) -> io::Result<Vec<Decision>> {
         let entries = &self.history.entries;
-        let fate =
-            |(item, worth): (&Item, Worth)| Fate { cut: item.waste_cut(options), is_thinned: false, worth };
-        let mut fates: Vec<Fate> = items.iter().zip(self.worths(items)?).map(fate).collect();
+        let decision = |(item, priority): (&Item, Priority)| Decision {
+            cut: item.waste_cut(options),
+            is_thinned: false,
+            priority,
+        };
+        let mut decisions: Vec<Decision> = items.iter().zip(self.priorities(items)?).map(decision).collect();
 
         let is_output =
             |at: &usize| items[*at].protection.is_none() && entries[items[*at].entry].call().is_some();
@@ -73,16 +78,16 @@ impl Conversation {
             outputs.iter().map(|at| items[*at].useful_tokens()).sum::<usize>().saturating_sub(allowance);
 
         let unresolved: HashSet<usize> = facts.unresolved().map(|failure| failure.last.entry).collect();
-        outputs.retain(|at| items[*at].overtaken.is_none() && !unresolved.contains(&items[*at].entry));
-        outputs.sort_by(|a, b| fates[*a].worth.total_cmp(&fates[*b].worth));
-        let stub_tokens = tokens(&cut::stub(None, cut::way_back(cut::SAMPLE_ID)));
+        outputs.retain(|at| items[*at].superseded.is_none() && !unresolved.contains(&items[*at].entry));
+        outputs.sort_by(|a, b| decisions[*a].priority.total_cmp(&decisions[*b].priority));
+        let stub_tokens = cut::stub_tokens(THINNED);
         for at in outputs {
             if excess == 0 {
                 break;
             }
             let size = items[at].useful_tokens();
             let (cut, left) = match size.saturating_sub(excess) {
-                ..MIN_TRIMMED_TOKENS => (Cut::Stub(None), stub_tokens),
+                ..MIN_TRIMMED_TOKENS => (Cut::Stub(THINNED.to_owned()), stub_tokens),
                 left => {
                     let mut options = options.clone();
                     options.budget = Some(left);
@@ -90,25 +95,25 @@ impl Conversation {
                 }
             };
             if left < size {
-                (fates[at].cut, fates[at].is_thinned) = (Some(cut), true);
+                (decisions[at].cut, decisions[at].is_thinned) = (Some(cut), true);
                 excess = excess.saturating_sub(size - left);
             }
         }
-        Ok(fates)
+        Ok(decisions)
     }
 
     /// Importance, times how recent, times how much of it no later item says again.
-    pub(super) fn worths(&self, items: &[Item]) -> io::Result<Vec<Worth>> {
-        let (mut worths, mut later_lines) = (vec![0.0; items.len()], HashSet::new());
+    pub(crate) fn priorities(&self, items: &[Item]) -> io::Result<Vec<Priority>> {
+        let (mut priorities, mut later_lines) = (vec![0.0; items.len()], HashSet::new());
         for (at, item) in items.iter().enumerate().rev() {
             let importance = match (&self.history.entries[item.entry].body, item.protection) {
                 (Body::Prompt(_), _) => {
-                    worths[at] = REQUEST;
+                    priorities[at] = REQUEST;
                     continue;
                 }
                 (Body::Injected(_), _) => continue,
                 (_, Some(Protection::Recent)) => 400.0,
-                _ if item.overtaken.is_some() => 0.1,
+                _ if item.superseded.is_some() => 0.1,
                 (Body::Summary(_) | Body::Reply(_), _) => 30.0,
                 (_, Some(Protection::UnderReview | Protection::UsersWords)) => 100.0,
                 (Body::Call(call), Some(_)) if call.kind() == Kind::Edit || call.failed() => 20.0,
@@ -123,65 +128,73 @@ impl Conversation {
             let (all, new) = lines.fold((0, 0), |(all, new), line| {
                 (all + 1, new + usize::from(later_lines.insert(fingerprint(line))))
             });
-            let uniqueness = 0.2 + 0.8 * new as Worth / all.max(1) as Worth;
-            let recency = 0.5 + 0.5 * at as Worth / items.len() as Worth;
-            worths[at] = importance * recency * uniqueness;
+            let uniqueness = 0.2 + 0.8 * new as Priority / all.max(1) as Priority;
+            let recency = 0.5 + 0.5 * at as Priority / items.len() as Priority;
+            priorities[at] = importance * recency * uniqueness;
         }
-        Ok(worths)
+        Ok(priorities)
     }
 
     /// Adds each item as a piece. The ids in its markers are samples until [`Self::save_cuts`].
-    pub(super) fn narrate(&self, items: &[Item], fates: &[Fate], document: &mut Document) -> io::Result<()> {
-        for (at, (item, fate)) in items.iter().zip(fates).enumerate() {
-            let text =
-                self.retell(item.entry, item.waste.is_some(), fate.cut.as_ref(), &mut cut::rehearse)?;
+    pub(crate) fn narrate(
+        &self,
+        items: &[Item],
+        decisions: &[Decision],
+        document: &mut Document,
+    ) -> io::Result<()> {
+        for (at, (item, decision)) in items.iter().zip(decisions).enumerate() {
+            let text = self.render(item, item.waste.is_some(), decision.cut.as_ref(), &mut cut::dry_run)?;
             if !text.is_empty() {
-                document.block(fate.worth, fate.cut.is_some().then_some(at), text);
+                document.block(decision.priority, decision.cut.is_some().then_some(at), text);
             }
         }
         Ok(())
     }
 
     /// Saves the originals of the cuts that are still in `document`.
-    pub(super) fn save_cuts(
+    pub(crate) fn save_cuts(
         &self,
         items: &[Item],
-        fates: &[Fate],
+        decisions: &[Decision],
         document: &mut Document,
         save: &mut Save<'_>,
     ) -> io::Result<()> {
-        for piece in document.kept_pieces() {
-            if let Some(at) = piece.entry {
-                piece.text = self.retell(items[at].entry, false, fates[at].cut.as_ref(), save)?;
+        for piece in document.pieces() {
+            if let (Some(at), Some(text)) = (piece.item, piece.text_mut()) {
+                *text = self.render(&items[at], true, decisions[at].cut.as_ref(), save)?;
             }
         }
         Ok(())
     }
 
     /// One entry as text. What the client injected is left out, since it would inject it again.
-    pub(super) fn retell(
+    pub(crate) fn render(
         &self,
-        at: usize,
-        drop_chatter: bool,
+        item: &Item,
+        drop_waste: bool,
         cut: Option<&Cut>,
         save: &mut Save<'_>,
     ) -> io::Result<String> {
-        let entry = &self.history.entries[at];
+        let (at, entry) = (item.entry, &self.history.entries[item.entry]);
         let (speaker, words) = match &entry.body {
             Body::Prompt(_) => ("User", self.text(at)?),
-            Body::Reply(_) if drop_chatter => ("Assistant", self.reply_without_chatter(at)?),
+            Body::Reply(_) if drop_waste => ("Assistant", self.reply_without_chatter(at)?),
             Body::Reply(_) => ("Assistant", self.text(at)?),
             Body::Summary(_) => ("Summary of earlier turns", self.text(at)?),
-            Body::Call(call) => return self.retell_call(entry.turn, call, cut, save),
+            Body::Call(call) => {
+                let replaced = item.superseded.filter(|by| drop_waste && by.how == Waste::ReplacedInput);
+                return self.render_call(entry.turn, call, replaced, cut, save);
+            }
             Body::Injected(_) | Body::Response(_) => return Ok(String::new()),
         };
         Ok(if words.trim().is_empty() { String::new() } else { quote(speaker, entry.turn, words.trim()) })
     }
 
-    fn retell_call(
+    fn render_call(
         &self,
         turn: usize,
         call: &Call,
+        replaced: Option<Superseded>,
         cut: Option<&Cut>,
         save: &mut Save<'_>,
     ) -> io::Result<String> {
@@ -189,9 +202,13 @@ impl Conversation {
         let is_plain_command = call.actions.iter().all(|action| action.is_shell)
             && !subject.contains('\n')
             && !subject.ends_with(']');
-        let input = match is_plain_command {
-            true => code(&subject),
-            false => self.source.with_json(call.input, |input| input.0.to_owned())?,
+        let input = match replaced {
+            Some(by) => {
+                let place = format!("line {} of the transcript", call.input.line);
+                format!("{} {}", code(&self.label(call)), cut::stub(&by.reason(), &place))
+            }
+            None if is_plain_command => code(&subject),
+            None => self.source.with_json(call.input, |input| input.0.to_owned())?,
         };
         let ending = match call
             .actions
@@ -201,7 +218,8 @@ impl Conversation {
         {
             _ if call.result.is_none() => " (no result)".to_owned(),
             Some(Outcome::Failed(Some(status))) => format!(" (status {status})"),
-            Some(Outcome::Running) => " (still running)".to_owned(),
+            Some(Outcome::Inconclusive) => " (no verdict)".to_owned(),
+            Some(Outcome::Running | Outcome::Polled) => " (still running)".to_owned(),
             Some(Outcome::Denied) => " (refused)".to_owned(),
             Some(_) => " (failed)".to_owned(),
             None => String::new(),

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use serde::Serialize;
 
-use super::source::Span;
-use super::text::fingerprint;
+use crate::source::Span;
+use crate::text::fingerprint;
 
 /// The agent client that wrote a transcript.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -21,7 +21,7 @@ pub enum Client {
 
 /// The live branch of a conversation, from its start.
 #[derive(Default)]
-pub(super) struct History {
+pub(crate) struct History {
     pub entries: Vec<Entry>,
     pub directory: Option<String>,
     pub branch: Option<String>,
@@ -32,7 +32,7 @@ pub(super) struct History {
     pub abandoned_calls: usize,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// Model responses are numbered from 1. What leads up to a response has its number.
     pub turn: usize,
     /// False once a compaction has taken it out of the context.
@@ -53,7 +53,7 @@ impl Entry {
     }
 }
 
-pub(super) enum Body {
+pub(crate) enum Body {
     /// What the human typed.
     Prompt(Span),
     /// The start of a model response.
@@ -69,12 +69,12 @@ pub(super) enum Body {
 
 /// The tokens that the provider counted for one response. Zero when it is not recorded.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     pub input: usize,
     pub output: usize,
 }
 
-pub(super) struct Call {
+pub(crate) struct Call {
     pub id: String,
     pub tool: String,
     pub input: Span,
@@ -82,9 +82,21 @@ pub(super) struct Call {
     pub result: Option<Span>,
     /// Never empty. A script that calls several tools has several.
     pub actions: Vec<Action>,
+    /// If this call polls a command that was left running, the results that came of it before.
+    pub earlier_results: Vec<Span>,
 }
 
 impl Call {
+    pub fn new(id: String, tool: String, input: Span, action: Action) -> Call {
+        Call { id, tool, input, result: None, actions: vec![action], earlier_results: Vec::new() }
+    }
+
+    /// Whether its result is only a part of what a command printed.
+    pub fn is_partial(&self) -> bool {
+        !self.earlier_results.is_empty()
+            || matches!(self.actions[0].outcome, Outcome::Running | Outcome::Polled)
+    }
+
     /// What all its actions have in common.
     pub fn kind(&self) -> Kind {
         let kind = self.actions[0].kind;
@@ -110,52 +122,75 @@ impl Call {
 }
 
 /// What a call does, whether through a tool made for it or through the shell.
-#[derive(Default)]
-pub(super) struct Action {
+#[derive(Clone, Default)]
+pub(crate) struct Action {
     pub kind: Kind,
     pub is_shell: bool,
     /// The command, path or pattern, clipped.
     pub subject: String,
     /// Equal for actions with the same input.
     pub key: u64,
-    /// What it tries for. A failure is settled once each of its goals has been reached.
+    /// What it tries for.
     pub goals: Vec<Goal>,
     pub reads: Vec<Excerpt>,
     /// Files changed, as absolute paths where the directory is known.
     pub writes: Vec<String>,
+    /// Its input holds the whole new text of those files.
+    pub overwrites: bool,
+    /// It runs git to make a commit.
+    pub commits: bool,
     pub tasks: Option<TaskChange>,
+    /// The command whose exit status this is only looks something up.
+    pub lookup: Lookup,
     /// A later command hides the exit status, so only the output tells of a failure.
     pub status_hidden: bool,
     pub outcome: Outcome,
 }
 
 impl Action {
+    pub fn is_check(&self) -> bool {
+        self.goals.iter().any(|goal| goal.is_check)
+    }
+
     /// The files that it did change. A command that failed may have written before it did.
     pub fn written(&self) -> &[String] {
         match (self.outcome, self.kind) {
-            (Outcome::Done, _) | (Outcome::Failed(_), Kind::Command) => &self.writes,
+            (Outcome::Done, _) | (Outcome::Failed(_) | Outcome::Inconclusive, Kind::Command) => &self.writes,
             _ => &[],
         }
     }
 }
 
+/// The part that a look-up, such as `grep`, `which` or `ls`, has in a command list's exit status.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Lookup {
+    #[default]
+    None,
+    /// The status is that of a look-up.
+    Certain,
+    /// It may also be that of another command, as in `make && grep x log`.
+    Possible,
+}
+
 /// One command of a list, the file of an edit, or else the tool.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Goal {
+pub(crate) struct Goal {
     pub exact: u64,
-    /// A goal that includes this one, as a whole test suite includes one test.
-    pub wider: u64,
+    /// Goals that include this one, as a test's file and the whole suite include the test.
+    pub wider: [u64; 2],
+    /// It runs tests, a build or a linter.
+    pub is_check: bool,
 }
 
 impl Goal {
     pub fn of(what: impl Hash) -> Goal {
         let exact = fingerprint(what);
-        Goal { exact, wider: exact }
+        Goal { exact, wider: [exact; 2], is_check: false }
     }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Read,
     Search,
     Edit,
@@ -170,11 +205,15 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Outcome {
+pub(crate) enum Outcome {
     #[default]
     Done,
     /// It was left running in the background.
     Running,
+    /// It was left running, and a later poll tells how it ended.
+    Polled,
+    /// Neither a success nor an error: it was stopped on purpose, or ended in a look-up that found nothing.
+    Inconclusive,
     /// With the exit status, where there is one.
     Failed(Option<i64>),
     /// Refused by a rule or by the user, so it never ran.
@@ -182,14 +221,14 @@ pub(super) enum Outcome {
 }
 
 /// The part of a file that a read showed.
-#[derive(Debug, PartialEq, Eq)]
-pub(super) struct Excerpt {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Excerpt {
     pub path: String,
     pub lines: Lines,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Lines {
+pub(crate) enum Lines {
     /// First and last line, from 1.
     Between(usize, usize),
     /// A part that is known only by how it was asked for, such as `tail -n 20`.
@@ -207,7 +246,8 @@ impl Lines {
     }
 }
 
-pub(super) enum TaskChange {
+#[derive(Clone)]
+pub(crate) enum TaskChange {
     /// The whole list.
     Replace(Vec<Task>),
     Add(Task),
@@ -216,7 +256,7 @@ pub(super) enum TaskChange {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Task {
+pub(crate) struct Task {
     pub id: String,
     pub text: String,
     pub status: String,

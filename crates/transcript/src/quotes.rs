@@ -2,36 +2,37 @@
 
 use std::io;
 
-use super::Conversation;
-use super::cut::{Cut, Save};
-use super::document::{Document, ESSENTIAL, Worth};
-use super::facts::{Facts, Said};
-use super::failures::{Attempt, Failure};
-use super::model::{Body, Kind, Outcome, Task};
-use super::statements::{Class, Statement};
-use super::text::{code, fenced, turns};
+use crate::conversation::Conversation;
+use crate::cut::{Cut, Save};
+use crate::document::{Document, ESSENTIAL, Priority};
+use crate::earlier_notes::without_notes;
+use crate::facts::{Facts, Quote, Request};
+use crate::failures::{Attempt, Failure};
+use crate::model::{Kind, Outcome, Task};
+use crate::statements::{Class, Statement};
+use crate::text::{code, fenced, turns};
 
-/// Worth of the user's one-off requests, which only a budget drops, and last.
-pub(super) const REQUEST: Worth = 900.0;
+/// The priority of the user's one-off requests, which only a budget drops, and last.
+pub(crate) const REQUEST: Priority = 900.0;
 
 impl Document {
     /// Quotes the user.
-    pub(super) fn statement(&mut self, label: &str, said: &Said<Statement>) {
-        let worth = match said.what.class {
+    pub(crate) fn statement(&mut self, label: &str, said: &Quote<Statement>) {
+        let priority = match said.what.class {
             Class::Constraint | Class::BindingDecision => ESSENTIAL + 4.0,
             Class::Decision => ESSENTIAL + 3.0,
             Class::Remark => ESSENTIAL,
             Class::Request | Class::Question => REQUEST,
         };
-        self.item(worth, &quote(label, said.turn, &said.what.text));
+        self.item(priority, &quote(label, said.turn, &said.what.text));
     }
 
     /// The task in the user's words, then its open steps, with the current one last.
-    pub(super) fn current_task(&mut self, facts: &Facts<'_>) {
-        for said in &facts.task {
-            self.item(ESSENTIAL + 2.0, &quote("Task", said.turn, &said.what));
+    pub(crate) fn current_task(&mut self, facts: &Facts<'_>) {
+        for request in facts.task() {
+            self.item(ESSENTIAL + 2.0, &quote("Task", request.turn, &request.text));
         }
-        let (started, waiting): (Vec<&Said<Task>>, _) =
+        let (started, waiting): (Vec<&Quote<Task>>, _) =
             facts.open_tasks.iter().partition(|said| said.what.is_started());
         for (label, steps) in [("To do", waiting), ("In progress", started)] {
             steps
@@ -42,7 +43,7 @@ impl Document {
 }
 
 /// "Task, turn 3: text", or without a label, "Turn 3: text".
-pub(super) fn quote(label: &str, turn: usize, text: &str) -> String {
+pub(crate) fn quote(label: &str, turn: usize, text: &str) -> String {
     let gap = if text.starts_with("```") { "\n" } else { " " };
     match label {
         "" => format!("Turn {turn}:{gap}{text}"),
@@ -52,7 +53,7 @@ pub(super) fn quote(label: &str, turn: usize, text: &str) -> String {
 
 impl Conversation {
     /// The command, or else the tool and what it was used on.
-    pub(super) fn attempted(&self, attempt: Attempt<'_>) -> String {
+    pub(crate) fn attempted(&self, attempt: Attempt<'_>) -> String {
         let (action, call) = (attempt.action, self.history.entries[attempt.entry].call());
         match call.filter(|_| !action.is_shell) {
             Some(call) => format!("{} {}", call.tool, self.shown(&action.subject)).trim_end().to_owned(),
@@ -61,7 +62,7 @@ impl Conversation {
     }
 
     /// "`make` failed with status 2, turns 3, 5".
-    pub(super) fn failure_line(&self, failure: &Failure<'_>) -> String {
+    pub(crate) fn failure_line(&self, failure: &Failure<'_>) -> String {
         let how = match failure.last.action.outcome {
             Outcome::Denied => "was refused".to_owned(),
             Outcome::Failed(Some(status)) => format!("failed with status {status}"),
@@ -77,7 +78,7 @@ impl Conversation {
     }
 
     /// An unresolved failure with its error, word for word, in at most `budget` tokens.
-    pub(super) fn unresolved_error(
+    pub(crate) fn unresolved_error(
         &self,
         failure: &Failure<'_>,
         budget: usize,
@@ -85,35 +86,35 @@ impl Conversation {
     ) -> io::Result<String> {
         let line = format!("Unresolved: {}", self.failure_line(failure));
         let Some(call) = self.history.entries[failure.last.entry].call() else { return Ok(line) };
-        let error = self.output_after(call, Some(&Cut::within(budget)), save)?;
+        let error = self.output_after(call, Some(&Cut::Excerpt(budget)), save)?;
         Ok(if error.trim().is_empty() { line } else { format!("{line}:\n{}", fenced(&error)) })
     }
 
-    pub(super) fn changed_files<'a>(&'a self, facts: &'a Facts<'_>) -> impl Iterator<Item = String> {
+    pub(crate) fn changed_files<'a>(&'a self, facts: &'a Facts<'_>) -> impl Iterator<Item = String> {
         facts.files.iter().map(|(path, when)| format!("{}, {}", code(self.shown(path)), turns(when)))
     }
 
     /// Where the earlier notes are. What they say is not repeated, since it may no longer hold.
-    pub(super) fn cite_notes(&self, facts: &Facts<'_>, document: &mut Document) {
-        for entry in facts.notes.iter().map(|at| &self.history.entries[*at]) {
-            let place = match &entry.body {
-                Body::Prompt(span) | Body::Reply(span) | Body::Summary(span) | Body::Injected(span) => *span,
-                Body::Call(call) => call.result.unwrap_or_default(),
-                Body::Response(_) => continue,
-            };
-            let text = format!(
-                "Earlier hand-off note, turn {}: see line {} of the transcript",
-                entry.turn, place.line
-            );
-            document.item(REQUEST, &text);
-        }
+    pub(crate) fn cited_notes<'a>(&'a self, facts: &'a Facts<'_>) -> impl Iterator<Item = String> {
+        facts.notes.iter().map(|at| {
+            let (turn, line) = (self.history.entries[*at].turn, self.line(*at));
+            format!("Earlier hand-off note, turn {turn}: see line {line} of the transcript")
+        })
     }
 
-    /// The last plan that the user accepted, and its turn.
-    pub(super) fn accepted_plan(&self) -> io::Result<Option<(usize, String)>> {
+    /// The model's last words on a request, and their turn.
+    pub(crate) fn reply_to(&self, request: &Request) -> io::Result<Option<Quote<String>>> {
+        let Some(entry) = request.reply.clone().next() else { return Ok(None) };
+        let text = request.reply.clone().map(|at| self.text(at)).collect::<io::Result<Vec<_>>>()?.join("\n");
+        let what = without_notes(&text).unwrap_or(text).trim().to_owned();
+        Ok(Some(Quote { entry, turn: self.history.entries[entry].turn, what }))
+    }
+
+    /// The last plan that the user accepted.
+    pub(crate) fn accepted_plan(&self) -> io::Result<Option<Quote<String>>> {
         let plans = self.calls().filter(|(_, call)| call.kind() == Kind::Plan && call.succeeded());
-        let Some((at, call)) = plans.last() else { return Ok(None) };
-        let plan = self.source.with_json(call.input, |input| input.object().string("plan").into_owned())?;
-        Ok((!plan.is_empty()).then(|| (self.history.entries[at].turn, plan)))
+        let Some((entry, call)) = plans.last() else { return Ok(None) };
+        let what = self.source.with_json(call.input, |input| input.object().string("plan").into_owned())?;
+        Ok((!what.is_empty()).then(|| Quote { entry, turn: self.history.entries[entry].turn, what }))
     }
 }

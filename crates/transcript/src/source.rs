@@ -3,22 +3,22 @@
 use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 
-use super::json::{Content, Json, Object, lossy};
+use crate::json::{Content, Json, Object, lossy};
 
 /// A longer line is skipped, which bounds memory.
-pub(super) const MAX_LINE_BYTES: usize = 24 << 20;
+pub(crate) const MAX_LINE_BYTES: usize = 24 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// Where one JSON value lies in the transcript.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Span {
+pub(crate) struct Span {
     pub line: usize,
     pub offset: u64,
     pub len: usize,
 }
 
 /// One line of the transcript, parsed one level deep.
-pub(super) struct Record<'a> {
+pub(crate) struct Record<'a> {
     pub fields: Object<'a>,
     text: &'a str,
     line: usize,
@@ -38,8 +38,9 @@ impl Record<'_> {
 
 /// A line that could not be read.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Fault {
+pub(crate) enum Fault {
     Broken,
+    NotUtf8,
     Torn,
     TooLong,
 }
@@ -52,7 +53,7 @@ struct Reader {
     position: u64,
 }
 
-pub(super) struct Source {
+pub(crate) struct Source {
     reader: RefCell<Reader>,
     /// How much was scanned. A live transcript may have grown since.
     len: u64,
@@ -80,10 +81,10 @@ impl Source {
                 len += bytes.skip_until(b'\n')? as u64;
                 visit(line, Err(Fault::TooLong));
             } else if !body.trim_ascii().is_empty() {
-                let record = str::from_utf8(body)
-                    .ok()
-                    .and_then(|text| Some(Record { fields: Object::parse(text)?, text, line, offset }));
-                visit(line, record.ok_or(if ended { Fault::Broken } else { Fault::Torn }));
+                let record = str::from_utf8(body).or(Err(Fault::NotUtf8)).and_then(|text| {
+                    Ok(Record { fields: Object::parse(text).ok_or(Fault::Broken)?, text, line, offset })
+                });
+                visit(line, record.map_err(|fault| if ended { fault } else { Fault::Torn }));
             }
         }
         Ok(Source { reader: RefCell::new(Reader { bytes, position: len }), len })

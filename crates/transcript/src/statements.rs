@@ -1,23 +1,32 @@
 //! Sorts the user's sentences. The cue words only choose a heading: a sentence that none of them
 //! matches, in any language, is a remark, and is kept as a constraint is.
 
-use super::prompt::{Block, MAX_QUOTED_LINES, blocks, is_list_item, unwrapped, without_paste};
-use super::text::fenced;
-use super::words::{Phrases, Words, sentences};
+use crate::paste::{ORDER, Origin, is_list_item, parts};
+use crate::text::{code, counted, error_line, headline};
+use crate::words::{Phrases, Words, sentences};
 
+/// A longer paste is cited instead of quoted.
+const MAX_QUOTED_BYTES: usize = 600;
 /// Code that a rule or a choice introduces is quoted up to this length: "Use this schema:".
-const MAX_PRESCRIBED_LINES: usize = 200;
+const MAX_PRESCRIBED_BYTES: usize = 2_000;
+/// How much of a paste's title or error stands in its citation.
+const CITED_BYTES: usize = 120;
 
 static FIRM: Phrases = Phrases::new(
     "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on",
 );
 static CONSTRAINT: Phrases = Phrases::new(
-    "no|not|none|nothing|nobody|neither|nor|cannot|cant|wont|should|only|avoid|without|\
-    ensure|keep|leave|stay|stays|remain|remains|stop|preserve|retain|remember|prefer|require|requires|required|\
-    requirement|requirements|need to|needs to|have to|has to|forbidden|prohibited|banned|off limits|hands off|\
-    frozen|read only|untouched|unchanged|as is|at most|at least|max|maximum|minimum|limit|whenever|every|each|\
-    before|unless|until|going forward|in future|in the future|under no|refrain|stick to|steer clear|rule|rules|\
-    constraint|constraints|important|mandatory",
+    "should|only|avoid|without|ensure|keep|leave|stay|stays|remain|remains|stop|preserve|retain|remember|prefer|\
+    require|requires|required|requirement|requirements|need to|needs to|have to|has to|forbidden|prohibited|banned|\
+    off limits|hands off|frozen|read only|untouched|unchanged|as is|at most|at least|max|maximum|minimum|limit|\
+    whenever|unless|going forward|in future|in the future|under no|refrain|stick to|steer clear|rule|rules|\
+    constraint|constraints|important|mandatory|not allowed|not to|we cannot|we cant|you cannot|you cant",
+);
+/// These bind at the start of a clause: "No floats." Further in, they report: "It does not load."
+static CLAUSE_START: Phrases = Phrases::new("no|not|none|nothing|nobody|neither|every|each|before|until");
+/// "Don't" that orders nothing.
+static REPORT: Phrases = Phrases::new(
+    "dont know|dont see|dont understand|dont think|dont work|dont get|do not know|do not see|do not understand",
 );
 static DECISION: Phrases = Phrases::new(
     "decided|decide|decision|agreed|chose|chosen|picked|settled|opted|go with|going with|\
@@ -50,7 +59,7 @@ static FILLER: Phrases = Phrases::new(
 );
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(crate) enum Class {
     Constraint,
     Decision,
     /// Both at once: "We agreed on cents: no floats."
@@ -69,12 +78,12 @@ impl Class {
     }
 
     /// The user's constraints and decisions.
-    pub fn is_ruling(self) -> bool {
+    pub fn is_rule(self) -> bool {
         self.is(Class::Constraint) || self.is(Class::Decision)
     }
 }
 
-pub(super) struct Statement {
+pub(crate) struct Statement {
     pub class: Class,
     /// Word for word.
     pub text: String,
@@ -82,42 +91,86 @@ pub(super) struct Statement {
 }
 
 /// Whether `text` is only thanks or a go-ahead.
-pub(super) fn is_filler(text: &str) -> bool {
+pub(crate) fn is_filler(text: &str) -> bool {
     text.len() < 80 && Words::of(&text.to_ascii_lowercase().replace("keep going", "")).are_all(&FILLER)
 }
 
-/// The user's own sentences in a prompt, in order, without pasted logs and long code.
-pub(super) fn statements(prompt: &str) -> Vec<Statement> {
-    let mut found: Vec<Statement> = Vec::new();
-    for block in blocks(prompt) {
-        match block {
-            Block::Code(lines) => {
-                let prescribes = |last: &Statement| {
-                    last.class.is(Class::Decision)
-                        || Words::of(last.text.lines().next().unwrap_or_default()).has(&FIRM)
-                };
-                let limit = if found.last().is_some_and(prescribes) {
-                    MAX_PRESCRIBED_LINES
-                } else {
-                    MAX_QUOTED_LINES
-                };
-                let code = match lines.len() {
-                    len if len <= limit => fenced(&lines.join("\n")),
-                    len => format!("[... {len} pasted lines]"),
-                };
-                match found.last_mut() {
-                    Some(last) => last.text.extend(["\n", &code]),
-                    None => found.push(Statement { class: Class::Remark, text: code, corrects: false }),
+/// A prompt, read.
+#[derive(Default)]
+pub(crate) struct Prompt {
+    /// As it was typed, with a citation in place of each long paste.
+    pub text: String,
+    /// The user's own sentences, in order.
+    pub statements: Vec<Statement>,
+    /// The first document that is only cited.
+    pub document: Option<String>,
+}
+
+impl Prompt {
+    /// Reads the prompt that stands at `line` of the transcript.
+    pub fn read(text: &str, line: usize) -> Prompt {
+        let mut prompt = Prompt::default();
+        for (origin, lines) in parts(text) {
+            let mut text = lines.join("\n");
+            if matches!(origin, Origin::Typed | Origin::BesideLog) {
+                let first = prompt.statements.len();
+                unwrapped(&lines).iter().for_each(|line| read_line(line, &mut prompt.statements));
+                for statement in prompt.statements[first..].iter_mut().filter(|_| origin == Origin::BesideLog)
+                {
+                    statement.corrects = false;
+                    if statement.class.is_rule() && !Words::of(&statement.text).starts_with(&ORDER) {
+                        statement.class = Class::Remark;
+                    }
                 }
+            } else {
+                text = prompt.paste(origin, text.trim_end(), line) + &text[text.trim_end().len()..];
             }
-            Block::Text(lines) => {
-                for line in unwrapped(&without_paste(lines, |line| Words::of(line).has(&FIRM))) {
-                    read_line(&line, &mut found);
+            prompt.text.extend([&text, "\n"]);
+        }
+        prompt.text = prompt.text.trim().to_owned();
+        prompt
+    }
+
+    /// Returns what stands for `paste`. It is never sorted, but goes with the sentence before it.
+    fn paste(&mut self, origin: Origin, paste: &str, line: usize) -> String {
+        let is_prescribed = origin == Origin::Code
+            && self.statements.last().is_some_and(|last| last.class.is_rule() && last.text.ends_with(':'));
+        let mut text = paste.to_owned();
+        if paste.len() > if is_prescribed { MAX_PRESCRIBED_BYTES } else { MAX_QUOTED_BYTES } {
+            let first = paste
+                .lines()
+                .find(|line| line.contains(char::is_alphanumeric) && !line.starts_with(['`', '<']));
+            let sample =
+                error_line(paste).filter(|_| origin != Origin::Document).or(first).unwrap_or_default();
+            let (size, sample) =
+                (counted(paste.lines().count(), "pasted line"), code(&headline(sample, CITED_BYTES)));
+            text = format!("[... {size} at line {line} of the transcript, with {sample}]");
+            self.document = self.document.take().or((origin == Origin::Document).then(|| paste.to_owned()));
+        }
+        match self.statements.last_mut().filter(|last| !last.class.is_rule() || is_prescribed) {
+            Some(last) => last.text.extend(["\n", &text]),
+            None => {
+                self.statements.push(Statement { class: Class::Remark, text: text.clone(), corrects: false })
+            }
+        }
+        text
+    }
+}
+
+/// Joins the lines of a sentence that was wrapped, keeping its line breaks.
+fn unwrapped(lines: &[&str]) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for paragraph in lines.split(|line| line.is_empty()) {
+        for (index, line) in paragraph.iter().enumerate() {
+            match joined.last_mut().filter(|_| index > 0) {
+                Some(last) if !last.ends_with(['.', '!', '?']) && !is_list_item(line) => {
+                    last.extend(["\n", line])
                 }
+                _ => joined.push((*line).to_owned()),
             }
         }
     }
-    found
+    joined
 }
 
 fn read_line(line: &str, found: &mut Vec<Statement>) {
@@ -126,8 +179,8 @@ fn read_line(line: &str, found: &mut Vec<Statement>) {
     if let Some(last) = found.last_mut().filter(is_open).filter(|_| is_list_item(line)) {
         last.text.extend(["\n", line]);
         let item = classify(line);
-        if !last.class.is_ruling() {
-            last.class = if item.is_ruling() { item } else { Class::Remark };
+        if !last.class.is_rule() {
+            last.class = if item.is_rule() { item } else { Class::Remark };
         }
         return;
     }
@@ -144,7 +197,10 @@ fn classify(sentence: &str) -> Class {
     let words = Words::of(sentence);
     let verb = words.iter().find(|word| !LEAD_IN.contains(word)).unwrap_or_default();
     let asks = sentence.ends_with('?') && words.starts_with(&QUESTION_START);
-    let binds = words.has(&FIRM) || words.has(&CONSTRAINT);
+    let mut clauses = sentence.split([',', ':', ';']).map(Words::of);
+    let binds = words.has(&FIRM) && (!words.has(&REPORT) || words.starts_with(&ORDER))
+        || words.has(&CONSTRAINT)
+        || clauses.any(|clause| clause.starts_with(&CLAUSE_START) && clause.iter().count() > 1);
     let decides = words.has(&DECISION) || verb == "use" && !binds;
     // A longer request, or one that says how, may set terms that outlast the job.
     let is_job = JOB.contains(verb) && words.iter().count() <= 12 && !words.has(&HOW);
@@ -164,7 +220,11 @@ mod tests {
     use super::*;
 
     fn sorted(prompt: &str) -> Vec<(Class, String)> {
-        statements(prompt).into_iter().map(|statement| (statement.class, statement.text)).collect()
+        Prompt::read(prompt, 7)
+            .statements
+            .into_iter()
+            .map(|statement| (statement.class, statement.text))
+            .collect()
     }
 
     #[test]
@@ -209,31 +269,56 @@ mod tests {
             "Keep it.",
             &schema,
         ] {
-            assert_eq!(statements(prompt).iter().map(|said| &said.text).collect::<Vec<_>>(), [prompt]);
+            assert_eq!(sorted(prompt).iter().map(|(_, text)| text).collect::<Vec<_>>(), [prompt]);
         }
     }
 
     #[test]
-    fn loose_lines_after_a_paste_stay() {
-        let prompt = format!(
-            "{}the cache is shared with billing\npin ruff==0.5",
-            "at Foo.bar(Foo.java:1)\n".repeat(40)
-        );
-        let kept = statements(&prompt);
-        assert_eq!(kept[0].text, "at Foo.bar(Foo.java:1)\nthe cache is shared with billing\npin ruff==0.5");
+    fn a_long_paste_is_cited_and_the_words_around_it_stay() {
+        let log = "2026-01-02T03:04:05Z GET /cart/17 status=500 took=31ms\n".repeat(40);
+        let sections: String =
+            (0..40).map(|n| format!("\n## Part {n}\n\nEach page must load in {n} ms or less.\n")).collect();
+        let letter = "\nThe tenant must not paint the walls, and shall pay on the first day of the month.\n"
+            .repeat(40);
+        for paste in [
+            format!("```\n{log}```\n"),
+            log,
+            "PASS renders the cart\n".repeat(40),
+            "  at Foo.bar(Foo.java:1)\n\n  The value must not be null.\n\n".repeat(40),
+            sections + "\n",
+            letter + "\n",
+        ] {
+            let text = format!("Here it is.\n{paste}Never restart it.");
+            let prompt = Prompt::read(&text, 7).text;
+            let lines: Vec<&str> = prompt.lines().filter(|line| !line.is_empty()).collect();
+            assert!(
+                matches!(lines[..], ["Here it is.", cited, "Never restart it."] if cited.contains("at line 7 of")),
+                "{prompt}"
+            );
+            let rules: Vec<_> = sorted(&text).into_iter().filter(|(class, _)| class.is_rule()).collect();
+            assert_eq!(rules, [(Class::Constraint, "Never restart it.".to_owned())]);
+        }
     }
 
     #[test]
-    fn a_pasted_log_goes_and_the_words_around_it_stay() {
-        let log = "2026-01-02T03:04:05Z GET /cart/17 status=500 took=31ms\n".repeat(40);
-        for (paste, marker) in [
-            (log.clone(), ""),
-            ("PASS renders the cart\n".repeat(40), ""),
-            (format!("```\n{log}```\n"), "\n[... 40 pasted lines]"),
+    fn a_short_log_is_quoted_and_sets_no_rule() {
+        for log in [
+            "error[E0502]: cannot borrow `a`\n --> src/a.rs:3:5\nhelp: you must clone it",
+            "Traceback (most recent call last):\n  File \"a.py\", line 1\nValueError: size must be positive",
+            "Run make\na.c:3:1: error: only one is allowed\nYou must run configure first.",
+            "[12:00:01] WARN the key should never be empty",
+            "fatal: this operation must be run in a work tree",
         ] {
-            let kept = sorted(&format!("The server logs this.\n{paste}Never restart it."));
-            let texts: Vec<&str> = kept.iter().map(|(_, text)| text.as_str()).collect();
-            assert_eq!(texts, [&format!("The server logs this.{marker}"), "Never restart it."]);
+            let text = format!("it broke\n\n{log}");
+            assert_eq!(Prompt::read(&text, 7).text, text);
+            assert!(sorted(&text).iter().all(|(class, _)| !class.is_rule()), "{log}");
+        }
+    }
+
+    #[test]
+    fn a_report_of_trouble_is_no_rule() {
+        for sentence in ["The page does not load.", "I don't see the button."] {
+            assert_eq!(sorted(sentence), [(Class::Remark, sentence.to_owned())]);
         }
     }
 }

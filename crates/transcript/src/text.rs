@@ -1,15 +1,15 @@
-//! Small things done to text throughout this module.
+//! Small things done to text throughout this crate.
 
 use std::borrow::Cow;
 
 use squeeze_filter::estimate_tokens;
 
-pub(super) fn tokens(text: &str) -> usize {
+pub(crate) fn tokens(text: &str) -> usize {
     estimate_tokens(text.as_bytes())
 }
 
 /// As [`tokens`], from a quarter of each kilobyte. A short text is counted in full.
-pub(super) fn sampled_tokens(text: &str) -> usize {
+pub(crate) fn sampled_tokens(text: &str) -> usize {
     const STRIDE: usize = 1024;
     if text.len() < STRIDE {
         return tokens(text);
@@ -18,8 +18,38 @@ pub(super) fn sampled_tokens(text: &str) -> usize {
     samples().map(estimate_tokens).sum::<usize>() * text.len() / samples().map(<[u8]>::len).sum::<usize>()
 }
 
+/// Whether `word` is on a short list with spaces between its words.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == word)
+}
+
+/// The start and the end of `text` in about `budget` tokens, with a marker that cites `line` for the rest.
+pub(crate) fn abridged(text: &str, budget: usize, line: usize) -> String {
+    let size = tokens(text);
+    if size <= budget + budget / 4 {
+        return text.to_owned();
+    }
+    let bytes = text.len() * budget / size;
+    let head = &text[..text.floor_char_boundary(bytes * 2 / 3)];
+    let tail = &text[text.ceil_char_boundary(text.len() - bytes / 3)..];
+    // Each part ends with a line or a sentence, if that costs at most half of it.
+    let ends = ["\n", ". ", " "];
+    let head_end = ends.iter().find_map(|end| head.rfind(end).filter(|at| at * 2 > head.len()));
+    let tail_start = ends.iter().find_map(|end| tail.find(end).filter(|at| at * 2 < tail.len()));
+    let (head, tail) =
+        (&head[..head_end.map_or(head.len(), |at| at + 1)], &tail[tail_start.map_or(0, |at| at + 1)..]);
+    format!("{}\n[... whole at line {line} of the transcript]\n{}", head.trim_end(), tail.trim_start())
+}
+
+/// The line of an output that most likely names the cause of a failure.
+pub(crate) fn error_line(output: &str) -> Option<&str> {
+    output
+        .lines()
+        .find(|line| ["error", "Error", "ERROR", "fatal", "FAIL"].iter().any(|word| line.contains(word)))
+}
+
 /// At most `bytes` of `text`, with a marker if that is not all.
-pub(super) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
+pub(crate) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes {
         return text.into();
     }
@@ -27,7 +57,7 @@ pub(super) fn clip(text: &str, bytes: usize) -> Cow<'_, str> {
 }
 
 /// The start of `text`, on one line.
-pub(super) fn headline(text: &str, bytes: usize) -> String {
+pub(crate) fn headline(text: &str, bytes: usize) -> String {
     match text.trim().split_once('\n') {
         Some((first, _)) if first.len() <= bytes => format!("{} [... clipped]", first.trim_end()),
         _ => clip(text.trim(), bytes).into_owned(),
@@ -35,13 +65,13 @@ pub(super) fn headline(text: &str, bytes: usize) -> String {
 }
 
 /// `text` as a code block that nothing inside it can close.
-pub(super) fn fenced(text: &str) -> String {
+pub(crate) fn fenced(text: &str) -> String {
     let fence = "`".repeat(3.max(longest_backtick_run(text) + 1));
     format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
 }
 
 /// A command or a path as a code span.
-pub(super) fn code(text: &str) -> String {
+pub(crate) fn code(text: &str) -> String {
     let ticks = "`".repeat(longest_backtick_run(text) + 1);
     let pad = if ticks.len() > 1 { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
@@ -69,7 +99,7 @@ pub fn turns(turns: &[usize]) -> String {
 }
 
 /// `path` made absolute against `directory`, if that is known, without `.` and `..`.
-pub(super) fn resolve(directory: &str, path: &str) -> String {
+pub(crate) fn resolve(directory: &str, path: &str) -> String {
     let base = if path.starts_with(['/', '~']) { "" } else { directory };
     let mut parts = Vec::new();
     for part in base.split('/').chain(path.split('/')) {
@@ -84,13 +114,13 @@ pub(super) fn resolve(directory: &str, path: &str) -> String {
 }
 
 /// `path` as seen from `directory`, if it lies inside.
-pub(super) fn relative<'a>(directory: &str, path: &'a str) -> &'a str {
+pub(crate) fn relative<'a>(directory: &str, path: &'a str) -> &'a str {
     let inside = path.strip_prefix(directory).and_then(|rest| rest.strip_prefix('/'));
     inside.filter(|_| !directory.is_empty()).unwrap_or(path)
 }
 
 /// A hash that is the same in every process.
-pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
+pub(crate) fn fingerprint(value: impl std::hash::Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), value)
 }
 

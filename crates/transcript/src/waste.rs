@@ -5,12 +5,12 @@ use std::io;
 
 use serde::Serialize;
 
-use super::Conversation;
-use super::chatter::without_chatter;
-use super::cut::{self, Cut};
-use super::facts::{Facts, users_answer};
-use super::model::{Body, Call, Excerpt, Kind, Lines};
-use super::text::{sampled_tokens, tokens};
+use crate::chatter::without_chatter;
+use crate::conversation::Conversation;
+use crate::cut::{self, Cut};
+use crate::facts::{Facts, users_answer};
+use crate::model::{Body, Call, Excerpt, Kind, Lines, TaskChange};
+use crate::text::{sampled_tokens, tokens};
 use squeeze_filter::Options;
 
 const RECENT_MESSAGES: usize = 4;
@@ -38,6 +38,8 @@ pub enum Waste {
     RepeatedSearch,
     /// The same call failed again in the same way.
     RepeatedFailure,
+    /// A later call gave a new version of this one's plan, task list or file.
+    ReplacedInput,
     /// The assistant's preambles, echoes and sign-offs.
     Chatter,
 }
@@ -51,6 +53,7 @@ impl Waste {
             Waste::ShellOutput => "shell output",
             Waste::RepeatedSearch => "repeated searches",
             Waste::RepeatedFailure => "repeated failures",
+            Waste::ReplacedInput => "replaced plans and files",
             Waste::Chatter => "preambles, echoes and sign-offs",
         }
     }
@@ -59,7 +62,7 @@ impl Waste {
 /// Why an entry is never counted as recoverable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Protection {
+pub(crate) enum Protection {
     Recent,
     SmallResult,
     FreshRead,
@@ -72,17 +75,18 @@ pub(super) enum Protection {
 
 /// A later call that makes an earlier one redundant.
 #[derive(Clone, Copy)]
-pub(super) struct Overtaken {
+pub(crate) struct Superseded {
     pub how: Waste,
     pub turn: usize,
 }
 
-impl Overtaken {
+impl Superseded {
     pub fn reason(self) -> String {
         let what = match self.how {
             Waste::StaleRead => "stale read, the file was edited",
             Waste::SupersededRead => "superseded, read again",
             Waste::RepeatedFailure => "failed the same way again",
+            Waste::ReplacedInput => "input replaced",
             _ => "searched again",
         };
         format!("{what} at turn {}", self.turn)
@@ -90,7 +94,7 @@ impl Overtaken {
 }
 
 /// One entry that is in context.
-pub(super) struct Item {
+pub(crate) struct Item {
     pub entry: usize,
     /// Of its text, or of a call's result.
     pub tokens: usize,
@@ -99,14 +103,14 @@ pub(super) struct Item {
     pub result_bytes: usize,
     pub protection: Option<Protection>,
     /// Set for protected calls too, which are counted but never cut.
-    pub overtaken: Option<Overtaken>,
+    pub superseded: Option<Superseded>,
     /// The kind of waste, and the tokens that cutting it recovers.
     pub waste: Option<(Waste, usize)>,
 }
 
 impl Conversation {
     /// The verdicts, in order. `options` are the user's for the filter.
-    pub(super) fn assess(&self, facts: &Facts<'_>, options: &Options) -> io::Result<Vec<Item>> {
+    pub(crate) fn assess(&self, facts: &Facts<'_>, options: &Options) -> io::Result<Vec<Item>> {
         let in_context = || self.history.entries.iter().enumerate().filter(|(_, found)| found.in_context);
         let bytes: usize =
             in_context().filter_map(|(_, found)| found.call()?.result).map(|result| result.len).sum();
@@ -129,11 +133,11 @@ impl Conversation {
                 input_tokens,
                 result_bytes: content.text.len(),
                 protection: (content.media > 0).then_some(Protection::Media),
-                overtaken: None,
+                superseded: None,
                 waste: None,
             });
         }
-        self.find_overtaken(&mut items)?;
+        self.find_superseded(&mut items)?;
         let (recent_words, recent_results) = self.recent();
         for item in &mut items {
             item.protection = match &self.history.entries[item.entry].body {
@@ -143,7 +147,11 @@ impl Conversation {
                 Body::Prompt(_) => Some(Protection::UsersWords),
                 _ => None,
             };
-            if item.protection.is_none() {
+            if let Some(replaced) = item.superseded.filter(|by| by.how == Waste::ReplacedInput) {
+                let is_waste = item.entry < recent_words && item.input_tokens >= SMALL_RESULT_TOKENS;
+                item.waste = is_waste
+                    .then(|| (replaced.how, item.input_tokens - cut::stub_tokens(&replaced.reason())));
+            } else if item.protection.is_none() {
                 item.waste = self.waste(item, options)?.filter(|(_, tokens)| *tokens > 0);
             }
         }
@@ -174,7 +182,7 @@ impl Conversation {
     }
 
     fn protection(&self, call: &Call, item: &Item, facts: &Facts<'_>) -> io::Result<Option<Protection>> {
-        let is_current = item.overtaken.is_none() && call.succeeded();
+        let is_current = item.superseded.is_none() && call.succeeded();
         let mut paths = call.actions.iter().flat_map(|action| &action.reads).map(|excerpt| &excerpt.path);
         Ok(match call.kind() {
             _ if item.tokens < SMALL_RESULT_TOKENS => Some(Protection::SmallResult),
@@ -188,17 +196,14 @@ impl Conversation {
     }
 
     fn waste(&self, item: &Item, options: &Options) -> io::Result<Option<(Waste, usize)>> {
-        let (kind, left) = match (&self.history.entries[item.entry].body, item.overtaken) {
+        let (kind, left) = match (&self.history.entries[item.entry].body, item.superseded) {
             (Body::Reply(_), _) => match self.reply_without_chatter(item.entry)? {
                 rest if rest.len() == self.text(item.entry)?.trim().len() => return Ok(None),
                 rest => (Waste::Chatter, tokens(&rest)),
             },
-            (Body::Call(_), Some(overtaken)) => {
-                (overtaken.how, tokens(&cut::stub(Some(overtaken), cut::way_back(cut::SAMPLE_ID))))
-            }
+            (Body::Call(_), Some(superseded)) => (superseded.how, cut::stub_tokens(&superseded.reason())),
             (Body::Call(call), None) if call.kind() == Kind::Command => {
-                let Some(filtered) = self.cut(call, &Cut::Filter(options.clone()), &mut cut::rehearse)?
-                else {
+                let Some(filtered) = self.cut(call, &Cut::Filter(options.clone()), &mut cut::dry_run)? else {
                     return Ok(None);
                 };
                 (Waste::ShellOutput, tokens(&filtered))
@@ -208,7 +213,7 @@ impl Conversation {
         Ok(Some((kind, item.tokens.saturating_sub(left))))
     }
 
-    pub(super) fn reply_without_chatter(&self, entry: usize) -> io::Result<String> {
+    pub(crate) fn reply_without_chatter(&self, entry: usize) -> io::Result<String> {
         without_chatter(&self.text(entry)?, || {
             let earlier = (0..entry).rev().filter_map(|at| match &self.history.entries[at].body {
                 Body::Call(call) => Some(self.output(call)),
@@ -219,13 +224,16 @@ impl Conversation {
         })
     }
 
-    fn find_overtaken(&self, items: &mut [Item]) -> io::Result<()> {
+    fn find_superseded(&self, items: &mut [Item]) -> io::Result<()> {
         let mut later = Later::default();
         for item in items.iter_mut().rev() {
             let entry = &self.history.entries[item.entry];
             let Some(call) = entry.call().filter(|call| call.result.is_some()) else { continue };
-            item.overtaken = match call.kind() {
+            let replaced = later.input(call, entry.turn);
+            item.superseded = match call.kind() {
+                _ if replaced.is_some() => replaced,
                 _ if call.failed() => later.failure(self, call, entry.turn)?,
+                _ if call.is_partial() => None,
                 Kind::Read => later.read(call, entry.turn, item.tokens),
                 Kind::Search => later.search(self, call, entry.turn)?,
                 _ => None,
@@ -251,24 +259,52 @@ struct Later<'a> {
     searches: HashMap<u64, (&'a Call, usize, usize)>,
     /// The turn of the last failure, by call and outcome.
     failures: HashMap<(u64, u64), usize>,
+    /// The turn at which the plan, the task list and each file are next given whole.
+    versions: HashMap<Subject<'a>, usize>,
+}
+
+/// What a call's input may hold a version of.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject<'a> {
+    Plan,
+    Tasks,
+    File(&'a str),
 }
 
 impl<'a> Later<'a> {
-    fn read(&mut self, call: &'a Call, turn: usize, tokens: usize) -> Option<Overtaken> {
+    fn input(&mut self, call: &'a Call, turn: usize) -> Option<Superseded> {
+        let [action] = &call.actions[..] else { return None };
+        let (subjects, is_whole) = match (action.kind, &action.tasks) {
+            // A plan that the user sends back is still the latest.
+            (Kind::Plan, _) => (vec![Subject::Plan], true),
+            (_, Some(TaskChange::Replace(_))) => (vec![Subject::Tasks], call.succeeded()),
+            (Kind::Edit, _) => (
+                action.writes.iter().map(|path| Subject::File(path)).collect(),
+                action.overwrites && call.succeeded(),
+            ),
+            _ => return None,
+        };
+        let replaced: Option<Vec<usize>> =
+            subjects.iter().map(|subject| self.versions.get(subject).copied()).collect();
+        self.versions.extend(subjects.into_iter().filter(|_| is_whole).map(|subject| (subject, turn)));
+        Some(Superseded { how: Waste::ReplacedInput, turn: replaced?.into_iter().max()? })
+    }
+
+    fn read(&mut self, call: &'a Call, turn: usize, tokens: usize) -> Option<Superseded> {
         let excerpts: Vec<&Excerpt> = call.actions.iter().flat_map(|action| &action.reads).collect();
         let share = tokens / excerpts.len().max(1);
-        let overtaken = |excerpt: &&Excerpt| {
+        let superseded = |excerpt: &&Excerpt| {
             if let Some(&turn) = self.edits.get(&*excerpt.path) {
-                return Some(Overtaken { how: Waste::StaleRead, turn });
+                return Some(Superseded { how: Waste::StaleRead, turn });
             }
             // A much shorter result is a preview, or the client's notice that nothing has changed.
             let mut later = self.reads.get(&*excerpt.path)?.iter().rev().take(REREAD_REACH);
             let (_, turn, _) =
                 later.find(|(lines, _, tokens)| lines.covers(excerpt.lines) && tokens * 5 >= share * 3)?;
-            Some(Overtaken { how: Waste::SupersededRead, turn: *turn })
+            Some(Superseded { how: Waste::SupersededRead, turn: *turn })
         };
         // A read of several files is redundant only if it is for each of them.
-        let verdicts: Option<Vec<Overtaken>> = excerpts.iter().map(overtaken).collect();
+        let verdicts: Option<Vec<Superseded>> = excerpts.iter().map(superseded).collect();
         for excerpt in excerpts {
             self.reads.entry(&excerpt.path).or_default().push((excerpt.lines, turn, tokens));
         }
@@ -280,14 +316,14 @@ impl<'a> Later<'a> {
         conversation: &Conversation,
         call: &'a Call,
         turn: usize,
-    ) -> io::Result<Option<Overtaken>> {
+    ) -> io::Result<Option<Superseded>> {
         let Some((next, turn, edit_count)) = self.searches.insert(call.key(), (call, turn, self.edit_count))
         else {
             return Ok(None);
         };
         let is_repeat = edit_count == self.edit_count
             || conversation.outcome_key(call)? == conversation.outcome_key(next)?;
-        Ok(is_repeat.then_some(Overtaken { how: Waste::RepeatedSearch, turn }))
+        Ok(is_repeat.then_some(Superseded { how: Waste::RepeatedSearch, turn }))
     }
 
     fn failure(
@@ -295,9 +331,9 @@ impl<'a> Later<'a> {
         conversation: &Conversation,
         call: &Call,
         turn: usize,
-    ) -> io::Result<Option<Overtaken>> {
+    ) -> io::Result<Option<Superseded>> {
         let outcome = (call.key(), conversation.outcome_key(call)?);
-        let again = self.failures.get(&outcome).map(|&turn| Overtaken { how: Waste::RepeatedFailure, turn });
+        let again = self.failures.get(&outcome).map(|&turn| Superseded { how: Waste::RepeatedFailure, turn });
         self.failures.entry(outcome).or_insert(turn);
         Ok(again)
     }

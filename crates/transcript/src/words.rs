@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 /// Lower-case phrases without apostrophes, separated by `|`. They are sorted when first needed.
-pub(super) struct Phrases {
+pub(crate) struct Phrases {
     list: &'static str,
     sorted: OnceLock<Vec<&'static str>>,
 }
@@ -36,7 +36,7 @@ impl Phrases {
 }
 
 /// A sentence as lower-case words, each followed by a space.
-pub(super) struct Words(String);
+pub(crate) struct Words(String);
 
 impl Words {
     pub fn of(sentence: &str) -> Words {
@@ -72,7 +72,7 @@ impl Words {
 }
 
 /// Splits one line after each `.`, `!` or `?` that ends a sentence. The pieces add up to the line.
-pub(super) fn sentences(line: &str) -> Vec<&str> {
+pub(crate) fn sentences(line: &str) -> Vec<&str> {
     let (mut found, mut start, mut in_code, mut depth) = (Vec::new(), 0, false, 0usize);
     let bytes = line.as_bytes();
     for (at, byte) in bytes.iter().enumerate() {

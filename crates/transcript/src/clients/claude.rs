@@ -3,10 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::{Reader, call_named, non_empty, settle, starts_with_any, tools};
+use super::polls::Polls;
+use super::queue::Queue;
+use super::reader::{Reader, call_named, from_status, non_empty, set_outcome, starts_with_any};
+use super::tools;
 use crate::json::{Json, Object};
 use crate::model::{Body, Call, Entry, History, Outcome, TaskChange, Usage};
-use crate::source::Record;
+use crate::source::{Record, Span};
 use crate::text::fingerprint;
 
 /// How the client starts the text that it sends in the user's name.
@@ -17,35 +20,65 @@ const NOT_TYPED: &[&str] = &[
     "<bash-stdout>",
     "<bash-stderr>",
     "<task-notification>",
-    "<ide_opened_file>",
-    "<ide_selection>",
+    "<teammate-message",
+    "<agent-message",
     "<user-prompt-submit-hook>",
     "[Request interrupted by user",
 ];
+/// What the client and the editor put beside the user's words, in the same text.
+const WRAPPERS: &[&str] = &["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 
-pub(super) fn wrote(record: &Object<'_>) -> bool {
+pub(crate) fn wrote(record: &Object<'_>) -> bool {
     matches!(&*record.string("type"), "user" | "assistant")
         && record.object("message").get("content").is_present()
 }
 
 /// Splits "Exit code 1\n..." into the status and the output.
-pub(super) fn exit_status(result: &str) -> Option<(i64, &str)> {
+fn exit_status(result: &str) -> Option<(i64, &str)> {
     let rest = result.strip_prefix("Exit code ")?;
     let (status, output) = rest.split_once('\n').unwrap_or((rest, ""));
     Some((status.parse().ok()?, output))
 }
 
-pub(super) fn typed_text(prompt: String) -> String {
+pub(crate) fn command_output(result: &str) -> &str {
+    exit_status(result).map_or(result, |(_, output)| output)
+}
+
+/// The text between `<tag>` and `</tag>`.
+fn tagged<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0.trim())
+}
+
+pub(crate) fn typed_text(mut prompt: String) -> String {
     if prompt.starts_with("<command-message>") {
-        // Of a slash command, only the arguments are the user's. Those of our own name a topic.
-        let inside = |tag: &str| prompt.split_once(&format!("<{tag}>"))?.1.split("</command-").next();
-        let is_ours = matches!(inside("command-name"), Some("/headroom" | "/compress-session"));
-        return inside("command-args").filter(|_| !is_ours).unwrap_or_default().to_owned();
+        let [name, arguments] =
+            ["command-name", "command-args"].map(|tag| tagged(&prompt, tag).unwrap_or(""));
+        // Our own commands ask for no work, and their arguments name a topic.
+        let is_ours = matches!(name, "/headroom" | "/compress-session");
+        return if is_ours { String::new() } else { format!("{name}\n\n{arguments}").trim().to_owned() };
     }
-    let mut parts = prompt.split("<system-reminder>");
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.map(|part| part.split_once("</system-reminder>").map_or(part, |(_, after)| after));
-    std::iter::once(first).chain(rest).collect()
+    for tag in WRAPPERS {
+        let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
+        if let Some((before, rest)) = prompt.split_once(&open) {
+            let after =
+                rest.split(&open).map(|part| part.split_once(&close).map_or(part, |(_, after)| after));
+            prompt = std::iter::once(before).chain(after).collect();
+        }
+    }
+    prompt
+}
+
+/// How a background command stands, by a poll's result or a notification.
+fn background_outcome(report: &str) -> Option<Outcome> {
+    let in_summary = || tagged(report, "summary")?.rsplit_once("exit code ").map(|(_, status)| status);
+    let status = tagged(report, "exit_code").or_else(in_summary);
+    let status = status.and_then(|status| status.trim_end_matches(')').parse().ok());
+    Some(match tagged(report, "status")? {
+        "completed" => status.map_or(Outcome::Done, from_status),
+        "failed" => Outcome::Failed(status),
+        "killed" | "stopped" => Outcome::Inconclusive,
+        _ => Outcome::Running,
+    })
 }
 
 /// One record of the tree. Ids are fingerprints.
@@ -65,7 +98,7 @@ enum Parent {
 }
 
 #[derive(Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     history: History,
     nodes: Vec<Node>,
     by_uuid: HashMap<u64, usize>,
@@ -77,6 +110,10 @@ pub(super) struct Tree {
     /// Where the latest response starts among the entries, to update its usage.
     response: Option<(u64, usize)>,
     directory: String,
+    queue: Queue,
+    polls: Polls,
+    /// For each open call that polls or stops a background command, that command's id.
+    polled: HashMap<String, String>,
 }
 
 impl Reader for Tree {
@@ -84,6 +121,9 @@ impl Reader for Tree {
         let fields = &record.fields;
         let (kind, uuid) = (fields.string("type"), fields.string("uuid"));
         let is_message = matches!(&*kind, "user" | "assistant");
+        if kind == "queue-operation" {
+            return self.queue.operate(fields, record.span(fields.get("content")));
+        }
         if uuid.is_empty() && !is_message {
             return;
         }
@@ -124,6 +164,9 @@ impl Reader for Tree {
     }
 
     fn finish(mut self: Box<Self>) -> History {
+        let owned = self.history.entries.len();
+        self.deliver_queued(true);
+        let unanswered = self.history.entries.split_off(owned);
         let live = self.live_nodes();
         let boundaries = || (0..live.len()).filter(|&at| live[at] && self.nodes[at].is_boundary);
         let (compactions, boundary) = (boundaries().count(), boundaries().next_back().unwrap_or(0));
@@ -143,6 +186,7 @@ impl Reader for Tree {
             history.abandoned_calls += usize::from(!live[owner] && entry.call().is_some());
             live[owner]
         });
+        history.entries.extend(unanswered);
         history
     }
 }
@@ -203,17 +247,36 @@ impl Tree {
     }
 
     fn user_text(&mut self, record: &Record<'_>, text: Json<'_>) {
-        let (span, typed) = (record.span(text), typed_text(text.content().text));
-        self.push(if record.fields.get("isCompactSummary").is_true() {
-            Body::Summary(span)
-        } else if record.fields.get("isMeta").is_true()
-            || typed.trim().is_empty()
-            || starts_with_any(&typed, NOT_TYPED)
-        {
-            Body::Injected(span)
+        let (span, text) = (record.span(text), text.content().text);
+        self.queue.recorded(&text);
+        if record.fields.get("isCompactSummary").is_true() {
+            self.push(Body::Summary(span));
         } else {
-            Body::Prompt(span)
-        });
+            self.message(span, text, record.fields.get("isMeta").is_true());
+        }
+    }
+
+    /// Adds text that was sent in the user's name.
+    fn message(&mut self, span: Span, text: String, is_meta: bool) {
+        self.notification(&text);
+        let typed = typed_text(text);
+        let is_typed = !is_meta && !typed.trim().is_empty() && !starts_with_any(&typed, NOT_TYPED);
+        self.push(if is_typed { Body::Prompt(span) } else { Body::Injected(span) });
+    }
+
+    fn deliver_queued(&mut self, all: bool) {
+        self.queue.take(all).into_iter().for_each(|(span, text)| self.message(span, text, false));
+    }
+
+    /// Takes the news that a background command has ended.
+    fn notification(&mut self, text: &str) -> Option<()> {
+        let news = tagged(text, "task-notification")?;
+        let call = self.polls.latest(&mut self.history.entries, tagged(news, "task-id")?)?;
+        let outcome = background_outcome(news).filter(|_| call.actions[0].outcome == Outcome::Running)?;
+        // Without the output, a status that a pipe may hide proves no success.
+        let is_doubtful = outcome == Outcome::Done && call.actions[0].status_hidden;
+        call.actions[0].outcome = if is_doubtful { Outcome::Inconclusive } else { outcome };
+        Some(())
     }
 
     fn attachment(&mut self, record: &Record<'_>) {
@@ -223,7 +286,12 @@ impl Tree {
             && matches!(&*attachment.string("commandMode"), "" | "prompt")
         {
             self.user_text(record, attachment.get("prompt"));
-        } else if rendered.is_present() {
+            return;
+        }
+        let queued = attachment.get("prompt").content().text;
+        self.queue.recorded(&queued);
+        self.notification(&queued);
+        if rendered.is_present() {
             self.push(Body::Injected(record.span(rendered)));
         }
     }
@@ -243,6 +311,7 @@ impl Tree {
         match self.response {
             Some((open, at)) if open == id => self.history.entries[at].body = start,
             _ => {
+                self.deliver_queued(false);
                 self.response = Some((id, self.history.entries.len()));
                 self.push(start);
             }
@@ -256,9 +325,14 @@ impl Tree {
                 "text" => self.push(Body::Reply(record.span(block.get("text")))),
                 "tool_use" => {
                     let (tool, input) = (block.string("name").into_owned(), block.get("input"));
-                    let actions = vec![tools::action(&tool, input, &self.directory)];
-                    let (id, input) = (block.string("id").into_owned(), record.span(input));
-                    self.push(Body::Call(Box::new(Call { id, tool, input, result: None, actions })));
+                    let action = tools::action(&tool, input, &self.directory);
+                    let id = block.string("id").into_owned();
+                    if matches!(&*tool, "BashOutput" | "TaskOutput" | "KillShell" | "TaskStop") {
+                        let input = input.object();
+                        let process = input.get("task_id").or(input.get("bash_id")).or(input.get("shell_id"));
+                        self.polled.insert(id.clone(), process.string().into_owned());
+                    }
+                    self.push(Body::Call(Box::new(Call::new(id, tool, record.span(input), action))));
                 }
                 _ => {}
             }
@@ -268,28 +342,53 @@ impl Tree {
     }
 
     fn result(&mut self, record: &Record<'_>, block: &Object<'_>) {
-        let Some(call) = call_named(&mut self.history.entries, &block.string("tool_use_id")) else { return };
-        let content = block.get("content");
-        call.result = Some(record.span(content));
-        let is_running = content.0.starts_with("\"Command running in background");
-        let mut outcome = if is_running { Outcome::Running } else { Outcome::Done };
+        let (id, content) = (block.string("tool_use_id"), block.get("content"));
+        let text = || content.content().text;
+        let entries = &mut self.history.entries;
+        let mut outcome = Outcome::Done;
         if block.get("is_error").is_true() {
-            let text = content.content().text;
-            let is_denied = record.fields.get("toolDenialKind").is_present()
-                || starts_with_any(
-                    &text,
-                    &["Permission to use", "The user doesn't want to", "[Request interrupted"],
-                );
-            let status = exit_status(&text).map(|(status, _)| status);
-            outcome = if is_denied { Outcome::Denied } else { Outcome::Failed(status) };
+            outcome = error_outcome(record, &text());
+        } else if let Some(process) = self.polled.get(&*id) {
+            match (background_outcome(&text()), self.polls.latest(entries, process)) {
+                (Some(polled), Some(_)) => {
+                    self.polls.tie(entries, process, &id);
+                    outcome = polled;
+                }
+                (None, Some(stopped)) if stopped.actions[0].outcome == Outcome::Running => {
+                    stopped.actions[0].outcome = Outcome::Inconclusive;
+                }
+                _ => {}
+            }
+        } else if let Some(rest) = content.0.strip_prefix("\"Command running in background") {
+            let process = rest.trim_start_matches(" with ID: ").split(|c: char| !c.is_alphanumeric()).next();
+            self.polls.started(process.unwrap_or_default(), &id);
+            outcome = Outcome::Running;
         }
+        self.polled.remove(&*id);
+        let Some(call) = call_named(entries, &id) else { return };
+        call.result = Some(record.span(content));
         let action = &mut call.actions[0];
-        settle(action, outcome, content.0);
+        set_outcome(action, outcome, || command_output(&text()).to_owned());
         if let Some(TaskChange::Add(task)) = &mut action.tasks {
             // "Task #2 created successfully: ..."
-            let text = content.content().text;
             task.id =
-                text.split('#').nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default().into();
+                text().split('#').nth(1).and_then(|rest| rest.split(' ').next()).unwrap_or_default().into();
         }
+    }
+}
+
+fn error_outcome(record: &Record<'_>, text: &str) -> Outcome {
+    // The last two are for a call that was to run beside one that failed.
+    const REFUSALS: &[&str] = &[
+        "Permission to use",
+        "The user doesn't want to",
+        "[Request interrupted",
+        "<tool_use_error>Sibling tool call",
+        "<tool_use_error>Cancelled",
+    ];
+    if record.fields.get("toolDenialKind").is_present() || starts_with_any(text, REFUSALS) {
+        Outcome::Denied
+    } else {
+        Outcome::Failed(exit_status(text).map(|(status, _)| status))
     }
 }

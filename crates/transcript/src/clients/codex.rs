@@ -1,8 +1,11 @@
 //! Codex CLI: `response_item` records are what the model saw, and `event_msg` records say what ran.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
-use super::{Reader, call_named, non_empty, settle, shell, starts_with_any, tools};
+use super::polls::Polls;
+use super::reader::{Reader, call_named, from_status, non_empty, set_outcome, starts_with_any};
+use super::{shell, tools};
 use crate::json::{Json, Object};
 use crate::model::{Action, Body, Call, Entry, Goal, History, Kind, Outcome, Usage};
 use crate::source::Record;
@@ -21,8 +24,18 @@ const NOT_TYPED: &[&str] = &[
     "</image>",
 ];
 
-pub(super) fn wrote(record: &Object<'_>) -> bool {
+pub(crate) fn wrote(record: &Object<'_>) -> bool {
     matches!(&*record.string("type"), "session_meta" | "response_item") && record.get("payload").is_present()
+}
+
+/// An editor puts its open files and selection first, under headings, and then one for the user's words.
+pub(crate) fn typed_text(prompt: String) -> String {
+    let headings = ["\n## My request for Codex:", "\n## My request:"];
+    let request = headings.iter().find_map(|heading| prompt.rsplit_once(heading));
+    request
+        .filter(|(before, _)| starts_with_any(before, &["# "]))
+        .map_or(&*prompt, |(_, typed)| typed)
+        .to_owned()
 }
 
 /// Splits "Chunk ID: ...\nProcess exited with code 1\n...\nOutput:\n..." into the head and the rest.
@@ -31,7 +44,7 @@ fn split_head(result: &str) -> (&str, &str) {
     result.split_once("\nOutput:\n").filter(|_| has_head).unwrap_or(("", result))
 }
 
-pub(super) fn command_output(result: &str) -> Cow<'_, str> {
+pub(crate) fn command_output(result: &str) -> Cow<'_, str> {
     let (_, body) = split_head(result);
     // A script prints each command's result as a line of JSON.
     let unwrap =
@@ -64,12 +77,8 @@ fn reported_outcome(result: &str) -> Outcome {
     }
 }
 
-fn from_status(status: i64) -> Outcome {
-    if status == 0 { Outcome::Done } else { Outcome::Failed(Some(status)) }
-}
-
 #[derive(Default)]
-pub(super) struct Rollout {
+pub(crate) struct Rollout {
     history: History,
     directory: String,
     /// Where the latest response starts among the entries, and whether more of it may follow.
@@ -79,6 +88,9 @@ pub(super) struct Rollout {
     open_call: String,
     /// What the events say that the open call did.
     observed: Vec<Action>,
+    polls: Polls,
+    /// For each open `write_stdin` call, its process, and whether it sends Ctrl-C.
+    polled: HashMap<String, (String, bool)>,
 }
 
 impl Reader for Rollout {
@@ -149,42 +161,66 @@ impl Rollout {
             "message" => {
                 self.is_responding = false;
                 for part in item.get("content").items() {
-                    let text = part.content().text;
+                    let text = typed_text(part.content().text);
                     let is_typed = item.string("role") == "user"
-                        && !text.is_empty()
+                        && !text.trim().is_empty()
                         && !starts_with_any(&text, NOT_TYPED);
                     self.push(if is_typed { Body::Prompt } else { Body::Injected }(record.span(part)));
                 }
             }
             "reasoning" => self.respond(),
-            "function_call" | "custom_tool_call" => {
-                self.respond();
-                let (tool, input) =
-                    (item.string("name").into_owned(), item.get("arguments").or(item.get("input")));
-                let arguments = item.string("arguments");
-                let arguments = if arguments.is_empty() { input } else { Json(arguments.trim()) };
-                let actions = vec![tools::action(&tool, arguments, &self.directory)];
-                self.open_call = item.string("call_id").into_owned();
-                self.observed.clear();
-                let (id, input) = (self.open_call.clone(), record.span(input));
-                self.push(Body::Call(Box::new(Call { id, tool, input, result: None, actions })));
-            }
-            "function_call_output" | "custom_tool_call_output" => {
-                self.is_responding = false;
-                let Some(call) = call_named(&mut self.history.entries, &item.string("call_id")) else {
-                    return;
-                };
-                let output = item.get("output");
-                call.result = Some(record.span(output));
-                if call.id == self.open_call && !self.observed.is_empty() {
-                    call.actions = std::mem::take(&mut self.observed);
-                    // So that any script that runs settles an earlier one that would not.
-                    call.actions.iter_mut().for_each(|action| action.goals.push(Goal::of(&call.tool)));
-                } else if !call.failed() {
-                    settle(&mut call.actions[0], reported_outcome(&output.content().text), output.0);
-                }
-            }
+            "function_call" | "custom_tool_call" => self.call(record, item),
+            "function_call_output" | "custom_tool_call_output" => self.result(record, item),
             _ => {}
+        }
+    }
+
+    fn call(&mut self, record: &Record<'_>, item: &Object<'_>) {
+        self.respond();
+        let (tool, input) = (item.string("name").into_owned(), item.get("arguments").or(item.get("input")));
+        let arguments = item.string("arguments");
+        let arguments = if arguments.is_empty() { input } else { Json(arguments.trim()) };
+        let action = tools::action(&tool, arguments, &self.directory);
+        self.open_call = item.string("call_id").into_owned();
+        if tool == "write_stdin" {
+            let arguments = arguments.object();
+            let process = arguments.get("session_id").0.trim_matches('"').to_owned();
+            self.polled.insert(self.open_call.clone(), (process, arguments.string("chars").contains('\x03')));
+        }
+        // A command that ended since the last call belongs to the script that polls it.
+        if !input.0.contains("tools.write_stdin") {
+            self.observed.clear();
+        }
+        self.push(Body::Call(Box::new(Call::new(self.open_call.clone(), tool, record.span(input), action))));
+    }
+
+    fn result(&mut self, record: &Record<'_>, item: &Object<'_>) {
+        self.is_responding = false;
+        let (id, output) = (item.string("call_id"), item.get("output"));
+        let result = output.content().text;
+        let (head, entries) = (split_head(&result).0, &mut self.history.entries);
+        let mut outcome = reported_outcome(&result);
+        if let Some((process, interrupts)) = self.polled.remove(&*id) {
+            // Without a head it is the client's complaint, as when the process is gone.
+            let is_tied = !head.is_empty() && self.polls.tie(entries, &process, &id).is_some();
+            if matches!(outcome, Outcome::Failed(_)) && (interrupts || head.is_empty())
+                || !is_tied && outcome == Outcome::Done
+            {
+                outcome = Outcome::Inconclusive;
+            }
+        } else if let Some(process) =
+            head.lines().find_map(|line| line.strip_prefix("Process running with session ID "))
+        {
+            self.polls.started(process.trim(), &id);
+        }
+        let Some(call) = call_named(entries, &id) else { return };
+        call.result = Some(record.span(output));
+        if call.id == self.open_call && !self.observed.is_empty() {
+            call.actions = std::mem::take(&mut self.observed);
+            // So that any script that runs settles an earlier one that would not.
+            call.actions.iter_mut().for_each(|action| action.goals.insert(0, Goal::of(&call.tool)));
+        } else if !call.failed() || call.is_partial() {
+            set_outcome(&mut call.actions[0], outcome, || command_output(&result).into_owned());
         }
     }
 
@@ -219,7 +255,9 @@ impl Rollout {
             }
             "FileChange" => {
                 let paths: Vec<_> = item.object("changes").fields().map(|(path, _)| path).collect();
-                tools::edit(paths.iter().map(AsRef::as_ref), item.get("changes"), &self.directory)
+                let edit = tools::edit(paths.iter().map(AsRef::as_ref), item.get("changes"), &self.directory);
+                let is_new = |(_, change): (_, Json<'_>)| change.object().string("type") == "add";
+                Action { overwrites: item.object("changes").fields().all(is_new), ..edit }
             }
             _ => return,
         };
@@ -229,12 +267,19 @@ impl Rollout {
             ("failed", None) => Outcome::Failed(None),
             _ => Outcome::Done,
         };
-        let output = item.get("aggregated_output").0;
+        let output = || item.string("aggregated_output").into_owned();
         // A direct call has the event's id, and may end long after its first output. A script's has not.
         match call_named(&mut self.history.entries, &item.string("id")) {
-            Some(call) if call.kind() != Kind::Other => settle(&mut call.actions[0], outcome, output),
+            Some(call) if call.actions[0].outcome == Outcome::Polled => {
+                if let Some(poll) = self.polls.latest(&mut self.history.entries, &item.string("process_id"))
+                    && poll.actions[0].outcome == Outcome::Running
+                {
+                    set_outcome(&mut poll.actions[0], outcome, output);
+                }
+            }
+            Some(call) if call.kind() != Kind::Other => set_outcome(&mut call.actions[0], outcome, output),
             _ => {
-                settle(&mut action, outcome, output);
+                set_outcome(&mut action, outcome, output);
                 self.observed.push(action);
             }
         }

@@ -2,17 +2,24 @@
 
 use std::collections::HashMap;
 
-use super::{Reader, call_named, non_empty, settle, starts_with_any, tools};
+use super::reader::{Reader, call_named, non_empty, set_outcome, starts_with_any};
+use super::tools;
 use crate::json::{Json, Object};
 use crate::model::{Body, Call, Entry, History, Outcome, Usage};
 use crate::source::Record;
 use crate::text::fingerprint;
 
 /// How the client starts the text that it sends in the user's name.
-const NOT_TYPED: &[&str] = &["<session_context>", "<hook_context>", "System: "];
+const NOT_TYPED: &[&str] = &[
+    "<session_context>",
+    "<hook_context>",
+    "System: ",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+];
 const SUMMARY_START: &str = "<state_snapshot>";
 
-pub(super) fn wrote(record: &Object<'_>) -> bool {
+pub(crate) fn wrote(record: &Object<'_>) -> bool {
     record.get("sessionId").is_present() && record.get("projectHash").is_present()
         || record.string("type") == "gemini" && record.get("id").is_present()
 }
@@ -32,7 +39,7 @@ fn split_tail(result: &str) -> (&str, &str) {
     inner.split_at(inner.len() - tail)
 }
 
-pub(super) fn command_output(result: &str) -> &str {
+pub(crate) fn command_output(result: &str) -> &str {
     split_tail(result).0
 }
 
@@ -44,7 +51,7 @@ struct Message {
 }
 
 #[derive(Default)]
-pub(super) struct Session {
+pub(crate) struct Session {
     history: History,
     messages: Vec<Message>,
     by_id: HashMap<u64, usize>,
@@ -112,9 +119,10 @@ impl Session {
     fn user(&mut self, record: &Record<'_>, message: &Object<'_>) -> Vec<Body> {
         // `content` also holds the files that the prompt named with @.
         let content = message.get("displayContent").or(message.get("content"));
-        let mut bodies = Vec::new();
+        let (mut bodies, mut is_attached) = (Vec::new(), false);
         for part in text_parts(content) {
             let (span, text) = (record.span(part), part.string());
+            is_attached |= starts_with_any(&text, &["--- Content from referenced files ---"]);
             if text.starts_with("<session_context>") && self.history.directory.is_none() {
                 let listed =
                     text.split_once("Workspace Directories").and_then(|(_, rest)| rest.lines().nth(1));
@@ -123,7 +131,7 @@ impl Session {
             }
             bodies.push(match text {
                 _ if text.trim_start().starts_with(SUMMARY_START) => Body::Summary(span),
-                _ if starts_with_any(&text, NOT_TYPED) => Body::Injected(span),
+                _ if is_attached || starts_with_any(&text, NOT_TYPED) => Body::Injected(span),
                 _ => Body::Prompt(span),
             });
         }
@@ -151,16 +159,11 @@ impl Session {
                 _ if status.is_some_and(|status| status != 0) => Outcome::Failed(status),
                 _ => Outcome::Done,
             };
-            settle(&mut action, outcome, result.0);
-            let (id, result) =
-                (call.string("id").into_owned(), result.is_present().then(|| record.span(result)));
-            bodies.push(Body::Call(Box::new(Call {
-                id,
-                tool,
-                input: record.span(input),
-                result,
-                actions: vec![action],
-            })));
+            // The client writes "(empty)" for no output.
+            set_outcome(&mut action, outcome, || command_output(&text).replacen("(empty)", "", 1));
+            let call = Call::new(call.string("id").into_owned(), tool, record.span(input), action);
+            let result = result.is_present().then(|| record.span(result));
+            bodies.push(Body::Call(Box::new(Call { result, ..call })));
         }
         bodies
     }

@@ -1,15 +1,22 @@
 //! What a shell command does: many are file reads, searches or edits by other means.
 
-use super::tools::{MAX_SUBJECT_BYTES, patched_files};
-use crate::model::{Action, Excerpt, Goal, Kind, Lines};
+use crate::command::{is_check, is_lookup, is_test_word, program_words};
+use crate::model::{Action, Excerpt, Goal, Kind, Lines, Lookup};
 use crate::text::{clip, fingerprint, resolve};
-use squeeze_shell::{Output, Simple, file_name, layers, parse};
+use squeeze_shell::{Output, Simple, parse};
 
-const TEST_WORDS: &[&str] = &["test", "pytest", "unittest", "jest", "vitest", "mocha", "rspec"];
+/// How much of a command, pattern or task is held for reports.
+pub(crate) const MAX_SUBJECT_BYTES: usize = 500;
 /// Flags that change how much a command says, and not what it tries for.
 const VERBOSITY: &[&str] = &["-q", "-qq", "-v", "-vv", "-x", "--", "--quiet", "--verbose", "--nocapture"];
 
-pub(super) fn action(command: &str, directory: &str) -> Action {
+/// The files that a patch in Codex's format changes.
+pub(crate) fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
+    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
+    patch.lines().filter_map(move |line| headers.iter().find_map(|header| line.strip_prefix(header)))
+}
+
+pub(crate) fn action(command: &str, directory: &str) -> Action {
     let command = command.trim();
     let mut action = Action {
         is_shell: true,
@@ -20,13 +27,17 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
     let commands = parse(command).map(|script| script.commands).unwrap_or_default();
     let (mut directory, mut kinds) = (directory.to_owned(), Vec::new());
     let mut has_unguarded_command = false;
-    for pipeline in commands.split_inclusive(|stage| stage.output != Output::Pipe) {
+    let pipelines = || commands.split_inclusive(|stage| stage.output != Output::Pipe);
+    action.lookup = lookup(pipelines());
+    for pipeline in pipelines() {
         action.status_hidden |= has_unguarded_command;
         let words = program_words(&pipeline[0]);
         if let ["cd" | "pushd", path] = words[..] {
             directory = resolve(&directory, path);
             continue;
         }
+        action.commits |= words.first() == Some(&"git")
+            && words.iter().take(6).any(|word| matches!(*word, "commit" | "cherry-pick" | "revert"));
         let mut written: Vec<&str> = pipeline.iter().flat_map(files_written).collect();
         if words.first() == Some(&"apply_patch") {
             written.extend(patched_files(command));
@@ -53,6 +64,8 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
         _ => Kind::Command,
     };
     if action.kind == Kind::Edit {
+        action.overwrites =
+            command.starts_with("cat >") && !command.starts_with("cat >>") && kinds.len() == 1;
         action.goals = action.writes.iter().map(|path| Goal::of(("edit", path))).collect();
     } else if action.goals.is_empty() {
         action.goals.push(Goal::of(action.key));
@@ -60,14 +73,19 @@ pub(super) fn action(command: &str, directory: &str) -> Action {
     action
 }
 
-/// The program that does the work, without its folder, and its arguments.
-fn program_words(command: &Simple) -> Vec<&str> {
-    // What `xargs` runs has more arguments than can be seen.
-    let xargs = layers(&command.words).find(|words| file_name(&words[0]) == "xargs");
-    let Some([program, arguments @ ..]) = xargs.or_else(|| layers(&command.words).last()) else {
-        return Vec::new();
-    };
-    [file_name(program)].into_iter().chain(arguments.iter().map(String::as_str)).collect()
+/// Any pipeline of the last `&&` chain may give the list its status, by its last stage.
+fn lookup<'a>(pipelines: impl DoubleEndedIterator<Item = &'a [Simple]>) -> Lookup {
+    let stages = pipelines.rev().filter_map(<[Simple]>::last).enumerate();
+    let chain = stages.take_while(|(back, stage)| *back == 0 || stage.guards_next);
+    let programs = chain.map(|(_, stage)| program_words(stage));
+    let (lookups, others): (Vec<_>, Vec<_>) = programs
+        .filter(|words| !matches!(words[..], ["echo" | "printf" | "pwd" | "sleep", ..]))
+        .partition(|words| is_lookup(words));
+    match (lookups.len(), others.iter().any(|words| words.first() != Some(&"cd"))) {
+        (0, _) => Lookup::None,
+        (_, false) => Lookup::Certain,
+        (_, true) => Lookup::Possible,
+    }
 }
 
 /// `None` for a pipeline that has no bearing on what the whole command is.
@@ -175,9 +193,14 @@ fn selection(words: &[&str]) -> Lines {
 
 fn goal(words: &[&str], directory: &str) -> Goal {
     let words: Vec<&str> = words.iter().copied().filter(|word| !VERBOSITY.contains(word)).collect();
-    let suite =
-        words.iter().position(|word| TEST_WORDS.contains(word)).map_or(&words[..], |at| &words[..=at]);
-    Goal { exact: fingerprint((directory, &words[..])), wider: fingerprint((directory, suite)) }
+    let is_check = is_check(&words);
+    let runner =
+        words.iter().position(|word| is_check && is_test_word(word)).map_or(words.len(), |at| at + 1);
+    // `pytest a.py::test_x` and `pytest a.py -k x` are parts of `pytest a.py`.
+    let file = words.get(runner).and_then(|word| word.split("::").next());
+    let key = |words: &[&str]| fingerprint((directory, words));
+    let suite = &words[..runner];
+    Goal { exact: key(&words), wider: [key(suite), key(&[suite, file.as_slice()].concat())], is_check }
 }
 
 #[cfg(test)]

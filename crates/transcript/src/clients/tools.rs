@@ -1,16 +1,14 @@
 //! What a call to each client's tools does.
 
-use super::shell;
+use super::shell::{self, MAX_SUBJECT_BYTES, patched_files};
 use crate::json::{Json, Object};
 use crate::model::{Action, Excerpt, Goal, Kind, Lines, Task, TaskChange};
 use crate::text::{clip, fingerprint, resolve};
 
-/// How much of a command, pattern or task is held for reports.
-pub(super) const MAX_SUBJECT_BYTES: usize = 500;
 /// Claude Code and Gemini CLI show this many lines when no limit is given.
 const DEFAULT_READ_LINES: usize = 2_000;
 
-pub(super) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
+pub(crate) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
     let fields = input.object();
     let first_of = |keys: &[&str]| keys.iter().map(|key| fields.string(key)).find(|text| !text.is_empty());
     let path = || first_of(&["file_path", "absolute_path", "notebook_path", "path"]).unwrap_or_default();
@@ -45,10 +43,13 @@ pub(super) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
         | "list_dir" => {
             plain(Kind::Search, &first_of(&["pattern", "query", "path", "dir_path"]).unwrap_or_default())
         }
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "replace" | "write_file" => {
-            edit([&*path()], input, directory)
+        "Edit" | "MultiEdit" | "NotebookEdit" | "replace" => edit([&*path()], input, directory),
+        "Write" | "write_file" => Action { overwrites: true, ..edit([&*path()], input, directory) },
+        "apply_patch" => {
+            let patch = fields.get("input").or(input).string();
+            let overwrites = patch.contains("*** Add File: ") && !patch.contains("*** Update File: ");
+            Action { overwrites, ..edit(patched_files(&patch), input, directory) }
         }
-        "apply_patch" => edit(patched_files(&fields.get("input").or(input).string()), input, directory),
         "TodoWrite" | "write_todos" | "update_plan" => {
             let list = fields.get("todos").or(fields.get("plan")).items();
             planning(TaskChange::Replace(list.iter().map(|item| task(&item.object())).collect()))
@@ -66,21 +67,15 @@ pub(super) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
     }
 }
 
-pub(super) fn edit<'a>(paths: impl IntoIterator<Item = &'a str>, input: Json<'_>, directory: &str) -> Action {
+pub(crate) fn edit<'a>(paths: impl IntoIterator<Item = &'a str>, input: Json<'_>, directory: &str) -> Action {
     let writes: Vec<String> = paths.into_iter().map(|path| resolve(directory, path)).collect();
     let goals = writes.iter().map(|path| Goal::of(("edit", path))).collect();
     let subject = clip(&writes.join(", "), MAX_SUBJECT_BYTES).into_owned();
     Action { kind: Kind::Edit, subject, key: key("edit", input), goals, writes, ..Action::default() }
 }
 
-/// The files that a patch in Codex's format changes.
-pub(super) fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
-    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
-    patch.lines().filter_map(move |line| headers.iter().find_map(|header| line.strip_prefix(header)))
-}
-
 /// A command given as a string, or as `["bash", "-lc", STRING]`.
-pub(super) fn command_line(command: Json<'_>) -> String {
+pub(crate) fn command_line(command: Json<'_>) -> String {
     let words: Vec<_> = command.items().into_iter().map(Json::string).collect();
     match words.as_slice() {
         [] => command.string().into_owned(),

@@ -1,0 +1,93 @@
+//! What a shell command is for, and what its output says of it.
+
+use memchr::memmem;
+use squeeze_shell::{Simple, file_name, layers};
+
+use crate::text::listed;
+
+/// Programs whose arguments name what they run: `cargo test`, `npm run lint`, `python manage.py test`.
+const LAUNCHERS: &str = "cargo npm pnpm yarn bun deno node go just task dotnet swift mix rake rails ruby php \
+    composer python python3 bash sh zig dart flutter stack cabal nx turbo playwright hatch";
+const BUILD_WORDS: &str = "build check clippy lint typecheck vet compile verify tsc mypy pyright ruff eslint \
+    flake8 pylint rubocop shellcheck make cmake ninja bazel mvn mvnw gradle gradlew sbt xcodebuild gcc clang javac";
+
+/// The program that does the work, without its folder, and its arguments.
+pub(crate) fn program_words(command: &Simple) -> Vec<&str> {
+    // What `xargs` runs has more arguments than can be seen.
+    let xargs = layers(&command.words).find(|words| file_name(&words[0]) == "xargs");
+    let Some([program, arguments @ ..]) = xargs.or_else(|| layers(&command.words).last()) else {
+        return Vec::new();
+    };
+    [file_name(program)].into_iter().chain(arguments.iter().map(String::as_str)).collect()
+}
+
+/// Whether a program only looks something up, so that a status of 1 is its answer.
+pub(crate) fn is_lookup(words: &[&str]) -> bool {
+    const PROGRAMS: &str = "grep egrep fgrep zgrep rg ag ack pgrep pkill pidof lsof which whereis type command \
+        test [ [[ diff cmp ls cat head tail stat printenv";
+    match words {
+        ["git", "grep" | "check-ignore" | "show-ref", ..] | ["git", "config", "--get", ..] => true,
+        ["git", "diff" | "merge-base" | "rev-parse", options @ ..] => {
+            options.iter().any(|word| listed("--quiet --exit-code --no-index --is-ancestor", word))
+        }
+        [program, ..] => listed(PROGRAMS, program),
+        [] => false,
+    }
+}
+
+pub(crate) fn is_test_word(word: &str) -> bool {
+    let is_test = |part| {
+        listed(
+            "test tests runtests pytest unittest nextest ctest jest vitest mocha rspec phpunit tox nox",
+            part,
+        )
+    };
+    file_name(word).split(|c: char| !c.is_alphanumeric()).any(is_test)
+}
+
+/// Whether a command runs tests, a build or a linter.
+pub(crate) fn is_check(words: &[&str]) -> bool {
+    let names_check = |word: &&str| {
+        is_test_word(word)
+            || file_name(word).split(['.', ':', '-', '_']).any(|part| listed(BUILD_WORDS, part))
+    };
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let operands = || arguments.iter().filter(|word| !word.starts_with('-') && !word.contains(' ')).take(2);
+    let is_about_packages =
+        operands().next().is_some_and(|verb| listed("install i add remove uninstall", verb));
+    let asks_about_it = arguments.iter().any(|word| listed("--help -h --version", word));
+    let is_launched = listed(LAUNCHERS, program) && !is_about_packages && operands().any(names_check);
+    !asks_about_it && !is_lookup(words) && (names_check(program) || is_launched)
+}
+
+/// Whether `output` holds a tool's own verdict of failure.
+pub(crate) fn shows_failure(output: &str) -> bool {
+    const SIGNS: &str = "test result: FAILED|error[E|error: could not compile|Traceback (most recent call last)|\
+        \nFAIL|\n FAIL |npm error|npm ERR!|: error TS|: error: |: *** [|BUILD FAIL";
+    const COUNTED: &str =
+        " failed,; failed in ; failed |; failed (; failed\n; failing\n; failure; error in ; errors in ";
+    let places = |sign| memmem::find_iter(output.as_bytes(), sign);
+    let is_counted =
+        |at: usize| output[..at].bytes().rev().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
+    output.starts_with("FAIL")
+        || SIGNS.split('|').any(|sign| places(sign).next().is_some())
+        || COUNTED.split(';').flat_map(places).any(is_counted)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tests_builds_and_linters_are_checks() {
+        let is = |command: &str| is_check(&command.split(' ').collect::<Vec<_>>());
+        for command in ["cargo test", "npm run test:unit", "python manage.py test", "run_tests.sh", "tsc -b"]
+        {
+            assert!(is(command), "{command}");
+        }
+        for command in ["git add tests", "npm install jest", "test -f a", "pytest --help", "python latest.py"]
+        {
+            assert!(!is(command), "{command}");
+        }
+    }
+}
