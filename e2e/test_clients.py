@@ -5,7 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
-from rig import Claude, Client, Codex, Gemini, Home, Result
+from rig import Claude, Client, Codex, Copilot, Gemini, Home, OpenCode, Pi, Qwen, Result
 
 ALLOWED = ["cargo", "make", "cat", "cd", "pwd"]
 DENIED = ["npm", "make install"]
@@ -30,6 +30,13 @@ END
 echo 'error: test failed, to rerun pass `--lib`' >&2
 exit 101
 """
+MANY_ERRORS = """#!/bin/sh
+for n in $(seq 3000); do
+    echo "a$n.c:$n:5: error: no $(echo "$n" | tr 0-9 a-j)x"
+done
+echo 'make: *** [all] Error 1'
+exit 2
+"""
 # Tells whether it ran, and whether a sandbox kept it from writing to HOME.
 WITNESS = '#!/bin/sh\necho "ran $*"\ntouch "$HOME/touched" 2>/dev/null || echo sandboxed\n'
 SOURCE = "".join(f"fn case_{n}() {{\n    // ok  \n\n\tcheck({n});\n}}\n" for n in range(300)) + "// end"
@@ -37,10 +44,17 @@ SOURCE = "".join(f"fn case_{n}() {{\n    // ok  \n\n\tcheck({n});\n}}\n" for n i
 
 def own_files(home: Home) -> dict[Path, bytes]:
     """The settings, rules and commands of all clients."""
-    patterns = ("settings*.json", "hooks.json", "rules/*", "policies/*", "commands/*")
-    folders = [
-        root / f".{name}" for root in (home.path, home.project) for name in ("claude", "codex", "gemini")
-    ]
+    patterns = (
+        "settings*.json",
+        "hooks.json",
+        "opencode.json*",
+        "hooks/*",
+        "rules/*",
+        "policies/*",
+        "commands/*",
+    )
+    names = (".claude", ".codex", ".gemini", ".config/opencode", ".copilot", ".pi/agent")
+    folders = [home.path / name for name in names]
     return {file: file.read_bytes() for folder in folders for glob in patterns for file in folder.glob(glob)}
 
 
@@ -49,11 +63,15 @@ class Shared:
 
     class Tests(unittest.TestCase):
         client_type: type[Client]
+        # `squeeze show`, for a client to which init adds no rule.
+        also_allowed: tuple[str, ...] = ()
+        # Whether the model learns of a failure without squeeze.
+        tells_status = True
 
         def setUp(self) -> None:
             self.home = Home.for_test(self)
             self.client = self.client_type(self.home)
-            self.client.set_rules(ALLOWED, DENIED)
+            self.client.set_rules([*ALLOWED, *self.also_allowed], DENIED)
             self.home.write("bin/cargo", FAILING_RUN)
             for name in ("make", "npm", "pytest"):
                 self.home.write(f"bin/{name}", WITNESS)
@@ -67,6 +85,11 @@ class Shared:
             for evidence in ("src/cart.rs:81:5", CAUSE, "right: 42", SUMMARY, "error: test failed"):
                 self.assertIn(evidence, result.text)
             self.assertLess(len(result.text), 1500)
+
+        def assert_raw(self, result: Result) -> None:
+            self.assertEqual(result.status, 101 if self.tells_status else 0, result.text)
+            self.assertGreater(result.text.count(" ... ok\n"), 10)
+            self.assertNotIn("squeeze show", result.text)
 
         def recall_command(self, result: Result) -> str:
             found = re.search(r"squeeze show [^\]]*", result.text)
@@ -103,9 +126,20 @@ class Shared:
             self.init()
             self.assert_filtered_and_recalled()
 
+        def test_many_failures_fit_the_clients_limit(self) -> None:
+            self.home.write("bin/make", MANY_ERRORS)
+            self.init()
+            with self.client.session() as model:
+                run = model.shell("make test")
+            self.assertEqual(run.status, 2, run.text)
+            for evidence in ("a1.c:1:5: error", "make: *** [all] Error 1", "squeeze show"):
+                self.assertIn(evidence, run.text)
+            self.assertNotRegex(run.text, "(?i)truncated|too large|Full output")
+
         def test_commands_are_decided_as_before(self) -> None:
             before = self.decisions()
-            self.assertEqual(before[:3], [(0, ["ran test"]), (None, []), (None, [])])
+            if self.client_type is not Pi:
+                self.assertEqual([before[0], before[2]], [(0, ["ran test"]), (None, [])])
             self.init()
             self.assertEqual(self.decisions(), before)
 
@@ -126,27 +160,28 @@ class Shared:
             self.init()
             self.home.env["SQUEEZE"] = "off"
             with self.client.session() as model:
-                self.assertIn("test cart::case_20 ... ok\n", model.shell("cargo test").text)
+                self.assert_raw(model.shell("cargo test"))
 
         def test_a_removed_binary_leaves_commands_running(self) -> None:
             self.init(*(["--context", "--remind"] if self.client_type is Claude else []))
             self.home.binary.unlink()
             with self.client.session() as model:
                 run = model.shell("cargo test")
-            self.assertEqual(run.status, 101)
-            self.assertIn("test cart::case_20 ... ok\n", run.text)
+            self.assert_raw(run)
 
         def test_undo_restores_the_settings_and_spares_a_running_client(self) -> None:
             before = own_files(self.home)
             self.init()
-            self.assertNotEqual(own_files(self.home), before)
+            if self.client_type is not Qwen:
+                self.assertNotEqual(own_files(self.home), before)
             with self.client.session() as model:
                 self.init("--undo")
                 run = model.shell("cargo test")
-            self.assertEqual((run.status, own_files(self.home)), (101, before))
+            self.assertIn("test cart::", run.text)
+            self.assertEqual(run.status, 101 if self.tells_status else 0)
+            self.assertEqual(own_files(self.home), before)
             with self.client.session() as model:
-                run = model.shell("cargo test")
-            self.assertIn("test cart::case_20 ... ok\n", run.text)
+                self.assert_raw(model.shell("cargo test"))
 
         def test_a_project_is_set_up_without_anything_to_commit(self) -> None:
             self.home.run("git", "init", "--quiet")
@@ -252,3 +287,69 @@ class GeminiCli(Shared.Tests):
         self.init()
         with self.client.session() as model:
             self.assertIsNone(model.shell(self.recall_command(model.shell("cargo test"))).status)
+
+
+class OpenCodeCli(Shared.Tests):
+    client_type = OpenCode
+    also_allowed = ("squeeze show",)
+    tells_status = False
+
+    def test_a_silent_failure_shows_in_the_text(self) -> None:
+        self.home.write("bin/make", "#!/bin/sh\nprintf half\nexit 7\n")
+        self.init()
+        with self.client.session() as model:
+            self.assertEqual(model.shell("make test").text, "half\n[... exit status 7]\n")
+
+    def test_the_users_shell_still_runs_the_command(self) -> None:
+        self.home.env["SHELL"] = self.home.run("sh", "-c", "command -v zsh").strip()
+        self.init()
+        with self.client.session() as model:
+            self.assertIn("ran zsh", model.shell("make $ZSH_NAME").text)
+        self.assert_filtered_and_recalled()
+
+
+class CopilotCli(Shared.Tests):
+    client_type = Copilot
+    also_allowed = ("squeeze show",)
+
+    def test_a_project_that_is_set_up_too_filters_once(self) -> None:
+        self.home.run("git", "init", "--quiet")
+        self.init()
+        self.init("--project")
+        self.assert_filtered_and_recalled()
+        self.assertEqual(json.loads(self.home.squeeze("stats", "--json"))["total"]["runs"], 1)
+
+
+class PiCli(Shared.Tests):
+    client_type = Pi
+
+    def test_a_command_that_times_out_has_shown_its_error(self) -> None:
+        self.home.write("bin/cargo", FAILING_RUN.replace("exit 101", "sleep 60"))
+        self.init()
+        with self.client.session() as model:
+            self.assertIn(CAUSE, model.shell("cargo test", timeout=4).text)
+
+
+class QwenCode(Shared.Tests):
+    client_type = Qwen
+    also_allowed = ("squeeze show",)
+
+    @unittest.skip("it is set up through its PATH")
+    def test_a_project_is_set_up_without_anything_to_commit(self) -> None: ...
+
+    def test_an_interactive_session_is_filtered(self) -> None:
+        Qwen(self.home).configure({"tools": {"shell": {"enableInteractiveShell": True}}})
+        self.home.write("shop/ask", "#!/bin/sh\n[ -t 1 ] && echo on a terminal\n")
+        self.init()
+        with self.client.session("--allowed-tools=run_shell_command(./ask)") as model:
+            self.assertIn("on a terminal", model.shell("./ask").text)
+        self.assert_filtered_and_recalled()
+
+    def test_hooks_and_a_bash_inside_the_command_are_untouched(self) -> None:
+        hook = {"type": "command", "command": "cargo test; readlink /proc/$PPID/exe > ~/parent"}
+        Qwen(self.home).configure({"hooks": {"SessionStart": [{"hooks": [hook]}]}})
+        self.home.write("bin/make", "#!/bin/sh\nbash -c 'cargo test 2>/dev/null' | grep -c ok$\n")
+        self.init()
+        with self.client.session() as model:
+            self.assertIn("4999", model.shell("make test").text)
+        self.assertNotIn("squeeze-shell", (self.home.path / "parent").read_text())

@@ -7,9 +7,22 @@ with Claude(home).session() as model:
 self.assertIn("panicked", result.text)
 """
 
-from .clients import Claude, Client, Codex, Gemini
+from .clients import Claude, Client, Codex, Copilot, Gemini, OpenCode, Pi, Qwen
 from .home import Home
 from .session import Session
 from .wire import Json, Result
 
-__all__ = ["Claude", "Client", "Codex", "Gemini", "Home", "Json", "Result", "Session"]
+__all__ = [
+    "Claude",
+    "Client",
+    "Codex",
+    "Copilot",
+    "Gemini",
+    "Home",
+    "Json",
+    "OpenCode",
+    "Pi",
+    "Qwen",
+    "Result",
+    "Session",
+]

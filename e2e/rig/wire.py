@@ -1,8 +1,9 @@
-"""The three model APIs, as far as the clients need them: a reply out, a tool's result back."""
+"""The model APIs, as far as the clients need them: a reply out, a tool's result back."""
 
 import json
 import re
 import uuid
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -41,7 +42,8 @@ class Result:
 class Wire(Protocol):
     """One model API."""
 
-    path: str
+    @property
+    def path(self) -> str: ...
 
     def events(self, request: Json, reply: Reply) -> list[Json]: ...
 
@@ -155,4 +157,41 @@ class Google:
                 text = answer["response"]["output"]
                 exited = re.search(r"^Exit Code: (\d+)$", text, re.MULTILINE)
                 return Result(text, int(exited[1]) if exited else 0)
+        return None
+
+
+@dataclass(frozen=True)
+class ChatCompletions:
+    """This API has no status for a call, so `status_of` reads it from the client's own words."""
+
+    status_of: Callable[[str], int | None]
+    path: str = "/v1/chat/completions"
+
+    def events(self, request: Json, reply: Reply) -> list[Json]:
+        said = reply.content
+        delta: Json = {"role": "assistant"}
+        if isinstance(said, Call):
+            function = {"name": said.tool, "arguments": json.dumps(said.arguments)}
+            delta["tool_calls"] = [{"index": 0, "id": said.id, "type": "function", "function": function}]
+        else:
+            delta["content"] = said
+        head = {
+            "id": new_id("chat"),
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": request["model"],
+        }
+        end = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if isinstance(said, Call) else "stop"}
+        tokens = reply.prompt_tokens
+        usage = {"prompt_tokens": tokens, "completion_tokens": 20, "total_tokens": tokens + 20}
+        return [
+            head | {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]},
+            head | {"choices": [end], "usage": usage},
+        ]
+
+    def result(self, request: Json, call: Call) -> Result | None:
+        for message in request["messages"]:
+            if message.get("tool_call_id") == call.id:
+                text = joined(message["content"])
+                return Result(text, self.status_of(text))
         return None
