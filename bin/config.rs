@@ -1,5 +1,6 @@
 //! The user's settings: one TOML file, and the `SQUEEZE=off` switch.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::{env, fs, io};
@@ -25,15 +26,28 @@ pub struct Config {
     /// The defaults for every filter.
     pub options: Options,
     exempt: Vec<String>,
+    /// Those with more words come later.
+    commands: Vec<CommandRules>,
+    level: Level,
 }
 
-/// A level as flags and the file spell it.
-#[derive(Clone, Copy, Deserialize, ValueEnum)]
+/// The settings under the first words of a command.
+struct CommandRules {
+    words: String,
+    level: Option<Level>,
+    budget: Option<usize>,
+    keep: Vec<Pattern>,
+    drop: Vec<Pattern>,
+}
+
+/// A level as flags and the file spell it, from the one that cuts least.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Level {
     /// Cut only noise and repeats
     Light,
     /// Keep what a reader needs in order to act
+    #[default]
     Normal,
     /// Keep only errors and summaries
     Hard,
@@ -64,6 +78,16 @@ struct Keys {
     keep: Vec<Spanned<String>>,
     drop: Vec<Spanned<String>>,
     exempt: Vec<String>,
+    commands: BTreeMap<Spanned<String>, CommandKeys>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct CommandKeys {
+    level: Option<Level>,
+    budget: Option<Spanned<i64>>,
+    keep: Vec<Spanned<String>>,
+    drop: Vec<Spanned<String>>,
 }
 
 /// What is wrong with the file, and at which bytes.
@@ -110,14 +134,35 @@ impl Config {
 
     /// Whether the command made of `words` is to run unfiltered: an entry gives its first words.
     pub fn exempts(&self, words: &[impl AsRef<str>]) -> bool {
-        let Some((program, arguments)) = words.split_first() else { return false };
-        let (path, name) = (program.as_ref(), program.as_ref().rsplit('/').next());
-        self.exempt.iter().any(|entry| {
-            let mut wanted = entry.split_whitespace();
-            let mut given = arguments.iter().map(AsRef::as_ref);
-            wanted.next().is_some_and(|first| first == path || Some(first) == name)
-                && wanted.all(|word| given.next() == Some(word))
-        })
+        self.exempt.iter().any(|entry| begins_with(words, entry))
+    }
+
+    /// The options for the joint output of `commands`, each given as its words with and without its runners.
+    ///
+    /// The output cannot be told apart, so nothing is cut that one of the commands would keep.
+    pub fn options_for(&self, commands: &[Vec<&[String]>]) -> Options {
+        let mut options = self.options.clone();
+        if commands.is_empty() {
+            return options;
+        }
+        let applies = |rules: &CommandRules, forms: &Vec<&[String]>| {
+            forms.iter().any(|words| begins_with(words, &rules.words))
+        };
+        let rules_of = |forms| self.commands.iter().rev().filter(move |rules| applies(rules, forms));
+        let levels = commands.iter().map(|forms| rules_of(forms).find_map(|rules| rules.level));
+        options.level = levels.map(|level| level.unwrap_or(self.level)).min().unwrap_or_default().into();
+        let budgets = commands.iter().map(|forms| rules_of(forms).find_map(|rules| rules.budget));
+        options.budget =
+            budgets.map(|own| own.or(options.budget)).try_fold(0, |most, budget| Some(budget?.max(most)));
+        for rules in &self.commands {
+            if commands.iter().any(|forms| applies(rules, forms)) {
+                options.keep.extend_from_slice(&rules.keep);
+            }
+            if commands.iter().all(|forms| applies(rules, forms)) {
+                options.drop.extend_from_slice(&rules.drop);
+            }
+        }
+        options
     }
 
     fn parse(bytes: &[u8]) -> Result<Config, Fault> {
@@ -130,12 +175,35 @@ impl Config {
         }
         let keys: Keys = toml::from_str(text)?;
         let mut options = Options::default();
-        options.level = keys.level.map(Into::into).unwrap_or_default();
+        let level = keys.level.unwrap_or_default();
+        options.level = level.into();
         options.budget = keys.budget.map(budget).transpose()?;
-        options.keep = keys.keep.iter().map(pattern).collect::<Result<_, _>>()?;
-        options.drop = keys.drop.iter().map(pattern).collect::<Result<_, _>>()?;
-        Ok(Config { options, exempt: keys.exempt })
+        options.keep = patterns(&keys.keep)?;
+        options.drop = patterns(&keys.drop)?;
+        let mut commands: Vec<_> = keys.commands.into_iter().map(command_rules).collect::<Result<_, _>>()?;
+        commands.sort_by_key(|rules| rules.words.split_whitespace().count());
+        Ok(Config { options, exempt: keys.exempt, commands, level })
     }
+}
+
+/// Whether `entry` gives the first of a command's `words`. It may leave out the program's folder.
+fn begins_with(words: &[impl AsRef<str>], entry: &str) -> bool {
+    let (mut wanted, mut given) = (entry.split_whitespace(), words.iter().map(AsRef::as_ref));
+    let (Some(first), Some(path)) = (wanted.next(), given.next()) else { return false };
+    (first == path || Some(first) == path.rsplit('/').next()) && wanted.all(|word| given.next() == Some(word))
+}
+
+fn command_rules((words, keys): (Spanned<String>, CommandKeys)) -> Result<CommandRules, Fault> {
+    if words.get_ref().trim().is_empty() {
+        return Err(Fault(words.span(), "name a command, as in [commands.\"cargo test\"]".into()));
+    }
+    Ok(CommandRules {
+        words: words.into_inner(),
+        level: keys.level,
+        budget: keys.budget.map(budget).transpose()?,
+        keep: patterns(&keys.keep)?,
+        drop: patterns(&keys.drop)?,
+    })
 }
 
 fn budget(tokens: Spanned<i64>) -> Result<usize, Fault> {
@@ -143,7 +211,10 @@ fn budget(tokens: Spanned<i64>) -> Result<usize, Fault> {
     positive.ok_or_else(|| Fault(tokens.span(), "the budget must be at least 1".into()))
 }
 
-fn pattern(source: &Spanned<String>) -> Result<Pattern, Fault> {
-    Pattern::new(source.get_ref())
-        .map_err(|error| Fault(source.span(), format!("bad pattern `{}`: {error}", source.get_ref())))
+fn patterns(sources: &[Spanned<String>]) -> Result<Vec<Pattern>, Fault> {
+    let pattern = |source: &Spanned<String>| {
+        Pattern::new(source.get_ref())
+            .map_err(|error| Fault(source.span(), format!("bad pattern `{}`: {error}", source.get_ref())))
+    };
+    sources.iter().map(pattern).collect()
 }

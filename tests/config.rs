@@ -29,7 +29,10 @@ fn a_flag_overrides_the_file() {
 
 #[test]
 fn an_error_names_the_file_the_line_and_the_cause() {
-    let cases: [(&[u8], &str); 7] = [
+    let cases: [(&[u8], &str); 10] = [
+        (b"[commands.make]\nexempt = []\n", ":2: unknown field `exempt`"),
+        (b"[commands.make]\n\ndrop = ['(']\n", ":3: bad pattern `(`"),
+        (b"\n[commands.' ']\n", ":2: name a command"),
         (b"level = 'hard'\nlevle = 1\n", ":2: unknown field `levle`"),
         (b"keep = [\n  'fine',\n  '(open',\n]\n", ":3: bad pattern `(open`: unclosed group"),
         (b"\n\nlevel = 'harder'\n", ":3: unknown variant `harder`"),
@@ -60,6 +63,48 @@ fn an_exempt_command_is_not_filtered() {
     assert_eq!(sandbox.pipe(&["run", "-c", "cd . && nice -n 1 'cat' -u"], &log).stdout, log);
     assert_eq!(sandbox.pipe(&["run", "nice", "cat", "-u"], &log).stdout, log);
     assert_ne!(sandbox.pipe(&["run", "cat"], &log).stdout, log);
+}
+
+#[test]
+fn a_commands_rules_apply_to_it_alone_and_a_list_gets_the_most_generous() {
+    let sandbox = configured(
+        "keep = ['case_11 ']
+        [commands.suite]
+        keep = ['case_22 ']
+        drop = ['the cause']
+        [commands.'suite --short']
+        budget = 60
+        [commands.'nice suite']
+        keep = ['case_33 ']",
+    );
+    sandbox.write("log", failing_test_log(500, "the cause"));
+    sandbox.shell("echo 'cat log' > suite; cp suite other; chmod +x suite other");
+    let run = |args: &[&str]| sandbox.run(&[&["run"], args].concat()).stdout;
+    let shown = |script: &str| {
+        let output = run(&["-c", &format!("PATH=.:$PATH; {script}")]);
+        ["case_11 ", "case_22 ", "case_33 ", "the cause"].map(|text| output.contains(text))
+    };
+    assert_eq!(shown("./other"), [true, false, false, true]);
+    assert_eq!(shown("cd . && echo testing && A=1 ./suite -v"), [true, true, false, false]);
+    assert_eq!(shown("nice suite"), [true, true, true, false]);
+    assert_eq!(shown("./suite --short; ./other"), [true, true, false, true]);
+
+    let fits = |args: &[&str]| squeeze::estimate_tokens(run(args).as_bytes()) <= 60;
+    assert!(fits(&["-c", "./suite --short"]));
+    assert!(!fits(&["-c", "./suite"]) && !fits(&["--budget", "900", "-c", "./suite --short"]));
+}
+
+#[test]
+fn a_commands_level_replaces_the_files_and_more_words_win() {
+    let sandbox = configured("level = 'hard'\ncommands.'sh log'.level = 'light'\ncommands.sh.level = 'hard'");
+    let lines: String =
+        (0..400).map(|n| format!("warning: unused variable `v{n}`\n --> src/a.rs:{n}:1\n\n")).collect();
+    for name in ["log", "other"] {
+        sandbox.write(name, format!("cat <<'E'\n{lines}{}E\n", failing_test_log(500, "cause")));
+    }
+    let run = |args: &[&str]| sandbox.run(&[&["run", "--no-save"], args].concat()).stdout;
+    assert_eq!(run(&["sh", "log"]), run(&["--level", "light", "sh", "other"]));
+    assert_ne!(run(&["sh", "log"]), run(&["sh", "other"]));
 }
 
 #[test]

@@ -73,5 +73,5 @@ fn alias_job(command: &[OsString]) -> Option<Job> {
         return None;
     }
     let config = Config::load_or_warn();
-    line.inform(Job::new(config.options.clone()), &config)
+    line.inform(Job::new(line.options(&config)), &config)
 }

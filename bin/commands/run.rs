@@ -32,6 +32,6 @@ impl Args {
             None => (CommandLine::of(&self.command), self.command),
         };
         let config = Config::load_or_warn();
-        start(&words, line.inform(self.flags.job(config.options.clone()), &config))
+        start(&words, line.inform(self.flags.job(line.options(&config)), &config))
     }
 }

@@ -8,7 +8,7 @@ mod programs;
 
 use std::ffi::OsString;
 
-use squeeze::ClientLimits;
+use squeeze::{ClientLimits, Options};
 use squeeze_shell::{self as shell, Output, Simple};
 
 pub use programs::NOISY;
@@ -37,6 +37,19 @@ impl CommandLine {
 
     fn with_shells(commands: Vec<Simple>) -> CommandLine {
         CommandLine(open_shells(commands, MAX_SHELLS).unwrap_or_default())
+    }
+
+    /// The config file's options, with its rules for the commands that print.
+    pub fn options(&self, config: &Config) -> Options {
+        let mut writers = writers(&self.0);
+        if writers.iter().any(|program| program.kind() != Kind::Chore) {
+            writers.retain(|program| program.kind() != Kind::Chore);
+        }
+        let forms = |program: &Program| {
+            let command = self.0.iter().find(|command| command.words.ends_with(program.words));
+            command.into_iter().flat_map(|command| shell::layers(&command.words)).collect()
+        };
+        config.options_for(&writers.iter().map(forms).collect::<Vec<_>>())
     }
 
     /// `job` with this line's hints, or `None` if the output is to be left alone.
@@ -79,7 +92,7 @@ impl CommandLine {
 /// How to filter the output of an agent's shell string. `None` leaves it alone.
 pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> {
     let line = CommandLine::parse(command);
-    let mut job = line.inform(Job::new(config.options.clone()), config)?;
+    let mut job = line.inform(Job::new(line.options(config)), config)?;
     job.options.client = Some(limits);
     job.options.content_type = lookups::type_of(&line.0);
     if line.shows_text() && job.options.content_type.is_none() {
