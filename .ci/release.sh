@@ -1,24 +1,39 @@
 #!/usr/bin/env bash
-# Builds, tries and packs target/dist/squeeze-TARGET.tar.gz, on a machine that can run TARGET.
-# Usage: .ci/release.sh TARGET
+# Builds the binary once, and packs it into target/dist as an archive, a wheel and npm packages.
+# Each is installed outside the checkout and tried, so this machine has to be able to run TARGET.
+# Needs maturin, Python 3.11 and npm. Usage: .ci/release.sh TARGET
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 target=$1
-name=squeeze-$target
-folder=target/dist/$name
+dist=$PWD/target/dist
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+rm -rf "$dist"
 
+wheel_options=(--release --target "$target" --out "$dist")
 if [[ $target == *-linux-* ]]; then
     export RUSTFLAGS="-C target-feature=+crt-static"
+    # A static binary needs no C library, so it fits both kinds of Linux.
+    wheel_options+=(--compatibility manylinux2014 musllinux_1_1 --auditwheel skip)
 fi
-cargo build --locked --release --target "$target"
+maturin build "${wheel_options[@]}"
+python3 -m venv "$scratch/venv"
+"$scratch/venv/bin/pip" install --quiet --disable-pip-version-check --no-index "$dist"/*.whl
+binary=$scratch/venv/bin/squeeze
+.ci/smoke.sh "$binary"
 
-rm -rf "$folder"
+python3 npm/pack.py "$target" "$binary" "$dist"
+npm install --global --prefix "$scratch/npm" --cache "$scratch/cache" --offline --no-audit --no-fund "$dist"/*.tgz
+.ci/smoke.sh "$scratch/npm/bin/squeeze"
+
+name=squeeze-$target
+folder=$scratch/$name
 mkdir -p "$folder/completions"
-cp "target/$target/release/squeeze" README.md LICENSE-* "$folder"
+cp "$binary" README.md LICENSE-* "$folder"
+"$binary" man --dir "$folder/man"
+"$binary" completions bash >"$folder/completions/squeeze.bash"
+"$binary" completions zsh >"$folder/completions/_squeeze"
+"$binary" completions fish >"$folder/completions/squeeze.fish"
+tar -czf "$dist/$name.tar.gz" -C "$scratch" "$name"
 .ci/smoke.sh "$folder/squeeze"
-"$folder/squeeze" man --dir "$folder/man"
-"$folder/squeeze" completions bash >"$folder/completions/squeeze.bash"
-"$folder/squeeze" completions zsh >"$folder/completions/_squeeze"
-"$folder/squeeze" completions fish >"$folder/completions/squeeze.fish"
-tar -czf "$folder.tar.gz" -C target/dist "$name"

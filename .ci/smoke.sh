@@ -6,11 +6,12 @@ set -euo pipefail
 home=$(mktemp -d)
 trap 'rm -rf "$home"' EXIT
 mkdir "$home/bin" "$home/project"
-cp "$1" "$home/bin/squeeze"
+installed=$(cd "$(dirname "$1")" && pwd)
 cp "$(dirname "$0")/../testdata/logs/cargo-test-fail/input.log" "$home/project/test.log"
 cd "$home/project"
 
-env -i HOME="$home" TMPDIR="$home" PATH="$home/bin:/usr/bin:/bin" SHELL=/bin/bash bash -euxo pipefail <<'SCRIPT'
+env -i HOME="$home" TMPDIR="$home" PATH="$installed:$home/bin:/usr/bin:/bin" SHELL=/bin/bash bash -euo pipefail <<'SCRIPT'
+trap 'echo "Failed: $BASH_COMMAND" >&2' ERR
 squeeze <test.log >filtered
 grep -q 'test result: FAILED' filtered
 test "$(wc -c <filtered)" -lt "$(wc -c <test.log)"
@@ -21,17 +22,21 @@ squeeze run -c 'cat test.log; exit 3' >wrapped || status=$?
 test "$status" = 3
 grep -q 'squeeze show' wrapped
 
-squeeze init claude
+squeeze init claude >/dev/null
 prefix=$(sed -n 's/.*"CLAUDE_CODE_SHELL_PREFIX": *"\([^"]*\)".*/\1/p' ~/.claude/settings.json)
 printf '#!/bin/sh\ncat test.log\n' >~/bin/cargo
 chmod +x ~/bin/cargo
 AI_AGENT=claude-code_agent "$prefix" "true && eval 'cargo test' < /dev/null && pwd -P >| $HOME/cwd" >agent 2>&1
 grep -q 'squeeze show' agent
-squeeze init claude --undo
+# The launcher hands over to the binary itself, and not to a package manager's script.
+cmp "$prefix" "$(sed -n 's/.*"binary": *"\([^"]*\)".*/\1/p' "$prefix.json")"
+squeeze doctor >report
+test "$(grep -cE '^ok +(binary|claude) ' report)" = 2
+squeeze init claude --undo >/dev/null
 test ! -e ~/.claude/settings.json
 
 squeeze man --dir man
 test -s man/squeeze-run.1
 squeeze completions bash | bash -n
 SCRIPT
-echo "The binary works."
+echo "$1 works."

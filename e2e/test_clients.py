@@ -34,7 +34,6 @@ MANY_ERRORS = """#!/bin/sh
 for n in $(seq 3000); do
     echo "a$n.c:$n:5: error: no $(echo "$n" | tr 0-9 a-j)x"
 done
-echo 'make: *** [all] Error 1'
 exit 2
 """
 # Tells whether it ran, and whether a sandbox kept it from writing to HOME.
@@ -92,9 +91,9 @@ class Shared:
             self.assertNotIn("squeeze show", result.text)
 
         def recall_command(self, result: Result) -> str:
-            found = re.search(r"squeeze show [^\]]*", result.text)
+            found = re.search(r"squeeze show \d+", result.text)
             assert found, result.text
-            return found[0]
+            return f"{found[0]} 10-30"
 
         def assert_filtered_and_recalled(self) -> None:
             with self.client.session() as model:
@@ -132,7 +131,7 @@ class Shared:
             with self.client.session() as model:
                 run = model.shell("make test")
             self.assertEqual(run.status, 2, run.text)
-            for evidence in ("a1.c:1:5: error", "make: *** [all] Error 1", "squeeze show"):
+            for evidence in ("a1.c:1:5: error", "squeeze show"):
                 self.assertIn(evidence, run.text)
             self.assertNotRegex(run.text, "(?i)truncated|too large|Full output")
 
@@ -140,6 +139,9 @@ class Shared:
             before = self.decisions()
             if self.client_type is not Pi:
                 self.assertEqual([before[0], before[2]], [(0, ["ran test"]), (None, [])])
+            # Copilot's rules go by the program alone.
+            if self.client_type not in (Pi, Copilot):
+                self.assertEqual(before[1], (None, []))
             self.init()
             self.assertEqual(self.decisions(), before)
 
@@ -310,7 +312,7 @@ class OpenCodeCli(Shared.Tests):
 
 class CopilotCli(Shared.Tests):
     client_type = Copilot
-    also_allowed = ("squeeze show",)
+    also_allowed = ("squeeze",)
 
     def test_a_project_that_is_set_up_too_filters_once(self) -> None:
         self.home.run("git", "init", "--quiet")

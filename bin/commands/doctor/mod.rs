@@ -3,7 +3,8 @@
 mod check;
 mod clients;
 
-use std::process::ExitCode;
+use std::path::Path;
+use std::process::{Command, ExitCode};
 use std::{env, fs};
 
 use serde::Serialize;
@@ -68,7 +69,7 @@ fn binary() -> Check {
     let check = |status, detail| Check::new("binary", status, detail);
     let fix = format!("put {} first on the PATH", own.parent().unwrap_or(&own).display());
     match paths::on_path("squeeze") {
-        Some(found) if paths::same_build(&found, &own) => {
+        Some(found) if paths::same_build(&found, &own) || is_script_for_this_version(&found) => {
             check(Status::Ok, format!("{}, version {}", found.display(), env!("CARGO_PKG_VERSION")))
         }
         Some(found) => {
@@ -77,6 +78,13 @@ fn binary() -> Check {
         None => check(Status::Warning, "not on the PATH, so `squeeze show` will not run as printed".into())
             .fix(fix),
     }
+}
+
+/// npm and version managers put a script of their own on the PATH.
+fn is_script_for_this_version(program: &Path) -> bool {
+    let version = format!("squeeze {}\n", env!("CARGO_PKG_VERSION"));
+    fs::read(program).is_ok_and(|bytes| bytes.starts_with(b"#!"))
+        && Command::new(program).arg("--version").output().is_ok_and(|said| said.stdout == version.as_bytes())
 }
 
 fn settings() -> Check {
