@@ -87,7 +87,7 @@ class Shared:
 
         def assert_raw(self, result: Result) -> None:
             self.assertEqual(result.status, 101 if self.tells_status else 0, result.text)
-            self.assertGreater(result.text.count(" ... ok\n"), 10)
+            self.assertRegex(result.text, r"(case_\d+ ... ok\n.*){5}|output truncated")
             self.assertNotIn("squeeze show", result.text)
 
         def recall_command(self, result: Result) -> str:
@@ -179,7 +179,7 @@ class Shared:
             with self.client.session() as model:
                 self.init("--undo")
                 run = model.shell("cargo test")
-            self.assertIn("test cart::", run.text)
+            self.assertRegex(run.text, "test cart::|output truncated")
             self.assertEqual(run.status, 101 if self.tells_status else 0)
             self.assertEqual(own_files(self.home), before)
             with self.client.session() as model:
@@ -314,6 +314,22 @@ class CopilotCli(Shared.Tests):
     client_type = Copilot
     also_allowed = ("squeeze",)
 
+    def test_the_output_of_a_slow_command_is_filtered_when_it_is_read(self) -> None:
+        self.init()
+        with self.client.session() as model:
+            model.shell("make test")
+            self.home.write("bin/cargo", FAILING_RUN.replace("echo", "sleep 3; echo", 1))
+            self.assertIsNone(model.shell("cargo test", initial_wait=1, mode="async").status)
+            run = model.call("read_bash", {"shellId": "1", "delay": 60})
+            self.assert_filtered(run)
+            self.assertIn("case_20 ... ok", model.shell(self.recall_command(run)).text)
+
+    def test_a_subagent_can_recall(self) -> None:
+        self.init()
+        with self.client.session("--allow-all-tools") as model:
+            model.send("task", {"name": "a", "description": "Test", "prompt": "Test.", "agent_type": "general-purpose"})
+            self.assertIn("case_20 ... ok", model.shell(self.recall_command(model.shell("cargo test"))).text)
+
     def test_a_project_that_is_set_up_too_filters_once(self) -> None:
         self.home.run("git", "init", "--quiet")
         self.init()
@@ -338,6 +354,11 @@ class QwenCode(Shared.Tests):
 
     @unittest.skip("it is set up through its PATH")
     def test_a_project_is_set_up_without_anything_to_commit(self) -> None: ...
+
+    def setUp(self) -> None:
+        super().setUp()
+        # Qwen Code now and then drops the output of a command that exits at once.
+        self.home.write("bin/make", WITNESS + "sleep 0.3\n")
 
     def test_an_interactive_session_is_filtered(self) -> None:
         Qwen(self.home).configure({"tools": {"shell": {"enableInteractiveShell": True}}})

@@ -17,6 +17,7 @@ use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
 use crate::setup::settings::{Format, Settings, Syntax};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
+use crate::store::running;
 use crate::sys::paths;
 
 /// Over this, Copilot CLI shows only the first 500 characters.
@@ -46,7 +47,8 @@ impl Client for Copilot {
     }
 
     fn recipe(&self, site: &Site, choices: &Choices, _: Option<String>) -> anyhow::Result<Recipe> {
-        let hook = json!({"type": "command", "matcher": "bash", "bash": choices.hook_command("copilot")?});
+        let hook =
+            json!({"type": "command", "matcher": "bash|read_bash", "bash": choices.hook_command("copilot")?});
         let file = json!({"comment": FILE_MARK, "version": 1, "hooks": {"postToolUse": [hook]}});
         Ok(Recipe { files: vec![(hook_file(site), format!("{file:#}\n"))], ..Recipe::default() })
     }
@@ -64,6 +66,7 @@ impl Client for Copilot {
         let file: Value = serde_json::from_slice(&fs::read(path)?)?;
         let result = format!("{}\n<shellId: 0 completed with exit code {}>", trial.log, trial::STATUS);
         let event = json!({
+            "sessionId": "trial",
             "toolName": "bash",
             "toolArgs": {"command": trial::COMMAND},
             "toolResult": {"resultType": "success", "textResultForLlm": result},
@@ -87,21 +90,49 @@ fn hook_file(site: &Site) -> PathBuf {
 
 /// The reply to a postToolUse event.
 pub fn replace_output(event: Value) -> Option<Value> {
-    let result = event["toolResult"]["textResultForLlm"].as_str().filter(|_| event["toolName"] == "bash")?;
-    // Only this line tells the model the status. A command that is still running has none.
-    let (output, last) = result.rsplit_once('\n')?;
-    let (_, status) = last.strip_prefix('<')?.strip_suffix('>')?.split_once(" completed with exit code ")?;
-    let job = policy::job(event["toolArgs"]["command"].as_str()?, LIMITS, &Config::load_or_warn())?;
+    // The last line is the client's own. Only it tells the model the status.
+    let result = event["toolResult"]["textResultForLlm"].as_str()?;
+    let (output, last) = result.rsplit_once('\n').unwrap_or(("", result));
+    let (_, state) = last.strip_prefix('<')?.strip_suffix('>')?.split_once("shellId: ")?;
+    let (shell, state) = state.split_once(' ').unwrap_or((state, ""));
+    let status = state.strip_prefix("completed with exit code ");
+    let command = command(&event, shell, status.is_none())?;
+
+    // A subagent's hooks and commands name different conversations, so a run belongs to the project.
+    let job = policy::job(&command, LIMITS, &Config::load_or_warn())?;
     let mut filtered = Vec::new();
     let mut stream = Stream::new(job, &mut filtered);
     match whole_output(output) {
         Some(path) => drop(io::copy(&mut File::open(path).ok()?, &mut stream).ok()?),
+        // With a set-up for the user and one for the project, the second hook gets the first one's reply.
+        None if is_filtered(output) => return None,
         None => stream.feed(output.as_bytes()).ok()?,
     }
-    stream.finish(if status == "0" { Ending::Normal } else { Ending::Failed }).ok()?;
+    let failed = status.is_some_and(|status| status != "0");
+    stream.finish(if failed { Ending::Failed } else { Ending::Normal }).ok()?;
     let text = format!("{}\n{last}", String::from_utf8_lossy(&filtered).trim_end_matches('\n'));
-    (filtered != output.as_bytes())
-        .then(|| json!({"modifiedResult": {"resultType": event["toolResult"]["resultType"], "textResultForLlm": text}}))
+    let reply = json!({"resultType": event["toolResult"]["resultType"], "textResultForLlm": text});
+    (filtered != output.as_bytes()).then(|| json!({"modifiedResult": reply}))
+}
+
+/// The command behind a result. A slow one's output comes through `read_bash`, which names only the shell.
+fn command(event: &Value, shell: &str, is_running: bool) -> Option<String> {
+    let shell = format!("{}-{shell}", event["sessionId"].as_str()?);
+    let command = match event["toolName"].as_str()? {
+        "bash" => event["toolArgs"]["command"].as_str()?.into(),
+        "read_bash" => running::command(&shell)?,
+        _ => return None,
+    };
+    if is_running {
+        running::note(&shell, &command);
+    } else {
+        running::forget(&shell);
+    }
+    Some(command)
+}
+
+fn is_filtered(output: &str) -> bool {
+    output.lines().next_back().is_some_and(|last| last.starts_with("[... ") && last.contains("squeeze show "))
 }
 
 /// The file that a preview names. A command can print such words too, so it has to be the client's own.

@@ -149,12 +149,9 @@ fn fold(text: &str) -> String {
 }
 
 fn save(folder: &Path, text: &str) -> Option<PathBuf> {
-    for entry in fs::read_dir(folder).ok()?.flatten() {
-        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
-        if entry.file_name().to_string_lossy().starts_with(FILE_PREFIX) && age() > Some(FILE_LIFE) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+    let is_own =
+        |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(FILE_PREFIX));
+    paths::remove_older(paths::children(folder.to_owned()).filter(is_own), FILE_LIFE);
     let mut file = tempfile::Builder::new().prefix(FILE_PREFIX).suffix(".txt").tempfile_in(folder).ok()?;
     file.write_all(text.as_bytes()).ok()?;
     Some(file.keep().ok()?.1)

@@ -1,10 +1,11 @@
 //! Qwen Code has no setting or hook that reaches a failing command's output. It runs `bash` from
 //! its PATH, so the user starts it with the launcher's folder first on that.
 
-use std::env;
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::time::Duration;
+use std::{env, thread};
 
 use squeeze::ClientLimits;
 
@@ -13,15 +14,17 @@ use super::launch::{self, Launch};
 use crate::config::Config;
 use crate::policy::{self, CommandLine};
 use crate::quote;
-use crate::setup::launcher::Target;
+use crate::setup::launcher::{self, Target};
 use crate::setup::recipe::{Choices, Recipe};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
 
 /// Qwen Code's 30,000 characters include the command, and the lines around its output.
-const LIMITS: ClientLimits = ClientLimits { success_bytes: 29_000, failure_bytes: 24_000 };
+const LIMITS: ClientLimits = ClientLimits { success_bytes: 29_000, failure_bytes: 29_000 };
 /// Set for the model's commands, but not for hooks and MCP servers.
 const COMMAND_VARIABLE: &str = "QWEN_CODE";
+/// Qwen Code drops what it has not read when the shell exits, and a filter writes most at its end.
+const TIME_TO_READ: Duration = Duration::from_millis(50);
 
 pub struct Qwen;
 
@@ -61,7 +64,7 @@ impl Client for Qwen {
     fn launch(&self, launch: &Launch, arguments: &[OsString]) -> ExitCode {
         // A `bash` inside the command has to be the real one, or it would filter into pipes and files.
         let path = env::var_os("PATH").unwrap_or_default();
-        let others = env::split_paths(&path).filter(|folder| !folder.ends_with(crate::setup::launcher::NAME));
+        let others = env::split_paths(&path).filter(|folder| !folder.ends_with(launcher::NAME));
         let path = env::join_paths(others).unwrap_or_default();
         let ended = launch.as_shell(arguments, &[("PATH", &path)], |command| {
             // In an interactive session every command gets a terminal, which only known logs can do without.
@@ -70,6 +73,9 @@ impl Client for Qwen {
             env::var_os(COMMAND_VARIABLE).filter(|_| !needs_terminal)?;
             policy::job(command, LIMITS, &Config::load_or_warn())
         });
+        if ended.was_filtered {
+            thread::sleep(TIME_TO_READ);
+        }
         ended.status.into()
     }
 }

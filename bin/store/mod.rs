@@ -4,6 +4,7 @@
 //! store/v1/runs/ID         a header, then the raw input
 //! store/v1/usage           how much the runs take, so that saving one needs no scan
 //! store/v1/stats[.old]     a line of JSON for each run and each recall
+//! store/v1/running/        the commands that Copilot CLI has left running
 //! store/v1/conversations/  what the context hooks count
 //! ```
 //!
@@ -14,6 +15,7 @@ mod access;
 mod contents;
 mod header;
 mod recorder;
+pub mod running;
 mod saved;
 pub mod stats;
 mod usage;

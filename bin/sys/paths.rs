@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 /// The user's home folder.
@@ -59,6 +59,12 @@ pub fn children(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
 /// When `path` last changed.
 pub fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|found| found.modified()).ok()
+}
+
+/// Removes those of `files` that have not changed for `age`.
+pub fn remove_older(files: impl Iterator<Item = PathBuf>, age: Duration) {
+    let is_old = |path: &PathBuf| modified(path).and_then(|time| time.elapsed().ok()) > Some(age);
+    files.filter(is_old).for_each(|path| drop(fs::remove_file(path)));
 }
 
 fn own_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
