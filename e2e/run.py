@@ -8,7 +8,6 @@ Other arguments go to unittest: `-k Codex` runs the tests whose names hold that 
 import argparse
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path

@@ -327,7 +327,10 @@ class CopilotCli(Shared.Tests):
     def test_a_subagent_can_recall(self) -> None:
         self.init()
         with self.client.session("--allow-all-tools") as model:
-            model.send("task", {"name": "a", "description": "Test", "prompt": "Test.", "agent_type": "general-purpose"})
+            model.send(
+                "task",
+                {"name": "a", "description": "Test", "prompt": "Test.", "agent_type": "general-purpose"},
+            )
             self.assertIn("case_20 ... ok", model.shell(self.recall_command(model.shell("cargo test"))).text)
 
     def test_a_project_that_is_set_up_too_filters_once(self) -> None:

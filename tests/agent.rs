@@ -34,7 +34,7 @@ impl Machine {
         sandbox.write(sandbox.home.join(".claude/settings.json"), claude_settings);
         let machine = Machine { binary: sandbox.home.join("it's $(here)/squeeze"), sandbox, log };
         machine.tool("cargo", &format!("cat '{}/log'; exit 101", machine.sandbox.work.display()));
-        let script = r#"cp "$0" "$1" && for c in claude codex gemini; do "$1" init $c || exit; done"#;
+        let script = r#"cp "$0" "$1" && for c in claude codex gemini opencode copilot pi qwen; do "$1" init $c || exit; done"#;
         assert_eq!(
             outcome(machine.program("sh").args(["-c", script, SQUEEZE]).arg(&machine.binary), "").status,
             0
@@ -109,6 +109,26 @@ impl Machine {
         let file = reply["hookSpecificOutput"]["tailToolCallRequest"]["args"]["file_path"].as_str()?;
         assert_eq!(fs::metadata(file).unwrap().permissions().mode() & 0o777, 0o600);
         Some(fs::read_to_string(file).unwrap())
+    }
+
+    /// The launcher that stands in for bash, with `command` to run.
+    fn shell_of(&self, client: &str, command: &str) -> Command {
+        let launcher = self.sandbox.home.join(format!(".local/share/squeeze/{client}/squeeze-shell/bash"));
+        let mut shell = self.program(launcher.to_str().unwrap());
+        shell.args(["-c", command]).env("QWEN_CODE", "1");
+        shell
+    }
+
+    /// What Copilot's model gets in place of `result`.
+    fn copilot(&self, tool: &str, arguments: Value, result: &str) -> Option<String> {
+        let hook = self.setting(".copilot/hooks/squeeze.json", "/hooks/postToolUse/0/bash");
+        let result = json!({"resultType": "success", "textResultForLlm": result});
+        let event =
+            json!({"sessionId": "a/../b", "toolName": tool, "toolArgs": arguments, "toolResult": result});
+        let done = outcome(self.program("sh").args(["-c", &hook]), event.to_string());
+        assert_eq!((done.status, done.stderr.as_str()), (0, ""));
+        let reply: Value = serde_json::from_str(&done.stdout).ok()?;
+        reply["modifiedResult"]["textResultForLlm"].as_str().map(String::from)
     }
 
     #[track_caller]
@@ -244,6 +264,68 @@ fn under_codex_a_users_function_is_still_called_and_squeezes_own_is_no_obstacle(
     let with_aliases =
         format!("eval \"$(squeeze init bash)\"; {}", machine.codex_rewrite("cargo test").unwrap());
     machine.assert_filtered(&outcome(machine.program("bash").args(["-c", &with_aliases]), ""));
+}
+
+#[test]
+fn a_launcher_in_place_of_the_shell_has_the_same_policy_and_outlives_the_binary() {
+    let machine = Machine::new();
+    let run = |client, command| outcome(&mut machine.shell_of(client, command), "");
+    for client in ["opencode", "pi", "qwen"] {
+        let filtered = run(client, "cargo test");
+        machine.assert_filtered(&filtered);
+        assert_eq!(filtered.stdout.ends_with("\n[... exit status 101]\n"), client == "opencode");
+        for command in ["cat log", "SQUEEZE=off cargo test", "cargo test > raw; cat raw"] {
+            assert_eq!(run(client, command).stdout, machine.log, "{client}: {command}");
+        }
+        // A login shell or a script is the user's own.
+        let mut other = machine.shell_of(client, "$0 test");
+        assert_eq!(outcome(other.arg("cargo"), "").stdout, machine.log);
+    }
+    fs::remove_file(&machine.binary).unwrap();
+    for done in ["opencode", "pi", "qwen"].map(|client| run(client, "cargo test")) {
+        assert_eq!((done.status, &done.stdout, done.stderr.as_str()), (101, &machine.log, ""));
+    }
+}
+
+#[test]
+fn on_qwens_path_only_the_models_own_bash_is_filtered() {
+    let machine = Machine::new();
+    let run = |variable: &str, command: &str| {
+        let script =
+            format!("PATH=~/.local/share/squeeze/qwen/squeeze-shell:$PATH; {variable} bash -c \"$0\"");
+        outcome(machine.program("sh").args(["-c", &script, command]), "")
+    };
+    machine.assert_filtered(&run("QWEN_CODE=1", "cargo test"));
+    assert_eq!(run("", "cargo test").stdout, machine.log);
+    assert_eq!(run("QWEN_CODE=1", "bash -c 'cargo test' | cmp - log && echo same").stdout, "same\n");
+}
+
+#[test]
+fn copilot_keeps_its_status_line_and_reads_only_its_own_file() {
+    let machine = Machine::new();
+    let (test, status) = (json!({"command": "cargo test"}), "\n<shellId: 7 completed with exit code 101>");
+    let preview = |name: &str| {
+        let file = machine.sandbox.write(name, &machine.log);
+        format!("Output too large to read at once (21 KB). Saved to: {}\n\nrunning{status}", file.display())
+    };
+    let (inline, saved) =
+        (format!("{}{status}", machine.log.trim_end()), preview("1-copilot-tool-output-2.txt"));
+    for result in [&inline, &saved] {
+        let reply = machine.copilot("bash", test.clone(), result).unwrap();
+        assert!(reply.contains(FAILURE) && reply.ends_with(&format!("]{status}")) && reply.len() < 1000);
+        assert_eq!(machine.copilot("bash", test.clone(), &reply), None);
+    }
+    assert_eq!(machine.copilot("bash", test.clone(), &preview("secret")), None);
+    assert_eq!(
+        machine.copilot("bash", json!({"command": "cargo test | head -c 99"}), &format!("a{status}")),
+        None
+    );
+    assert_eq!(machine.copilot("bash", json!({"command": "SQUEEZE=off cargo test"}), &saved), None);
+
+    let read = || machine.copilot("read_bash", json!({"shellId": "7"}), &saved);
+    assert_eq!(machine.copilot("bash", test, "<command started in background with shellId: 7>"), None);
+    assert!(read().unwrap().contains(FAILURE));
+    assert_eq!(read(), None);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use common::{SQUEEZE, Sandbox, outcome};
+use common::{SQUEEZE, Sandbox, failing_test_log, files_under, outcome};
 use serde_json::{Value, json};
 
 const CLIENTS: [(&str, &str); 3] = [
@@ -75,6 +75,98 @@ fn installing_twice_adds_once_and_undo_gives_back_the_bytes() {
         assert!(link.is_symlink());
         assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
         assert!(init(&sandbox, &[client, "--undo"]).contains("not set up"));
+    }
+}
+
+#[test]
+fn a_shell_setting_is_replaced_in_place_and_given_back() {
+    for (client, file, text) in [
+        ("opencode", ".config/opencode/opencode.jsonc", "// mine\r\n{\"shell\": \"/bin/sh\", \"a\": [1,],}"),
+        ("pi", ".pi/agent/settings.json", r#"{"shellPath": "/bin/sh", "a": 1}"#),
+    ] {
+        let sandbox = Sandbox::new();
+        let file = sandbox.write(sandbox.home.join(file), text);
+        let launcher = sandbox.home.join(format!(".local/share/squeeze/{client}/squeeze-shell/sh"));
+        let set_up = text.replace("/bin/sh", launcher.to_str().unwrap());
+        init(&sandbox, &[client]);
+        assert!(init(&sandbox, &[client]).contains("already set up"));
+        assert_eq!(fs::read_to_string(&file).unwrap(), set_up);
+        assert!(init(&sandbox, &[client, "--project"]).contains("/squeeze-shell/sh\n"));
+
+        fs::write(&file, set_up.replace("\"a\"", "\"b\"")).unwrap();
+        init(&sandbox, &[client, "--undo"]);
+        assert_eq!(fs::read_to_string(&file).unwrap(), text.replace("\"a\"", "\"b\""));
+        assert_eq!(outcome(sandbox.program(launcher).args(["-c", "echo $0"]), "").stdout, "/bin/sh\n");
+    }
+}
+
+#[test]
+fn a_shell_that_cannot_be_found_is_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.home.join(".config/opencode/opencode.json"), r#"{"shell": "{env:MINE}"}"#);
+    let (before, done) = (tree(&sandbox.home), sandbox.run(&["init", "opencode"]));
+    assert!(done.stderr.contains("the shell {env:MINE} is not"), "{done:?}");
+    assert_eq!((done.status, tree(&sandbox.home)), (2, before));
+}
+
+#[test]
+fn without_a_name_it_lists_the_installed_clients() {
+    let sandbox = Sandbox::new();
+    let list = || outcome(sandbox.command(&["init"]).env("PATH", &sandbox.work), "").stdout;
+    assert!(list().starts_with("No agent client was found"));
+    init(&sandbox, &["pi"]);
+    symlink(SQUEEZE, sandbox.work.join("codex")).unwrap();
+    let rows = "\n  Codex        squeeze init codex\n  pi           squeeze init pi  (already set up)\nFor";
+    assert!(list().contains(&format!("found:{rows}")), "{}", list());
+    assert_eq!(sandbox.run(&["init", "--undo"]).status, 2);
+}
+
+#[test]
+fn every_client_has_a_dry_run_a_trial_and_an_undo() {
+    for client in ["claude", "gemini", "opencode", "copilot", "pi", "qwen"] {
+        let sandbox = Sandbox::new();
+        assert!(init(&sandbox, &[client, "--dry-run"]).contains("create "));
+        assert_eq!(tree(&sandbox.home), BTreeMap::new());
+        init(&sandbox, &[client]);
+        assert_eq!(doctor(&sandbox, client).1["status"], "ok", "{client}");
+        init(&sandbox, &[client, "--undo"]);
+        assert_eq!(doctor(&sandbox, client).1["status"], "off");
+        assert!(
+            files_under(&sandbox.home).iter().all(|file| file.to_str().unwrap().contains("squeeze-shell"))
+        );
+    }
+}
+
+#[test]
+fn a_set_up_by_the_first_release_works_and_can_be_renewed_or_undone() {
+    for renew in [false, true] {
+        let sandbox = Sandbox::new();
+        let files: BTreeMap<String, String> =
+            serde_json::from_str(include_str!("../testdata/home-0.1.0.json")).unwrap();
+        for (name, text) in files {
+            sandbox.write(sandbox.home.join(name), text.replace("@HOME@", sandbox.home.to_str().unwrap()));
+        }
+        let launcher = "~/.local/share/squeeze/claude/squeeze-shell";
+        sandbox.shell(&format!("mkdir ~/bin && cp '{SQUEEZE}' ~/bin && cp '{SQUEEZE}' {launcher}"));
+        sandbox.write("log", failing_test_log(600, "the cause"));
+        let run = sandbox
+            .shell(&format!("{launcher} \"eval 'sh -c \\\"./x || cat log log\\\"' && pwd -P >| cwd\""));
+        assert!(run.stdout.contains("the cause") && run.stdout.contains("squeeze show"), "{run:?}");
+        assert_eq!(doctor(&sandbox, "gemini").1["status"], "ok");
+        assert_eq!(doctor(&sandbox, "codex").1["fix"], "enter /hooks in Codex");
+
+        if renew {
+            init(&sandbox, &["claude", "--context"]);
+            assert_eq!(doctor(&sandbox, "claude").1["status"], "ok");
+        }
+        for (client, _) in CLIENTS {
+            init(&sandbox, &[client, "--undo"]);
+        }
+        let settings =
+            "{\n  \"model\": \"opus\",\n  \"env\": { \"CLAUDE_CODE_SHELL_PREFIX\": \"sh -c\" }\n}\n";
+        assert_eq!(fs::read_to_string(sandbox.home.join(".claude/settings.json")).unwrap(), settings);
+        assert_eq!(files_under(&sandbox.home.join(".claude")).len(), 1);
+        assert!(!sandbox.home.join(".codex").exists() && !sandbox.home.join(".gemini").exists());
     }
 }
 
@@ -225,7 +317,9 @@ fn a_project_gets_nothing_to_commit_and_nothing_to_run() {
     sandbox.shell("git init -q && mkdir 'a [b]*' && printf mine > .git/info/exclude");
     let before = tree(&sandbox.work);
     let each = |flags| {
-        format!("cd a*; for c in 'claude --context' codex gemini; do squeeze init $c {flags} || exit; done")
+        format!(
+            "cd a*; for c in 'claude --context' codex gemini opencode copilot pi; do squeeze init $c {flags} || exit; done"
+        )
     };
     assert_eq!(sandbox.shell(&each("--project")).status, 0);
     assert_eq!(sandbox.shell("git status --short").stdout, "");

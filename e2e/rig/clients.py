@@ -166,6 +166,7 @@ class Copilot(Client):
         self.rules = tuple(f"--{kind}-tool=shell({c}:*)" for kind, commands in kinds for c in commands)
 
     def command(self, url: str, prompt: str, flags: list[str]) -> list[str]:
+        self.home.write(".copilot/config.json", {"trustedFolders": [str(self.home.project)]})
         env = ["COPILOT_OFFLINE=true", f"COPILOT_PROVIDER_BASE_URL={url}/v1", "COPILOT_MODEL=mock"]
         return ["env", *env, self.program, "-p", prompt, *self.rules, *flags]
 
