@@ -318,10 +318,11 @@ fn a_project_gets_nothing_to_commit_and_nothing_to_run() {
     let before = tree(&sandbox.work);
     let each = |flags| {
         format!(
-            "cd a*; for c in 'claude --context' codex gemini opencode copilot pi; do squeeze init $c {flags} || exit; done"
+            "cd a*; for c in 'claude --context' codex gemini opencode pi; do squeeze init $c {flags} || exit; done"
         )
     };
     assert_eq!(sandbox.shell(&each("--project")).status, 0);
+    assert!(sandbox.shell("cd a*; squeeze init copilot --project").stderr.contains("top of a repository"));
     assert_eq!(sandbox.shell("git status --short").stdout, "");
     assert!(!sandbox.home.join(".claude").exists());
     let settings = json_in(&sandbox.work.join("a [b]*/.claude/settings.local.json"));

@@ -5,20 +5,20 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use serde_json::{Value, json};
 use squeeze::ClientLimits;
 
 use super::client::{Client, Obstacle, trust_step};
 use crate::config::Config;
 use crate::job::{Ending, Stream};
-use crate::policy;
 use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
 use crate::setup::settings::{Format, Settings, Syntax};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
 use crate::store::running;
 use crate::sys::paths;
+use crate::{git, policy};
 
 /// Over this, Copilot CLI shows only the first 500 characters.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 20_000, failure_bytes: 20_000 };
@@ -47,6 +47,11 @@ impl Client for Copilot {
     }
 
     fn recipe(&self, site: &Site, choices: &Choices, _: Option<String>) -> anyhow::Result<Recipe> {
+        let top =
+            site.project.as_deref().and_then(|project| git::work_tree(project).filter(|top| *top != project));
+        if let Some(top) = top {
+            bail!("Copilot CLI reads hooks only at the top of a repository: run this in {}", top.display());
+        }
         let hook =
             json!({"type": "command", "matcher": "bash|read_bash", "bash": choices.hook_command("copilot")?});
         let file = json!({"comment": FILE_MARK, "version": 1, "hooks": {"postToolUse": [hook]}});

@@ -19,8 +19,8 @@ use crate::setup::recipe::{Choices, Recipe};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
 
-/// Qwen Code's 30,000 characters include the command, and the lines around its output.
-const LIMITS: ClientLimits = ClientLimits { success_bytes: 29_000, failure_bytes: 29_000 };
+/// Qwen Code cuts at about 29,000 characters, which include the command. A log leaves room for a long one.
+const LIMITS: ClientLimits = ClientLimits { success_bytes: 28_000, failure_bytes: 24_000 };
 /// Set for the model's commands, but not for hooks and MCP servers.
 const COMMAND_VARIABLE: &str = "QWEN_CODE";
 /// Qwen Code drops what it has not read when the shell exits, and a filter writes most at its end.

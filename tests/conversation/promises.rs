@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use squeeze::Options;
+use squeeze_filter::Options;
 use squeeze_transcript::{Client, Conversation, Layer, Surroundings};
 
 pub fn hold_for(bytes: &[u8]) {
