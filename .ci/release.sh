@@ -14,8 +14,7 @@ rm -rf "$dist"
 wheel_options=(--release --target "$target" --out "$dist")
 if [[ $target == *-linux-* ]]; then
     export RUSTFLAGS="-C target-feature=+crt-static"
-    # A static binary needs no C library, so it fits both kinds of Linux.
-    wheel_options+=(--compatibility manylinux2014 musllinux_1_1 --auditwheel skip)
+    wheel_options+=(--compatibility manylinux2014)
 fi
 maturin build "${wheel_options[@]}"
 python3 -m venv "$scratch/venv"
