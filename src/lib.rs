@@ -19,5 +19,6 @@
 
 #[doc(inline)]
 pub use squeeze_filter::{
-    ClientLimits, Filter, Level, Options, Pattern, PatternError, Recall, Report, Type, estimate_tokens,
+    Baseline, ClientLimits, Filter, Level, Options, Pattern, PatternError, Recall, Report, Type,
+    estimate_tokens,
 };

@@ -29,7 +29,7 @@ fn the_first_commands_work_and_the_cut_can_be_undone() {
     let [filter, init] = commands[..] else { panic!("{commands:?}") };
     let filtered = run_in_checkout(&sandbox, filter).stdout;
     let recall = filtered.rsplit_once(": ").unwrap().1.trim_end().trim_end_matches(']');
-    assert!(run_in_checkout(&sandbox, recall).stdout.contains("... ok\n"), "{recall}");
+    assert!(run_in_checkout(&sandbox, recall).stdout.contains("RUST_BACKTRACE"), "{recall}");
     assert_eq!(sandbox.shell(init).status, 0);
 }
 

@@ -18,6 +18,11 @@ const MAX_DRAWINGS_BYTES: usize = 4096;
 
 /// Appends `text`, clipped to about `limit` bytes. Returns whether anything was cut.
 pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
+    beside(text, None, limit, out)
+}
+
+/// The same, and keeps the places where `text` starts and ends to differ from a line that is much like it.
+pub(crate) fn beside(text: &[u8], other: Option<&[u8]>, limit: u16, out: &mut Vec<u8>) -> bool {
     let limit = usize::from(limit);
     if text.len() <= limit + MIN_CUT_BYTES {
         out.extend_from_slice(text);
@@ -35,6 +40,8 @@ pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
     if kept.is_empty() {
         kept = ends_and_alarm(text, limit);
     }
+    kept.extend(other.into_iter().flat_map(|other| differences(text, other)));
+    kept.sort_by_key(|range| range.start);
     let (mut at, mut is_cut) = (0, false);
     for range in kept.into_iter().chain(Some(text.len()..text.len())) {
         let start = char_start(text, range.start).max(at);
@@ -47,6 +54,14 @@ pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
         at = end;
     }
     is_cut
+}
+
+fn differences(text: &[u8], other: &[u8]) -> [Range<usize>; 2] {
+    const AROUND: usize = 40;
+    let first = text.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let last = text.len()
+        - text.trim_ascii_end().iter().rev().zip(other.iter().rev()).take_while(|(a, b)| a == b).count();
+    [first, last].map(|at| at.saturating_sub(AROUND)..text.len().min(at + AROUND))
 }
 
 /// The start, the text around the first word of trouble after it, and the end.

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 use std::io::Write;
+use std::ops::RangeInclusive;
 
-use crate::Type;
-use crate::log::{Log, Note};
-use crate::select::Rank;
+use crate::record::Reason;
 use crate::text::{Text, char_start};
+use crate::types::Type;
 
 /// Only this much of each line is quoted.
 const QUOTED_BYTES: usize = 200;
@@ -20,8 +20,36 @@ pub(crate) struct Progress {
     pub relaid_through: u64,
     /// Lines up to this one have gone out raw.
     pub passed_through: u64,
-    /// The gate has opened.
+    /// Lines up to this one have been written or passed by a marker.
+    pub settled_through: u64,
+    /// The filtered text is going out, and not the raw input.
     pub is_filtering: bool,
+}
+
+/// What each line of a log was read as, and what became of it.
+#[derive(Default)]
+pub(crate) struct Notes(VecDeque<Note>);
+
+#[derive(Clone, Copy)]
+struct Note {
+    line: u64,
+    kind: Type,
+    role: &'static str,
+    reason: Reason,
+}
+
+impl Notes {
+    pub fn add(&mut self, line: u64, kind: Type, role: &'static str) {
+        self.0.push_back(Note { line, kind, role, reason: Reason::Furniture });
+    }
+
+    pub fn decide(&mut self, lines: RangeInclusive<u64>, reason: Reason) {
+        let first = self.0.partition_point(|note| note.line < *lines.start());
+        self.0
+            .range_mut(first..)
+            .take_while(|note| note.line <= *lines.end())
+            .for_each(|note| note.reason = reason);
+    }
 }
 
 #[derive(Default)]
@@ -31,9 +59,6 @@ pub(crate) struct Explainer {
     unfinished: Vec<u8>,
     done: u64,
     has_ended: bool,
-    notes: VecDeque<(u64, Note)>,
-    /// The first and last line of each kept range, and its rank.
-    kept: VecDeque<(u64, u64, Rank)>,
 }
 
 impl Explainer {
@@ -55,33 +80,25 @@ impl Explainer {
     }
 
     /// Writes the lines whose fate is known.
-    pub fn write(&mut self, progress: &Progress, log: Option<&mut Log>, out: &mut Vec<u8>) {
-        let mut settled_through = 0;
-        if let Some(log) = log {
-            // A log that reads input again has notes on lines that were given as held.
-            self.notes.extend(log.take_notes().into_iter().filter(|&(line, _)| line > self.done));
-            // Behind a shut gate, what the log kept may yet give way to the raw text.
-            if progress.is_filtering {
-                self.kept.extend(log.take_kept());
-                settled_through = log.shown_through();
-            }
-        }
+    pub fn write(&mut self, progress: &Progress, mut notes: Option<&mut Notes>, out: &mut Vec<u8>) {
         while let Some(text) = self.waiting.front() {
             let number = self.done + 1;
-            while self.notes.pop_front_if(|(line, _)| *line < number).is_some() {}
-            while self.kept.pop_front_if(|(_, last, _)| *last < number).is_some() {}
-            let note = self.notes.front().and_then(|&(line, note)| (line == number).then_some(note));
-            let kept = self.kept.front().filter(|(first, ..)| *first <= number);
-            let (fate, why) = match (kept, note) {
+            let note = notes.as_mut().and_then(|Notes(notes)| {
+                while notes.pop_front_if(|note| note.line < number).is_some() {}
+                notes.front().copied().filter(|note| note.line == number)
+            });
+            let is_settled = progress.is_filtering && (self.has_ended || number <= progress.settled_through);
+            let (fate, why) = match note {
                 _ if number <= progress.relaid_through => ("-", "laid out anew"),
                 _ if number <= progress.passed_through => ("keep", "passes whole"),
-                (Some((.., rank)), _) => ("keep", rank.reason()),
-                (_, Some(note)) if self.has_ended || number <= settled_through => ("cut", why_cut(note.role)),
-                (_, None) if progress.is_filtering => ("-", "laid out anew"),
+                Some(Note { reason, .. }) if is_settled => {
+                    (if reason.keeps() { "keep" } else { "cut" }, reason.words())
+                }
+                None if progress.is_filtering && notes.is_none() => ("-", "laid out anew"),
                 _ if self.has_ended || self.waiting.len() > MAX_WAITING => ("held", "not settled yet"),
                 _ => break,
             };
-            let Note { kind, role } = note.unwrap_or(Note { kind: progress.content_type, role: "content" });
+            let (kind, role) = note.map_or((progress.content_type, "content"), |note| (note.kind, note.role));
             let (kind, quoted) = (kind.name(), quoted(text));
             let _ = writeln!(out, "{number:>6} {fate:<4} {kind:<8} {role:<9} {why:<30} | {quoted}");
             self.waiting.pop_front();
@@ -93,15 +110,6 @@ impl Explainer {
 fn quoted(line: &[u8]) -> String {
     let start = String::from_utf8_lossy(&line[..char_start(line, QUOTED_BYTES)]);
     start.trim_end_matches(['\n', '\r']).chars().map(printable).collect()
-}
-
-fn why_cut(role: &str) -> &'static str {
-    match role {
-        "furniture" | "context" => "furniture",
-        "noise" | "progress" | "library" | "generated" => "known noise",
-        "heading" => "nothing under it is kept",
-        _ => "a repeat, or over the limit",
-    }
 }
 
 /// Control characters become their pictures, so that a log cannot drive the terminal.

@@ -1,26 +1,37 @@
 //! The filter behind `squeeze`. Programs should depend on `squeeze-filters`, which has the stable API.
 
+mod baseline;
+mod budget;
 mod ceiling;
 mod clip;
+mod dedupe;
 mod documents;
 mod explain;
+mod failures;
 mod filter;
-mod formats;
 mod lines;
 mod log;
 mod marker;
 mod options;
-mod select;
-mod sniff;
+mod parse;
+mod policy;
+mod record;
+mod render;
 mod stream;
 mod text;
 mod tokens;
-mod vector;
-mod write;
+mod trim;
+mod types;
+mod unicode;
+mod window;
 
-pub use filter::{Filter, Recall, Report};
-pub use options::{ClientLimits, Level, Options, Pattern, PatternError, Type};
+pub use baseline::Baseline;
+pub use failures::{Failure, failures};
+pub use filter::{Filter, Report};
+pub use marker::Recall;
+pub use options::{ClientLimits, Level, Options, Pattern, PatternError};
 pub use tokens::estimate_tokens;
+pub use types::Type;
 
 /// Settings that make a property test repeatable and quick.
 #[cfg(test)]

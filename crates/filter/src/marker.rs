@@ -3,7 +3,14 @@
 use std::fmt::Arguments;
 use std::io::Write;
 
-use crate::Recall;
+/// A saved copy of the input, for the closing line to point at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recall {
+    /// What `squeeze show` takes.
+    pub id: String,
+    /// The copy lacks part of the input.
+    pub partial: bool,
+}
 
 /// How every marker starts.
 pub(crate) const OPEN: &str = "[... ";
@@ -41,6 +48,8 @@ pub(crate) fn clip(out: &mut Vec<u8>, bytes: u64) {
 pub(crate) struct Closing {
     pub lines: u64,
     pub lines_cut: u64,
+    /// Of those, the lines that would have stayed without a baseline.
+    pub lines_unchanged: u64,
     pub example_gap: Option<(u64, u64)>,
     /// Something was cut that is not in a gap: part of a line, or a diff's context.
     pub trimmed: bool,
@@ -62,6 +71,7 @@ impl Closing {
         Closing {
             lines: next.lines,
             lines_cut: self.lines_cut + next.lines_cut,
+            lines_unchanged: self.lines_unchanged + next.lines_unchanged,
             example_gap: self.example_gap.or(next.example_gap),
             trimmed: self.trimmed || next.trimmed,
             overflowed: self.overflowed.or(next.overflowed),
@@ -82,7 +92,11 @@ impl Closing {
             0 => "shortened".to_owned(),
             cut => format!("{cut} of {} lines cut", self.lines),
         };
-        let why = self.overflowed.map_or(String::new(), |lost| format!(", {lost} too, to fit the limit"));
+        let why = match (self.overflowed, self.lines_unchanged) {
+            (Some(lost), _) => format!(", {lost} too, to fit the limit"),
+            (None, 0) => String::new(),
+            (None, unchanged) => format!(", {unchanged} as unchanged"),
+        };
         let how = match (recall, self.example_gap) {
             (None, _) => String::new(),
             (Some(recall), Some((first, last))) => {
@@ -95,13 +109,13 @@ impl Closing {
 }
 
 /// Why a waiting reader sees no more for now.
-pub(crate) fn holding_back(out: &mut Vec<u8>) {
-    write(out, format_args!("half of the limit is used, so the rest waits for the end"));
+pub(crate) fn holding_back() -> Vec<u8> {
+    format!("{OPEN}half of the limit is used, so the rest waits for the end]").into_bytes()
 }
 
 /// The line that names the saved copy while the input is still open.
-pub(crate) fn recall_so_far(out: &mut Vec<u8>, recall: &Recall) {
-    write(out, format_args!("to see all so far{}", command(recall)));
+pub(crate) fn recall_so_far(recall: &Recall) -> Vec<u8> {
+    format!("{OPEN}to see all so far{}]", command(recall)).into_bytes()
 }
 
 fn command(recall: &Recall) -> String {

@@ -5,7 +5,8 @@ use std::fmt;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
-use crate::formats::REGISTRY;
+use crate::baseline::Baseline;
+use crate::types::Type;
 
 /// How a [`Filter`](crate::Filter) treats its input. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
@@ -29,12 +30,17 @@ pub struct Options {
     pub whole_up_to: usize,
     /// The output goes to an agent client that cuts it at these limits.
     pub client: Option<ClientLimits>,
+    /// The output is that of the user's own script. For a `client`, up to 3,000 tokens of it lose only exact repeats
+    /// and library frames, unless it is a test run.
+    pub script: bool,
+    /// What the reader has had already.
+    pub baseline: Option<Baseline>,
 }
 
 /// The sizes past which an agent client cuts a command's output itself.
 ///
-/// With limits, a diff passes whole while it fits `success_bytes`, JSON and unrecognised output
-/// pass whole up to 3,000 tokens, and a log stays under `failure_bytes`, with room for its end.
+/// With limits, a diff passes whole while it fits `success_bytes`, JSON passes whole up to 3,000 tokens,
+/// unrecognised output of that size loses only exact repeats and library frames, and a log stays under `failure_bytes`, with room for its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ClientLimits {
     /// The limit when the command succeeds.
@@ -54,32 +60,6 @@ pub enum Level {
     Normal,
     /// Keep only errors and summaries.
     Hard,
-}
-
-/// A kind of content that squeeze knows, such as `cargo` or `json`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Type(pub(crate) u8);
-
-impl Type {
-    /// Every type, in the order of `squeeze types`.
-    pub fn all() -> impl Iterator<Item = Type> {
-        (0..).map(Type).take(REGISTRY.len())
-    }
-
-    /// The type with this name.
-    pub fn named(name: &str) -> Option<Type> {
-        Type::all().find(|known| known.name() == name)
-    }
-
-    /// The name that `-t` takes.
-    pub fn name(self) -> &'static str {
-        self.entry().name
-    }
-
-    /// One line on the output that this type covers.
-    pub fn about(self) -> &'static str {
-        self.entry().about
-    }
 }
 
 /// A regular expression over the bytes of one line. Classes and case folding are ASCII.

@@ -6,8 +6,9 @@ use super::units::{HARD, LIGHT, NORMAL, Units, lines};
 use super::{Document, Fed, prose, source};
 use crate::ceiling::{Size, most_that_fit};
 use crate::marker::{self, Closing, MIN_CUT_BYTES};
+use crate::options::{Level, Options, Pattern};
 use crate::text::{Text, char_start, count_lines};
-use crate::{Level, Options, Pattern, Type};
+use crate::types::Type;
 
 /// Content is cut in sections of about this size.
 const SECTION_BYTES: usize = 1 << 20;

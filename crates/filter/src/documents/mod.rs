@@ -14,9 +14,10 @@ use excerpt::Excerpt;
 
 use crate::ceiling::Size;
 use crate::marker::Closing;
+use crate::options::Options;
 use crate::text::Text;
 use crate::text::content::{is_code, is_prose};
-use crate::{Options, Type};
+use crate::types::Type;
 
 pub(crate) trait Document: Send {
     fn content_type(&self) -> Type;

@@ -1,12 +1,14 @@
 //! Hands the stream its text, whatever the input's encoding. UTF-16 comes out as UTF-8 if it is cut, and
 //! as it came if not.
 
-use super::utf16::Decoder;
-use crate::Recall;
+use encoding_rs::Decoder;
+
 use crate::marker::Closing;
+use crate::marker::Recall;
 use crate::stream::Stream;
 use crate::text::Text;
 use crate::tokens::estimate_tokens;
+use crate::unicode;
 
 /// UTF-16 input is decided on by the time that there is this much of it.
 const UTF16_WINDOW: usize = 1 << 20;
@@ -46,11 +48,13 @@ impl Encoding {
         match self {
             Encoding::Bytes => stream.feed(input, out),
             Encoding::Verbatim => out.extend_from_slice(input),
-            Encoding::Utf16 { decoder, undecided: None } => stream.feed(&decoder.decode(input), out),
+            Encoding::Utf16 { decoder, undecided: None } => {
+                stream.feed(&unicode::decode(decoder, input), out)
+            }
             Encoding::Utf16 { decoder, undecided: Some(Undecided { raw, filtered }) } => {
                 let now = input.head(UTF16_WINDOW - raw.len());
                 raw.extend_from_slice(now);
-                stream.feed(&decoder.decode(now), filtered);
+                stream.feed(&unicode::decode(decoder, now), filtered);
                 if now.len() < input.len() {
                     stream.decide(filtered);
                     self.decide(false, stream, out);
@@ -62,7 +66,7 @@ impl Encoding {
                 [only @ (0xff | 0xfe)] => *first = Some(only),
                 ref start => {
                     let first = *first;
-                    *self = match Decoder::for_start(start) {
+                    *self = match unicode::utf16(start).map(encoding_rs::Encoding::new_decoder) {
                         Some(decoder) => Encoding::Utf16 { decoder, undecided: Some(Undecided::default()) },
                         None => Encoding::Bytes,
                     };

@@ -2,23 +2,14 @@
 
 mod encoding;
 mod meter;
-mod utf16;
 
 use encoding::Encoding;
 use meter::Meter;
 
-use crate::marker::Closing;
+use crate::marker::{Closing, Recall};
+use crate::options::Options;
 use crate::stream::Stream;
-use crate::{Options, Type};
-
-/// A saved copy of the input, for the closing line to point at.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Recall {
-    /// What `squeeze show` takes.
-    pub id: String,
-    /// The copy lacks part of the input.
-    pub partial: bool,
-}
+use crate::types::Type;
 
 /// What a filter has done so far. Token figures are estimates.
 #[derive(Clone, Debug)]
@@ -38,6 +29,8 @@ pub struct Report {
     pub tokens_in: u64,
     /// Tokens written.
     pub tokens_out: u64,
+    /// Tokens that would have been written without [`Options::baseline`].
+    pub tokens_unchanged: u64,
     /// Something other than furniture was cut, so the input is worth saving.
     pub cut: bool,
 }
@@ -110,6 +103,7 @@ impl Filter {
             bytes_out: self.output.bytes,
             tokens_in: self.input.tokens(),
             tokens_out: output.tokens(),
+            tokens_unchanged: if closing.is_needed() { self.stream.tokens_unchanged() } else { 0 },
             cut: closing.is_needed(),
         }
     }

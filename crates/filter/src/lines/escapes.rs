@@ -1,8 +1,22 @@
 //! Colour codes and redraws.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use crate::text::{Text, words};
 
 pub(super) const ESC: u8 = 0x1b;
+pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
+
+/// `raw` without colour codes and redraws.
+pub(crate) fn uncoloured(raw: &[u8]) -> Cow<'_, [u8]> {
+    if !raw.contains(&ESC) {
+        return Cow::Borrowed(raw);
+    }
+    let mut text = Vec::new();
+    resolve(raw, &mut text);
+    Cow::Owned(text)
+}
 
 /// Appends `raw` without its escape sequences, and without progress that was drawn over.
 ///
@@ -22,7 +36,14 @@ pub(super) fn resolve(raw: &[u8], out: &mut Vec<u8>) {
             sequence => escape(sequence),
         };
         rest = &rest[plain + len..];
-        if effect != Effect::None && out.len() > current {
+        if effect == Effect::Forward && !out[current..].ends(" ") {
+            out.push(b' ');
+        }
+        let is_drawn_over = matches!(effect, Effect::Return | Effect::Erase);
+        if is_drawn_over && rest.starts("\x1b[0K") {
+            out.truncate(current + without_mark(&out[current..]).len());
+        }
+        if is_drawn_over && out.len() > current {
             if previous < current {
                 previous = draw_over(out, previous, current, previous_erased);
             }
@@ -50,12 +71,17 @@ fn draw_over(out: &mut Vec<u8>, previous: usize, current: usize, erased: bool) -
     }
 }
 
+/// Travis and GitLab print marks for their own viewers, and erase them at once.
+fn without_mark(text: &[u8]) -> &[u8] {
+    let marks = ["travis_time:", "travis_fold:", "section_start:", "section_end:"];
+    &text[..marks.iter().find_map(|mark| text.index_of(mark)).unwrap_or(text.len())]
+}
+
 fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
     let letters = |text| words::spans(text).map(move |span| &text[span]);
     let (old, new) = (old.trim_ascii(), new.trim_ascii());
     let is_counting = old.iter().any(u8::is_ascii_digit) && letters(old).next() == letters(new).next();
     old.len() <= 4
-        || old.has_any(&["section_start:", "section_end:"])
         || new.starts_with(old)
         || letters(old).eq(letters(new)) && !old.ends(";")
         || (erased || is_counting || old.contains(&b'%')) && !words::has_alarm(old)
@@ -66,6 +92,8 @@ enum Effect {
     None,
     /// The cursor goes back to the first column.
     Return,
+    /// The cursor moves right, which leaves a space.
+    Forward,
     /// The whole line is wiped.
     Erase,
 }
@@ -78,13 +106,14 @@ fn escape(bytes: &[u8]) -> (usize, Effect) {
             let (parameters, rest) = body.split_while(|b| (0x20..0x40).contains(&b));
             let effect = match (parameters, rest.first()) {
                 (b"" | b"0" | b"1", Some(b'G')) => Effect::Return,
+                (_, Some(b'C' | b'G')) => Effect::Forward,
                 (b"2", Some(b'K')) => Effect::Erase,
                 _ => Effect::None,
             };
             let is_final = rest.first().is_some_and(|b| (0x40..0x7f).contains(b));
             (2 + parameters.len() + usize::from(is_final), effect)
         }
-        [_, b']', body @ ..] => match memchr::memchr2(0x07, ESC, body) {
+        [_, b']' | b'_', body @ ..] => match memchr::memchr2(0x07, ESC, body) {
             Some(at) => (
                 2 + at + if body[at..].starts("\x1b\\") { 2 } else { usize::from(body[at] == 0x07) },
                 Effect::None,
@@ -98,21 +127,25 @@ fn escape(bytes: &[u8]) -> (usize, Effect) {
     }
 }
 
-/// `gh` prints the escape byte as `^[`. Appends `text` without such codes.
-pub(super) fn strip_carets(mut text: &[u8], out: &mut Vec<u8>) {
-    while let Some(at) = memchr::memchr(b'^', text) {
-        let len = caret_code(&text[at..]);
-        out.extend_from_slice(&text[..at + usize::from(len == 0)]);
-        text = &text[at + len.max(1)..];
+/// `gh` prints the escape byte as `^[`. Gives `text` with the byte back in its colour codes.
+pub(super) fn with_escapes(mut text: &[u8]) -> Vec<u8> {
+    let mut out = Vec::with_capacity(text.len());
+    while let Some(at) = text.index_of("^[[") {
+        out.extend_from_slice(&text[..at]);
+        out.extend_from_slice(if caret_code(&text[at..]) > 0 { b"\x1b" } else { b"^[" });
+        text = &text[at + 2..];
     }
     out.extend_from_slice(text);
+    out
 }
 
-/// `text` without the caret codes at its two ends. Those within are text like any other.
-pub(super) fn trim_carets(mut text: &[u8]) -> &[u8] {
+/// What lies between the caret codes at the two ends of `text`. Those within are text like any other.
+pub(super) fn within_carets(mut text: &[u8]) -> Range<usize> {
+    let len = text.len();
     while caret_code(text) > 0 {
         text = &text[caret_code(text)..];
     }
+    let start = len - text.len();
     while text.ends_any(&["m", "K"])
         && let Some(at) =
             text.iter().rev().take(24).position(|&b| b == b'^').map(|back| text.len() - 1 - back)
@@ -120,7 +153,7 @@ pub(super) fn trim_carets(mut text: &[u8]) -> &[u8] {
     {
         text = &text[..at];
     }
-    text
+    start..start + text.len()
 }
 
 #[inline]
@@ -150,6 +183,17 @@ mod tests {
     }
 
     #[test]
+    fn a_cursor_move_between_words_is_a_space() {
+        assert_eq!(resolved("no\x1b[1Csuch\x1b[20Gfile \x1b[Chere"), "no such file here");
+    }
+
+    #[test]
+    fn a_runners_marks_go_and_the_text_before_them_stays() {
+        assert_eq!(resolved("travis_fold:start:a\r\x1b[0Ktravis_time:start:1\r\x1b[0K$ make\r"), "$ make");
+        assert_eq!(resolved("no line feedsection_end:12:test\r\x1b[0K"), "no line feed");
+    }
+
+    #[test]
     fn progress_shows_its_last_state() {
         assert_eq!(resolved("\r# 1%\r## 50%\r### 100%\r"), "### 100%");
         assert_eq!(resolved("reading (1) a.js\x1b[2K\x1b[1Greading (2) errors.js\x1b[2K\x1b[1Gdone"), "done");
@@ -162,9 +206,8 @@ mod tests {
 
     #[test]
     fn caret_codes_go_only_where_they_are_codes() {
-        let mut out = Vec::new();
-        strip_carets(b"^[[31m ^^^ a^[[0m^[[m '^[[:space:]]'", &mut out);
-        assert_eq!(out, b" ^^^ a '^[[:space:]]'");
-        assert_eq!(trim_carets(b"^[[31mE^[[0m x^[[0m^[[m"), b"E^[[0m x");
+        let text = with_escapes(b"^[[31m ^^^ a^[[0m^[[m '^[[:space:]]'");
+        assert_eq!(resolved(str::from_utf8(&text).unwrap()), " ^^^ a '^[[:space:]]'");
+        assert_eq!(within_carets(b"^[[31mE^[[0m x^[[0m^[[m"), 6..14);
     }
 }

@@ -1,13 +1,15 @@
 //! Guesses whether a reader is waiting for the line that has not ended.
 
-use super::{BOM, Lines, escapes, stamp, uncoloured};
+use super::escapes::{self, BOM, uncoloured};
+use super::split::Splitter;
+use super::stamp;
 use crate::text::{Text, words};
 
 const MAX_PROMPT_BYTES: usize = 1000;
 /// A word of trouble this near the start makes an unfinished line urgent.
 const ALARM_BYTES: usize = 200;
 
-impl Lines {
+impl Splitter {
     /// What a terminal would show of the line that has not ended, unless it is too long for a prompt.
     /// If `is_strict`, only a question is a prompt when it starts as the last lines did.
     pub fn unfinished(&self, is_strict: bool) -> Option<Vec<u8>> {

@@ -1,179 +1,120 @@
-//! Turns the bytes of whole lines into [`Line`]s, one by one or many at once.
+//! Takes colour, stamps and prefixes off a line.
 
-use super::scan::LineEnd;
-use super::unwrap::{Unwrapped, Unwrapper};
-use super::{Line, Stamp, prefix};
+use super::escapes::{self, BOM};
+use super::prefix::Sources;
+use super::scan::RawLine;
+use super::stamp::{self, Stamp};
 use crate::text::Text;
 
-#[derive(Default)]
-pub(super) struct Reader {
+/// One line of input, as the later stages see it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Line<'a> {
+    /// Counted from 1, by line feeds.
     pub number: u64,
-    pub offset: u64,
-    unwrapper: Unwrapper,
-    prefixes: prefix::Prefixes,
+    /// The bytes as they came, without the line feed. A huge line is already clipped.
+    pub raw: &'a [u8],
+    /// What the output has if the line is kept: no colour.
+    pub shown: &'a [u8],
+    /// Bytes at the start of `shown` that are furniture if the log is a CI service's.
+    pub stamp: u16,
+    /// It starts with a time stamp that is not a CI runner's.
+    pub is_timed: bool,
+    /// The tool's own text: no stamp, no prefix.
+    pub own: &'a [u8],
+    /// `own` without the whitespace around it.
+    pub text: &'a [u8],
+    /// Bytes of whitespace before `text`.
+    pub indent: usize,
+    /// Tells interleaved streams apart. 0 for a line without a prefix.
+    pub source: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Reader {
+    sources: Sources,
+    uncoloured: Vec<u8>,
+    without_carets: Vec<u8>,
 }
 
 impl Reader {
-    pub fn after(number: u64, offset: u64) -> Reader {
-        Reader { number, offset, ..Reader::default() }
-    }
-
-    /// Reads a line that stands for `len` bytes of input.
-    #[inline(always)]
-    pub fn read<'a>(&'a mut self, raw: &'a [u8], len: u64, end: LineEnd) -> Line<'a> {
-        self.number += 1;
-        self.offset += len;
-        let Unwrapped { shown, mut own, stamp } = self.unwrapper.unwrap(raw, end);
-        let mut source = 0;
-        if self.prefixes.may_start(own, end.is_odd()) {
-            let prefix_len;
-            (source, prefix_len) = self.prefixes.peel_all(own, end.is_odd(), self.number);
-            own = &own[prefix_len..];
-        }
-        let unindented = own.unindented();
-        let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
-        Line {
-            number: self.number,
-            end: self.offset,
-            raw,
-            shown,
-            own,
-            text,
-            indent,
-            source,
-            stamp,
-            clipped: false,
-        }
-    }
-}
-
-/// Whole lines that lie side by side in the input.
-pub(crate) struct Batch<'a> {
-    pub(super) text: &'a [u8],
-    /// The lines that are still to be read.
-    pub(super) ends: &'a [u32],
-    /// Where the first of them starts.
-    pub(super) start: usize,
-    pub(super) reader: &'a mut Reader,
-}
-
-/// Lines that are taken at once.
-#[derive(Clone, Copy)]
-pub(crate) struct Run<'a> {
-    pub count: u64,
-    /// The number of its last line, and the offset in the input just past it.
-    pub last: u64,
-    pub end: u64,
-    /// The bytes as they came.
-    pub raw: &'a [u8],
-    /// Their size in the output.
-    pub shown_len: usize,
-}
-
-/// The lines that are left of a batch, known by their first bytes.
-pub(crate) struct Margin<'a> {
-    text: &'a [u8],
-    ends: &'a [u32],
-    start: usize,
-}
-
-impl Margin<'_> {
-    #[inline(always)]
-    pub fn peek(&self) -> Option<u8> {
-        self.text.get(self.start).copied()
-    }
-
-    /// Takes up to `most` lines that start with `mark` and have nothing to strip. Gives their count and bytes.
-    #[inline(always)]
-    pub fn take(&mut self, mark: u8, most: u32) -> (u32, u32) {
-        let (first, mut count) = (self.start, 0);
-        for end in self.ends.iter().take(most as usize).map(|&end| LineEnd(end)) {
-            if self.peek() != Some(mark) || end.has_codes() {
-                break;
-            }
-            (self.start, count) = (end.at() + 1, count + 1);
-        }
-        self.ends = &self.ends[count..];
-        (count as u32, (self.start - first) as u32)
-    }
-}
-
-impl<'a> Batch<'a> {
-    #[inline(always)]
-    pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
-    }
-
-    #[inline(always)]
-    pub fn next_line(&mut self) -> Line<'_> {
-        let end = LineEnd(self.ends[0]);
-        let raw = &self.text[self.start..end.at()];
-        (self.ends, self.start) = (&self.ends[1..], end.at() + 1);
-        self.reader.read(raw, raw.len() as u64 + 1, end)
-    }
-
-    #[inline(never)]
-    pub fn for_each(&mut self, mut each: impl FnMut(&Line)) {
-        while !self.is_empty() {
-            each(&self.next_line());
-        }
-    }
-
-    /// Whether a line's first word is enough to tell that it has no prefix.
     #[inline]
-    pub fn can_be_skimmed(&self) -> bool {
-        !self.is_empty() && !self.reader.prefixes.may_be_anywhere()
-    }
-
-    /// Passes the lines whose own text `test` accepts, if they come to `least` bytes without the last.
-    /// That one is left to be read.
-    #[inline(always)]
-    pub fn skim_all_but_last(
-        &mut self,
-        least: usize,
-        mut test: impl FnMut(&[u8], Stamp) -> bool,
-    ) -> Option<Run<'a>> {
-        let (text, unwrapper, mut ends) = (self.text, &mut self.reader.unwrapper, self.ends);
-        let (mut start, mut shown_len, mut last_len) = (self.start, 0, 0);
-        while let [end, later @ ..] = ends {
-            let end = LineEnd(*end);
-            let line = unwrapper.unwrap(&text[start..end.at()], end);
-            if !test(line.own, line.stamp) {
-                break;
+    pub fn read<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
+        let mut shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
+        shown = shown.strip_prefix(BOM).unwrap_or(shown);
+        let mut columns = None;
+        if raw.has_controls {
+            if memchr::memchr2(escapes::ESC, b'\r', shown).is_some() {
+                self.uncoloured.clear();
+                escapes::resolve(shown, &mut self.uncoloured);
+                shown = &self.uncoloured;
             }
-            (ends, start, shown_len, last_len) =
-                (later, end.at() + 1, shown_len + last_len, line.shown.len() + 1);
+            columns = stamp::after_columns(shown).and_then(|len| u16::try_from(len).ok());
         }
-        let count = (self.ends.len() - ends.len()).checked_sub(1).filter(|_| shown_len >= least)?;
-        Some(Run { shown_len, ..self.pass(count) })
+        let (mut stamp, is_timed, mut own) = match (stamp::leading(shown), columns) {
+            (Some(Stamp::Runner(len)), _) => (len as u16, false, &shown[len..]),
+            (Some(Stamp::Other(len)), _) => (0, true, &shown[len..]),
+            (None, Some(len)) => (len, false, &shown[len.into()..]),
+            (None, None) => (0, false, shown),
+        };
+        if stamp > 0 && own.has("^[[") {
+            self.without_carets.clear();
+            escapes::resolve(&escapes::with_escapes(own), &mut self.without_carets);
+            let inner = escapes::within_carets(own);
+            shown = &shown[..usize::from(stamp) + inner.end];
+            (stamp, own) = (stamp.saturating_add(inner.start.min(256) as u16), &self.without_carets);
+        }
+        let mut source = 0;
+        if let Some(prefix) = self.sources.peel(own) {
+            (source, own) = (prefix.0, &own[prefix.1..]);
+            // `docker compose logs -t` puts a stamp inside the prefix, and a service may have prefixes of its own.
+            if let Some(Stamp::Runner(len) | Stamp::Other(len)) = stamp::leading(own) {
+                own = &own[len..];
+            }
+            if let Some((inner, len)) = self.sources.peel(own) {
+                (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
+            }
+        }
+        let unindented = own.trim_ascii_start();
+        let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
+        Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn own(reader: &mut Reader, line: &str) -> String {
+        String::from_utf8_lossy(reader.read(RawLine::new(line.as_bytes()), 1).own).into_owned()
     }
 
-    /// Lets `read` go through the lines by their first bytes, and passes those that it took.
-    #[inline(always)]
-    pub fn skim_verbatim(&mut self, read: impl FnOnce(&mut Margin)) -> Run<'a> {
-        let mut margin = Margin { text: self.text, ends: self.ends, start: self.start };
-        read(&mut margin);
-        self.pass(self.ends.len() - margin.ends.len())
+    #[test]
+    fn peels_each_kind_of_prefix() {
+        let mut reader = Reader::default();
+        assert_eq!(own(&mut reader, "apps/web test$ vitest"), "apps/web test$ vitest");
+        for prefix in [
+            "2026-01-02T03:04:05.1234567Z ",
+            "2026-01-02T03:04:05.123456Z 01O ",
+            "build (linux)\tRun tests\t2026-01-02T03:04:05.1234567Z ",
+            "[2026-01-02T03:04:05.123Z] ",
+            "web-1  | ",
+            "web-1  | 2026-01-02T03:04:05.123456789Z ",
+            "db | ",
+            "[pod/web-7d9/app] ",
+            "@shop/web:test:unit: ",
+            "apps/web test: ",
+            "#12 0.149 ",
+        ] {
+            assert_eq!(own(&mut reader, &format!("{prefix}  error: x")), "  error: x", "{prefix}");
+        }
     }
 
-    #[inline(always)]
-    pub fn is_at_empty_line(&self) -> bool {
-        self.ends.first().is_some_and(|&end| LineEnd(end).at() == self.start)
-    }
-
-    #[inline(always)]
-    fn pass(&mut self, count: usize) -> Run<'a> {
-        let (passed, rest) = self.ends.split_at(count);
-        let raw = &self.text[self.start..passed.last().map_or(self.start, |&end| LineEnd(end).at() + 1)];
-        (self.ends, self.start) = (rest, self.start + raw.len());
-        self.reader.number += count as u64;
-        self.reader.offset += raw.len() as u64;
-        Run {
-            count: count as u64,
-            last: self.reader.number,
-            end: self.reader.offset,
-            raw,
-            shown_len: raw.len(),
+    #[test]
+    fn leaves_a_tools_own_text() {
+        for line in
+            ["error: x", "a.c:3: x", "npm error: x", "12 | code", "cart.js | 100 | 90", "#0 0x55 in f"]
+        {
+            assert_eq!(own(&mut Reader::default(), line), line);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! What goes out when the input ends: the rest, and the closing line.
 
-use super::gate::Gate;
+use super::original::Original;
 use super::{Mode, Moment, Stream, sink};
-use crate::Recall;
 use crate::ceiling::Size;
 use crate::marker::Closing;
+use crate::marker::Recall;
 
 /// The line feeds around a closing line.
 const FRAME: Size = Size { bytes: 2, tokens: 2 };
@@ -38,16 +38,17 @@ impl Stream {
     fn finish_log(&mut self, out: &mut Vec<u8>) {
         let Mode::Log(log) = &mut self.mode else { return };
         self.read.lines = log.lines_read();
-        log.finish(self.has_failed, sink(&mut self.gate, out));
-        let (is_likely, closing) = (log.is_likely(), log.closing());
+        log.finish(self.has_failed, sink(&mut self.original, out));
+        let (is_likely, closing) = (log.is_likely_log(), log.closing());
         let is_over_budget = self.is_over_budget();
         let is_cuttable = (is_likely || self.is_failure_too_long()) && self.may_cut(Moment::End);
-        let is_worth_it =
-            |gate: &Gate| is_cuttable && (is_over_budget || self.is_smaller(&gate.filtered, &closing));
-        if self.gate.as_ref().is_none_or(is_worth_it) {
+        let is_worth_it = |original: &Original| {
+            is_cuttable && (is_over_budget || self.is_smaller(&original.filtered, &closing))
+        };
+        if self.original.as_ref().is_none_or(is_worth_it) {
             // The log has counted its last line, ended or not.
             self.read.is_mid_line = false;
-            self.open(out);
+            self.commit(out);
         } else if !self.cut_content_if_asked(is_over_budget, out) {
             self.pass(out);
         }
@@ -55,8 +56,8 @@ impl Stream {
 
     /// Whether the command failed and its client would cut the raw text, whatever that is.
     fn is_failure_too_long(&self) -> bool {
-        let (Some(client), Some(gate)) = (self.options.client, &self.gate) else { return false };
-        self.has_failed && gate.bytes() > client.failure_bytes
+        let (Some(client), Some(original)) = (self.options.client, &self.original) else { return false };
+        self.has_failed && original.bytes() > client.failure_bytes
     }
 
     /// Writes the longest form of the closing line that there is room for. `out[start..]` is not counted yet.

@@ -1,8 +1,8 @@
-//! One stream of text: read as a document or as a log, behind the gate that decides whether to filter at all.
+//! One stream of text: read as a document or as a log, and filtered only if that is better than passing it whole.
 
+mod commit;
 mod ending;
-mod gate;
-mod opening;
+mod original;
 mod pausing;
 mod reading;
 
@@ -11,15 +11,16 @@ use crate::documents::Document;
 use crate::explain::{Explainer, Progress};
 use crate::log::Log;
 use crate::marker::Closing;
-use crate::{Options, Type};
-use gate::Gate;
+use crate::options::Options;
+use crate::types::Type;
+use original::Original;
 
 pub(crate) struct Stream {
     options: Options,
     /// The command behind the input failed.
     has_failed: bool,
-    /// `None` once it has opened, or once everything passes. What follows a document gets a gate of its own.
-    gate: Option<Gate>,
+    /// `None` once the filtered text is going out, or everything passes. What follows a document is weighed anew.
+    original: Option<Original>,
     mode: Mode,
     read: Position,
     past: Past,
@@ -31,11 +32,11 @@ pub(crate) struct Stream {
 /// | From | On | To |
 /// |---|---|---|
 /// | `Undecided` | a first byte that may start a document | `Document` |
-/// | `Undecided` | any other, a full gate, or the end | `Log` |
-/// | `Document` | text that is none of it, or a pause or a full gate while it is in doubt | `Log` |
-/// | `Log` | content that a budget or `--drop` cuts, at a full gate or the end | `Document` |
-/// | `Log` | other content at a full gate | `Pass` |
-/// | any | binary data without a budget, or the end if the gate stays shut | `Pass` |
+/// | `Undecided` | any other, a full buffer, or the end | `Log` |
+/// | `Document` | text that is none of it, or a pause or a full buffer while it is in doubt | `Log` |
+/// | `Log` | content that a budget or `--drop` cuts, at a full buffer or the end | `Document` |
+/// | `Log` | other content at a full buffer | `Pass` |
+/// | any | binary data without a budget, or the end if filtering gains too little | `Pass` |
 enum Mode {
     /// Nothing but whitespace so far.
     Undecided,
@@ -52,7 +53,7 @@ struct Position {
     is_mid_line: bool,
 }
 
-/// What has gone out as documents or as raw text. A log starts its own books from here.
+/// What has gone out as documents or as raw text. A log counts on from here.
 #[derive(Default)]
 struct Past {
     /// What counts against a ceiling.
@@ -61,15 +62,14 @@ struct Past {
     closing: Closing,
     /// The last line of a document that other text followed.
     relaid_through: Option<u64>,
-    /// Lines up to this one have gone out, though the gate is shut.
+    /// Lines up to this one have gone out, raw, and filtering may yet follow.
     released_through: u64,
 }
 
-/// Why the gate is being asked to open.
+/// When it is decided whether to filter.
 #[derive(Clone, Copy, PartialEq)]
 enum Moment {
-    Reading,
-    /// The input has paused, or the gate is full.
+    /// The input has paused, or the buffer is full.
     Waiting,
     End,
 }
@@ -80,7 +80,7 @@ impl Stream {
             explainer: options.explain.then(Explainer::default),
             options,
             has_failed: false,
-            gate: Some(Gate::default()),
+            original: Some(Original::default()),
             mode: Mode::Undecided,
             read: Position::default(),
             past: Past::default(),
@@ -104,9 +104,9 @@ impl Stream {
         self.counting(out, |stream, out| stream.take(input, out));
     }
 
-    /// Opens the gate or lets the raw input go, though the gate is not full.
+    /// Commits to filtering or lets the raw input go, though the buffer is not full.
     pub fn decide(&mut self, out: &mut Vec<u8>) {
-        self.counting(out, Stream::empty_gate);
+        self.counting(out, Stream::empty_buffer);
     }
 
     /// For `--explain`: writes the lines whose fate has become known.
@@ -119,11 +119,12 @@ impl Stream {
             } else {
                 self.past.released_through
             },
+            settled_through: if let Mode::Log(log) = &self.mode { log.shown_through() } else { 0 },
             is_filtering: self.is_filtering(),
         };
         if let Some(explainer) = &mut self.explainer {
-            let log = if let Mode::Log(log) = &mut self.mode { Some(&mut **log) } else { None };
-            explainer.write(&progress, log, out);
+            let notes = if let Mode::Log(log) = &mut self.mode { log.notes() } else { None };
+            explainer.write(&progress, notes, out);
         }
     }
 
@@ -135,15 +136,20 @@ impl Stream {
     pub fn content_type(&self) -> Type {
         match &self.mode {
             Mode::Document(document) => document.content_type(),
-            Mode::Log(log) if self.gate.is_none() || log.is_proven() => log.main_type(),
+            Mode::Log(log) if self.original.is_none() || log.is_log() => log.main_type(),
             _ => Type::GENERIC,
         }
+    }
+
+    /// The tokens that only the baseline has saved.
+    pub fn tokens_unchanged(&self) -> u64 {
+        if let Mode::Log(log) = &self.mode { log.tokens_unchanged() } else { 0 }
     }
 
     /// The closing line as it would be now.
     pub fn closing(&self) -> Closing {
         let of_log = match &self.mode {
-            Mode::Log(log) if self.gate.is_none() => log.closing(),
+            Mode::Log(log) if self.original.is_none() => log.closing(),
             _ => Closing::default(),
         };
         Closing {
@@ -153,7 +159,7 @@ impl Stream {
     }
 
     fn is_filtering(&self) -> bool {
-        self.gate.is_none() && !matches!(self.mode, Mode::Pass)
+        self.original.is_none() && !matches!(self.mode, Mode::Pass)
     }
 
     /// Lines read to their end.
@@ -169,7 +175,7 @@ impl Stream {
     }
 }
 
-/// Where filtered text goes: behind the gate while that is shut, and out once it has opened.
-fn sink<'a>(gate: &'a mut Option<Gate>, out: &'a mut Vec<u8>) -> &'a mut Vec<u8> {
-    gate.as_mut().map_or(out, |gate| &mut gate.filtered)
+/// Where filtered text goes: beside the original while that is held, and out afterwards.
+fn sink<'a>(original: &'a mut Option<Original>, out: &'a mut Vec<u8>) -> &'a mut Vec<u8> {
+    original.as_mut().map_or(out, |original| &mut original.filtered)
 }

@@ -3,14 +3,15 @@
 use super::{Mode, Moment, Stream, sink};
 use crate::ceiling::Ceiling;
 use crate::marker::Closing;
-use crate::{Recall, Type};
+use crate::marker::Recall;
+use crate::types::Type;
 
 impl Stream {
     pub fn wants_idle(&self) -> bool {
         let Mode::Log(log) = &self.mode else { return false };
-        let shown = if self.gate.is_some() { self.past.released_through } else { log.shown_through() };
+        let shown = if self.original.is_some() { self.past.released_through } else { log.shown_through() };
         // Content is not going to be cut, so there is nothing to gain by holding it.
-        let is_content = self.gate.is_some() && !log.is_proven();
+        let is_content = self.original.is_some() && !log.is_log();
         let is_waiting = if is_content { log.has_news_after(shown) } else { log.has_error_after(shown) };
         is_waiting || log.has_unfinished_error()
     }
@@ -42,33 +43,32 @@ impl Stream {
     }
 
     fn is_over_half_the_budget(&mut self) -> bool {
-        self.options.budget.is_some_and(|budget| self.exceeds(budget / 2, Moment::Waiting))
+        self.options.budget.is_some_and(|budget| self.exceeds(budget / 2))
     }
 
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let Mode::Log(log) = &mut self.mode else { return };
         // A line that has been started must be ended, if only by a marker.
         let can_end_a_line = self.options.budget.is_none_or(|budget| budget >= Closing::MAX_TOKENS);
-        let (is_proven, prompt) = (log.is_proven(), log.prompt().filter(|_| can_end_a_line));
-        let is_shown = log.preview(prompt.is_some(), sink(&mut self.gate, out));
+        let (is_log, prompt) = (log.is_log(), log.prompt().filter(|_| can_end_a_line));
+        log.preview(prompt.is_some(), sink(&mut self.original, out));
+        let is_ci = log.main_type() == Type::CI;
+        self.try_to_commit(out);
+        // Noise that is held now may pay for the closing line later, however slowly it comes.
+        let is_only_noise = is_log
+            && prompt.is_none()
+            && self.original.as_ref().is_some_and(|original| original.filtered.is_empty());
         // In a CI log, everything waits for the end of its step.
-        if log.main_type() == Type::CI && self.gate.is_some() {
-            return;
-        }
-        self.try_to_open(Moment::Waiting, out);
-        // Noise that is held now may pay for the gate to open later, however slowly it comes.
-        let is_only_noise =
-            is_proven && prompt.is_none() && self.gate.as_ref().is_some_and(|gate| gate.filtered.is_empty());
-        if is_only_noise && self.may_cut(Moment::Waiting) {
+        if is_ci || is_only_noise && self.may_cut(Moment::Waiting) {
             return;
         }
         if !self.is_over_half_the_budget() {
             self.release_raw(prompt.clone(), out);
-        } else if is_proven && self.is_over_budget() {
-            self.open(out);
+        } else if is_log && self.is_over_budget() {
+            self.commit(out);
         }
-        if let (Mode::Log(log), None) = (&mut self.mode, &self.gate) {
-            log.end_preview(prompt.filter(|_| is_shown), recall, out);
+        if let (Mode::Log(log), None) = (&mut self.mode, &self.original) {
+            log.end_preview(prompt, recall, out);
         }
     }
 }

@@ -4,7 +4,9 @@ use super::Text;
 
 /// Code that may quote a level or a time, and is no log line for that.
 pub(crate) fn is_statement_or_comment(text: &[u8]) -> bool {
-    let is_call = text.ends(")") && text.split_while(|b| b.is_ascii_alphabetic() || b == b'_').1.starts("(");
+    let is_call = text.ends(")")
+        && !text.starts("(")
+        && text.split_while(|b| b.is_ascii_alphabetic() || b == b'_').1.starts("(");
     is_call
         || text.ends(";")
         || text.starts_any(&["%", ";", "//", "msgid ", "msgstr", "[!["])
@@ -17,9 +19,14 @@ pub(crate) fn is_code(text: &[u8]) -> bool {
         || text.starts_any(&[
             "//", "/*", "* ", "# ", "## ", "#!", "#include", "#define", "<", "\"", "- ", "import ", "from ",
             "def ", "class ", "return ", "export ", "if ", "for ", "func ", "package ", "alias ", "@",
-            "require ", "local ", "|  ", "#\t", "=head", "=item", ".",
+            "require ", "local ", "|  ", "#\t", "=head", "=item", ">>> ",
         ])
-        || text.tokens().nth(1).is_some_and(|second| second.is_any(&["=", ":=", "<-", "+=", "-="]))
+        || matches!(text, [b'.', b'A'..=b'Z' | b'a'..=b'z' | b'\\', ..])
+        || text.tokens().skip(1).take(1 + usize::from(text.first_word().ends(":"))).any(is_assignment)
+}
+
+fn is_assignment(token: &[u8]) -> bool {
+    token.is_any(&["=", ":=", "<-", "+=", "-="])
 }
 
 /// A row of a table, or a line of help text.
@@ -53,6 +60,26 @@ pub(crate) fn is_row(text: &[u8]) -> bool {
         || is_delimited
         || columns >= 4
         || text.past(" | ").is_some_and(|rest| rest.has(" | "))
+}
+
+/// `Building ...`, `checking for x... yes`, `Copied a to b`.
+pub(crate) fn is_activity(text: &[u8]) -> bool {
+    let verb = text.after("-- ").unwrap_or(text).first_word();
+    let is_verb = verb.len() >= 6
+        && verb.ends_any(&["ing", "ed"])
+        && verb.iter().all(|b| b.is_ascii_alphabetic() || *b == b'-');
+    is_verb && text.contains(&b' ') && !text.has(": ") && !text.ends_any(&[".", ":"])
+        || text.ends("...") && text[0].is_ascii_alphabetic()
+}
+
+/// A line that means something with its numbers: a table's row, or code or configuration.
+pub(crate) fn is_data(text: &[u8]) -> bool {
+    let (key, value) = text.split_while(|b| b.is_ascii_alphanumeric() || b"_-./".contains(&b));
+    let is_setting = key.first().is_some_and(u8::is_ascii_alphabetic)
+        && value.after(":").is_some_and(|value| value.tokens().count() <= 1);
+    let is_table = text[0].is_ascii() && column_gaps(text) >= 2
+        || memchr::memchr2_iter(b'\t', b'|', text).nth(1).is_some();
+    (is_setting || is_table || is_code(text)) && !text.has("%")
 }
 
 /// How many runs of two or more spaces follow other text, as between the columns of a table.

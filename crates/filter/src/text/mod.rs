@@ -1,21 +1,19 @@
 //! Small questions about the bytes of one line, shared by the stages.
 
 pub(crate) mod content;
-mod memory;
 pub(crate) mod place;
-mod sift;
+mod set;
+pub(crate) mod simd;
 mod starts;
+mod table;
 pub(crate) mod template;
-mod twins;
+pub(crate) mod volatile;
 pub(crate) mod words;
 
-pub(crate) use memory::{Memory, hash, hash_onto, mix};
-pub(crate) use sift::hash_tokens;
+pub(crate) use set::ByteSet;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
-pub(crate) use twins::Twins;
-
-use crate::vector::{ByteSet, Kernel, Lanes, WIDTH, each, first_eight};
+pub(crate) use table::{Memory, hash, hash_onto, mix};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {
@@ -37,8 +35,6 @@ pub(crate) trait Text {
     fn after_number(&self) -> Option<&[u8]>;
     /// What comes before the first space.
     fn first_word(&self) -> &[u8];
-    /// What follows the leading whitespace.
-    fn unindented(&self) -> &[u8];
     /// The first `len` bytes at most.
     fn head(&self, len: usize) -> &[u8];
     /// The parts between runs of whitespace.
@@ -101,41 +97,32 @@ impl Text for [u8] {
     }
 
     /// Lines are short, so looking for the needle's two ends beats building a searcher.
-    #[inline(always)]
+    #[inline]
     fn index_of(&self, needle: &str) -> Option<usize> {
-        let mut at = 0;
+        let needle = needle.as_bytes();
+        let span = (needle.len() - 1).min(simd::WIDTH / 2);
+        let mut offset = 0;
         loop {
-            at += FindEnds::of(needle, &self[at..]).run_best()?;
-            if self[at..].starts(needle) {
-                return Some(at);
+            let ends = |bytes| [simd::equal(bytes, needle[0]), simd::equal(bytes, needle[span])];
+            let [firsts, lasts] = simd::masks(&self[offset..], ends);
+            let mut starts = firsts & lasts >> span;
+            while starts != 0 {
+                let at = offset + starts.trailing_zeros() as usize;
+                if self[at..].starts_with(needle) {
+                    return Some(at);
+                }
+                starts &= starts - 1;
             }
-            at += 1;
+            if self.len() <= offset + simd::WIDTH {
+                return None;
+            }
+            offset += simd::WIDTH - span;
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn first_word(&self) -> &[u8] {
-        const SPACE: &ByteSet = &ByteSet::of(" ");
-        // Most words are short enough to be found without a call.
-        let spaces_zeroed = first_eight(self) ^ each(b' ');
-        match spaces_zeroed.wrapping_sub(each(1)) & !spaces_zeroed & each(0x80) {
-            0 => &self[..SPACE.first_in(self)],
-            zeros => &self[..zeros.trailing_zeros() as usize / 8],
-        }
-    }
-
-    #[inline(always)]
-    fn unindented(&self) -> &[u8] {
-        let mut rest = self;
-        while let Some(&eight) = rest.first_chunk() {
-            let others = u64::from_le_bytes(eight) ^ each(b' ');
-            if others != 0 {
-                rest = &rest[others.trailing_zeros() as usize / 8..];
-                break;
-            }
-            rest = &rest[8..];
-        }
-        if matches!(rest, [b'!'..=0xff, ..]) { rest } else { rest.trim_ascii_start() }
+        self.split_while(|b| b != b' ').0
     }
 
     #[inline(always)]
@@ -176,46 +163,7 @@ impl Text for [u8] {
 
     #[inline(always)]
     fn tokens(&self) -> impl Iterator<Item = &[u8]> {
-        NOT_WHITESPACE.runs(self).map(|token| &self[token])
-    }
-}
-
-pub(crate) const WHITESPACE: &ByteSet = &ByteSet::of(" \t\n\r\x0c");
-pub(crate) const NOT_WHITESPACE: &ByteSet = &WHITESPACE.others();
-
-/// Finds the first place that has a needle's first and last byte.
-struct FindEnds<'a> {
-    text: &'a [u8],
-    first: u8,
-    last: u8,
-    /// How far apart the two are, which is less than a window.
-    span: u8,
-}
-
-impl FindEnds<'_> {
-    #[inline(always)]
-    fn of<'a>(needle: &str, text: &'a [u8]) -> FindEnds<'a> {
-        let needle = needle.as_bytes().head(WIDTH / 2);
-        FindEnds { text, first: needle[0], last: needle[needle.len() - 1], span: needle.len() as u8 - 1 }
-    }
-}
-
-impl Kernel for FindEnds<'_> {
-    type Output = Option<usize>;
-
-    #[inline(always)]
-    fn run(self, lanes: impl Lanes) -> Option<usize> {
-        let mut rest = self.text;
-        loop {
-            let window = lanes.load(rest);
-            let found = lanes.equal(window, self.first) & lanes.equal(window, self.last) >> self.span;
-            if found != 0 {
-                return Some(self.text.len() - rest.len() + found.trailing_zeros() as usize);
-            } else if rest.len() <= WIDTH {
-                return None;
-            }
-            rest = &rest[WIDTH - usize::from(self.span)..];
-        }
+        self.split(u8::is_ascii_whitespace).filter(|token| !token.is_empty())
     }
 }
 
@@ -254,12 +202,6 @@ mod tests {
         fn searches_agree_with_those_of_str(text in "a{0,70}[ab]{0,70}[ab !]{0,40}", needle in "[ab ]{1,5}") {
             prop_assert_eq!(text.as_bytes().index_of(&needle), text.find(&needle));
             prop_assert_eq!(text.as_bytes().first_word().len(), text.find(' ').unwrap_or(text.len()));
-        }
-
-        #[test]
-        fn whitespace_is_that_of_str(text in " {0,20}[a \t\r\n\x0b\x0c\0]{0,150}") {
-            prop_assert_eq!(text.as_bytes().unindented(), text.trim_ascii_start().as_bytes());
-            prop_assert!(text.as_bytes().tokens().eq(text.split_ascii_whitespace().map(str::as_bytes)));
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Places in source files: `src/a.rs:3:5`, `a.ts(3,5)`, `Makefile:12`.
 
-use super::Text;
-use crate::vector::ByteSet;
+use super::{ByteSet, Text};
 
 /// A place at the start of some text.
 pub(crate) struct Place<'a> {
@@ -14,7 +13,11 @@ pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
     const PATH_ENDS: &ByteSet = &ByteSet::of(":( \t\"");
     let drive = if matches!(text, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
     let (path, rest) = text[drive..].split_at(PATH_ENDS.first_in(&text[drive..]));
-    let (&open, rest) = rest.split_first()?;
+    let (&open, rest) = rest
+        .after(" ")
+        .filter(|rest| rest.starts("(") && rest.head(12).has("):"))
+        .unwrap_or(rest)
+        .split_first()?;
     let rest = rest.after_number().filter(|_| is_path(path))?;
     match open {
         b':' => {
@@ -31,9 +34,8 @@ pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
 
 /// Whether a token holds a place, perhaps in brackets or quotes.
 pub(crate) fn is_in(token: &[u8]) -> bool {
-    const PATH_ENDS: &ByteSet = &ByteSet::of(":(");
     let mut from = 0;
-    PATH_ENDS.positions(token).any(|at| {
+    memchr::memchr2_iter(b':', b'(', token).any(|at| {
         let path = &token[std::mem::replace(&mut from, at + 1)..at];
         let is_call = token[at] == b'(' && !token.ends("):");
         !is_call && token.get(at + 1).is_some_and(u8::is_ascii_digit) && is_path(path)
@@ -62,7 +64,7 @@ pub(crate) fn is_library(text: &[u8]) -> bool {
     const MARKS: &ByteSet = &ByteSet::of("/\\(<");
     let is_go = || text.has(".go:") || text.has(".s:");
     let (mut parent, mut from): (&[u8], _) = (b"", 0);
-    let is_installed = MARKS.positions(text).any(|at| {
+    let is_installed = (0..text.len()).filter(|&at| MARKS.has(text[at])).any(|at| {
         if matches!(text[at], b'(' | b'<') {
             return text[at..].starts_any(&["(node:", "<frozen ", "<internal:", "(ext:"]);
         }

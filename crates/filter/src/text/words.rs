@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::Text;
-use crate::vector::{ByteSet, first_eight};
+use super::{Text, simd};
 
 /// What a word says about the line that it stands in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,7 +108,11 @@ const fn outline(start: u64, len: usize) -> usize {
 #[inline(always)]
 pub(crate) fn may_tell(text: &[u8], span: &Range<usize>) -> bool {
     let len = span.end - span.start;
-    LEXICON.outlines[outline(first_eight(&text[span.start..]), len)]
+    let start = match text[span.start..] {
+        [a, b, c, ..] => u32::from_le_bytes([a, b, c, 0]),
+        ref short => short[0].into(),
+    };
+    LEXICON.outlines[outline(start.into(), len)]
         || matches!(text[..span.end].last_chunk(), Some(b"rror" | b"tion" | b"ning")) && len > 6
 }
 
@@ -130,7 +133,7 @@ pub(crate) fn sense(word: &[u8]) -> Sense {
 /// Where each run of ASCII letters lies.
 #[inline(always)]
 pub(crate) fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    ByteSet::LETTERS.runs(text)
+    simd::runs(text, simd::letters)
 }
 
 /// Where the words lie that [`may_tell`].
@@ -158,10 +161,7 @@ pub(crate) fn stands_alone(text: &[u8], word: &Range<usize>) -> bool {
 
 /// Whether all of it is punctuation, spaces and box-drawing characters.
 pub(crate) fn is_drawing(text: &[u8]) -> bool {
-    const NOT_PUNCTUATION: &ByteSet = &ByteSet::ALPHANUMERIC.and_wide();
-    text[NOT_PUNCTUATION.first_in(text)..]
-        .iter()
-        .all(|&b| !b.is_ascii_alphanumeric() && !matches!(b, 0xc0..=0xe1 | 0xe3..))
+    text.iter().all(|&b| !b.is_ascii_alphanumeric() && !matches!(b, 0xc0..=0xe1 | 0xe3..))
 }
 
 /// Whether the word names an exception: `TypeError`, `IOException`.

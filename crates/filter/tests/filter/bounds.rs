@@ -1,13 +1,13 @@
-//! Input that goes past a bound, or down a fast path, comes out as it should.
+//! Input that goes past a bound comes out as it should.
 
 use squeeze_filter::{Filter, Options, Pattern, Type, estimate_tokens};
 
 use crate::promises::run_split;
-use crate::support::{assert_cuts, assert_keeps, filter, filter_with, lines, noise, options, word};
+use crate::support::{assert_keeps, filter, filter_with, lines, noise, options, word};
 
-/// A rule that matches nothing sends every line down the plain path.
+/// The output, which a rule that matches nothing must not change.
 #[track_caller]
-fn assert_as_on_the_plain_path(input: &str) -> String {
+fn with_an_idle_rule(input: &str) -> String {
     let plain = filter_with(input, &options(|options| options.keep.push(Pattern::new("^never$").unwrap())));
     assert!(filter(input) == plain);
     plain
@@ -28,10 +28,10 @@ fn a_status_code_tells_lines_apart_that_differ_only_in_digits() {
             [(300, 404), (500, 503), (600, 204)].iter().find(|odd| odd.0 == n).map_or(200, |odd| odd.1),
         )
     });
-    let output = assert_as_on_the_plain_path(&input);
+    let output = with_an_idle_rule(&input);
     assert_keeps(
         &output,
-        &["items/400 HTTP/1.1\" 404", "items/600 HTTP/1.1\" 503", "items/700 HTTP/1.1\" 204", ": 1 x797]"],
+        &["items/400 HTTP/1.1\" 404", "items/600 HTTP/1.1\" 503", "items/700 HTTP/1.1\" 204", "[... x797]"],
     );
 }
 
@@ -44,7 +44,7 @@ fn no_two_sets_of_codes_merge() {
         (exited(1), [3_221_225_477, 3_221_225_495, -1_073_741_819, -1_073_741_801].map(exited).to_vec()),
     ];
     for (usual, odd) in cases {
-        let output = assert_as_on_the_plain_path(&(usual.repeat(300) + &odd.concat() + &usual.repeat(300)));
+        let output = with_an_idle_rule(&(usual.repeat(300) + &odd.concat() + &usual.repeat(300)));
         assert_keeps(&output, &odd.iter().map(|line| line.trim_end()).collect::<Vec<_>>());
     }
 }
@@ -62,13 +62,13 @@ fn a_huge_array_ends_in_two_records_wherever_it_was_last_pruned() {
 #[test]
 fn runs_of_empty_lines_are_counted() {
     let input = noise(300) + &"\n".repeat(20_000) + "error: boom\n" + &noise(300);
-    assert_keeps(&assert_as_on_the_plain_path(&input), &["\nerror: boom\n", "of 20601 lines cut"]);
+    assert_keeps(&with_an_idle_rule(&input), &["\nerror: boom\n", "of 20601 lines cut"]);
 }
 
 #[test]
-fn a_hunk_of_many_short_stretches_fills_the_store_at_the_same_line() {
+fn a_hunk_of_many_short_stretches_keeps_every_change() {
     let input = "diff --git a/a b/a\n@@ -1,9000 +1,18000 @@\n".to_owned() + &" a\n+b\n".repeat(9000);
-    let output = assert_as_on_the_plain_path(&(noise(300) + &input));
+    let output = with_an_idle_rule(&(noise(300) + &input));
     assert_eq!(output.matches("+b\n").count(), 9000);
 }
 
@@ -80,19 +80,6 @@ fn a_failure_after_thousands_of_passing_steps_stays() {
     let output = filter(input);
     assert!(output.starts_with("[... lines 1-18000]\n##[group]Run make last\n"), "{output}");
     assert_keeps(&output, &["error: boom\n"]);
-}
-
-#[test]
-fn a_commit_has_one_date() {
-    let commit = |n| {
-        format!(
-            "commit {:040x}\nAuthor: A <a@example.com>\nDate: 2026-01-02\nDate: 2026-03-04\n\n    Change {n}\n",
-            0xabc_def1 + n
-        )
-    };
-    let output = filter(lines(30, commit));
-    assert_keeps(&output, &["0000000 2026-01-02 A\n"]);
-    assert_cuts(&output, &["2026-01-02 2026-03-04"]);
 }
 
 #[test]

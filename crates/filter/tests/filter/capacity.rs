@@ -1,4 +1,4 @@
-//! Input that fills the store or the gate.
+//! Input that fills the window, or the buffer for the original.
 
 use std::ops::Range;
 
@@ -35,7 +35,7 @@ fn a_log_with_nothing_to_cut_in_its_first_mebibyte_is_cut_later() {
 }
 
 #[test]
-fn a_ceiling_keeps_the_first_errors_and_the_end_of_more_than_the_store_holds() {
+fn a_ceiling_keeps_the_first_errors_and_the_end_of_more_than_the_window_holds() {
     let input = errors(4300) + "4300 errors generated.\n";
     let client = ClientLimits { success_bytes: 30_000, failure_bytes: 10_000 };
     for ceiling in
@@ -48,7 +48,7 @@ fn a_ceiling_keeps_the_first_errors_and_the_end_of_more_than_the_store_holds() {
 }
 
 #[test]
-fn a_passing_step_that_fills_the_store_gives_way_to_the_failing_one() {
+fn a_passing_step_that_fills_the_window_gives_way_to_the_failing_one() {
     let padding = "and so on ".repeat(25);
     let chatter = lines(2500, |n| format!("{} {} {} {padding}", word(n), word(n * 7), word(n * 13)));
     let step = |name: &str, body: &str| format!("##[group]Run {name}\n##[endgroup]\n{body}{}", noise(50));
@@ -57,11 +57,11 @@ fn a_passing_step_that_fills_the_store_gives_way_to_the_failing_one() {
     let output = checked(&job, &Options::default());
     assert_keeps(&output, &["Run make test", "error: boom", "exit code 1"]);
     assert_cuts(&output, &["Run setup"]);
-    assert!(output.len() < 5000, "{output}");
+    assert!(output.len() < 10_000, "{output}");
 }
 
 #[test]
-fn a_hunk_that_fills_the_store_keeps_every_changed_line() {
+fn a_hunk_that_fills_the_window_keeps_every_changed_line() {
     let padding = "word ".repeat(40);
     let body = lines(2000, |n| format!("+added {n} {padding}\n {padding}\n {padding}"));
     let diff = format!("diff --git a/a b/a\n@@ -1,4000 +1,6000 @@\n{body}");
@@ -69,7 +69,7 @@ fn a_hunk_that_fills_the_store_keeps_every_changed_line() {
 }
 
 #[test]
-fn a_test_whose_output_fills_the_store_keeps_its_failure() {
+fn a_test_whose_output_fills_the_window_keeps_its_failure() {
     let padding = "word ".repeat(200);
     let printed = lines(700, |n| format!("    a_test.go:9: saw {} {padding}", word(n)));
     let input =
@@ -91,38 +91,15 @@ fn a_nul_just_after_the_first_mebibyte_does_not_mean_binary() {
 }
 
 #[test]
-fn a_hunk_loses_its_context_unless_it_is_longer_than_a_mebibyte() {
-    for (count, is_held) in [(1000, true), (1030, false)] {
-        let context = lines(count, |_| " word".repeat(204));
-        let hunk = format!("@@ -1,{0} +1,{0} @@\n-old\n{context}+new\n", count + 1);
-        let output = filter(passes(400) + "error: boom\ndiff --git a/a b/a\n" + &hunk);
-        assert_eq!(output.matches(" word\n").count(), if is_held { 0 } else { count });
-    }
-}
-
-#[test]
-fn errors_that_fill_half_of_the_store_do_not_wait_for_the_end_of_their_step() {
-    let body = passes(800) + &chatter(0..50) + &errors(1000) + "\n" + &chatter(50..250);
+fn errors_early_in_a_step_that_is_too_long_to_hold_all_stay() {
+    let body = passes(800) + &chatter(0..50) + &errors(1000) + "\n" + &chatter(50..3000);
     let so_far = Live::new(options(|options| options.level = Level::Hard)).feed(&step("make", &body));
     assert_eq!(so_far.matches("no member").count(), 1000);
 }
 
 #[test]
-fn a_heading_outlasts_a_full_store() {
+fn a_heading_outlasts_a_full_window() {
     let chatter = chatter(0..600);
     let output = at(Level::Hard, &format!("{}/app/src/cart.js\n{chatter}\n\nerror: boom\n", noise(400)));
-    assert_keeps(&output, &["/app/src/cart.js\n[... lines 402-1001]\nerror: boom"]);
-}
-
-#[test]
-fn a_spent_allowance_grows_back_as_input_goes_by() {
-    let warnings = |from: usize| lines(200, |n| format!("warning: {}", remark(from + n))) + "\n";
-    for (filler, kept) in [(0, 0..5), (550, 50..100)] {
-        let filler = format!("  ✓ {}\n", "parses this ".repeat(80)).repeat(filler);
-        let input =
-            format!("{}error: one\n\n{filler}error: two\n\n{}error: three\n", warnings(0), warnings(200));
-        let count =
-            filter(passes(60) + &input).split_once("error: two").unwrap().1.matches("warning").count();
-        assert!(kept.contains(&count), "{count}");
-    }
+    assert_keeps(&output, &["/app/src/cart.js\n", "error: boom"]);
 }

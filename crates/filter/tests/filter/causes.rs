@@ -38,9 +38,9 @@ fn every_undefined_symbol_stays() {
 }
 
 #[test]
-fn a_programs_remarks_are_errors_until_they_are_only_a_list() {
+fn a_long_list_of_a_programs_remarks_is_cut_short() {
     let output = hard(&buried(&lines(500, |n| format!("find: '/proc/{}': Permission denied", word(n)))));
-    assert!((20..30).contains(&output.matches("Permission denied").count()), "{output}");
+    assert!((40..100).contains(&output.matches("Permission denied").count()), "{output}");
 }
 
 #[test]

@@ -142,7 +142,7 @@ fn under_a_client_only_content_without_errors_gets_the_limit_for_success() {
     for (input, sizes) in [
         (diff.clone(), 25_000..30_000),
         (format!("error: boom\n\n{diff}"), 7000..10_000),
-        (noise(100) + &lines(2000, remark), 7000..10_000),
+        (noise(1000) + &lines(2000, remark), 7000..10_000),
     ] {
         let size = filter_with(input, &light).len();
         assert!(sizes.contains(&size), "{size} is not in {sizes:?}");

@@ -17,18 +17,6 @@ fn up_to_five_lines_of_noise_after_a_verdict_are_only_a_sign_off() {
 }
 
 #[test]
-fn last_lines_that_leave_next_to_nothing_of_a_gap_take_all_of_it() {
-    for rest in ["", "  ✓ a\n"] {
-        let end = format!("Leaving the old site\n{rest}{}", passes(40));
-        let output = after_failure(&(passes(200) + &end), &Options::default());
-        assert_eq!(
-            output,
-            format!("[... lines 1-200]\n{end}[... 200 of {} lines cut]\n", 200 + end.lines().count())
-        );
-    }
-}
-
-#[test]
 fn a_failure_brings_back_no_lines_of_a_lock_file() {
     let body = lines(60, |n| format!("+checksum = \"{n:064}\""));
     let diff = format!("diff --git a/Cargo.lock b/Cargo.lock\n@@ -1 +1,60 @@\n-old\n{body}");

@@ -1,10 +1,8 @@
 //! Where a gap starts and ends, and when it is not worth a marker.
 
-use squeeze_filter::{Level, Pattern};
+use squeeze_filter::Level;
 
-use crate::support::{
-    assert_cuts, assert_keeps, at, filter, filter_with, lines, noise, options, passes, remark,
-};
+use crate::support::{assert_cuts, assert_keeps, at, filter, lines, noise, passes};
 
 #[test]
 fn a_gap_starts_at_its_first_line_and_not_at_a_blank_one_before_it() {
@@ -32,21 +30,6 @@ fn a_light_cut_keeps_the_context_of_a_diff() {
     let output = at(Level::Light, &input);
     assert_keeps(&output, &["[... lines 1-60]", &hunk]);
     assert_cuts(&at(Level::Normal, &input), &["unchanged"]);
-}
-
-/// A rule that matches nothing sends every line down the plain path.
-#[test]
-fn a_short_run_is_cut_alike_line_by_line_and_at_once() {
-    let plain = options(|options| options.keep.push(Pattern::new("^never$").unwrap()));
-    for (line, count) in
-        [".", "tick", "ok 1", "test a ... ok"].into_iter().flat_map(|line| [2, 3, 4, 6].map(|n| (line, n)))
-    {
-        let run = |n| format!("{}\n{}", remark(n), format!("{line}\n").repeat(count));
-        let input = format!("running 9 tests\n{}", noise(60)) + &lines(3, run);
-        for input in [&input, input.split_once('\n').unwrap().1] {
-            assert_eq!(filter(input), filter_with(input, &plain));
-        }
-    }
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
-mod blocks;
+mod answers;
+mod baseline;
 mod bounds;
 mod capacity;
 mod causes;
 mod ceilings;
 mod documents;
 mod endings;
+mod failures;
 mod gaps;
 mod listings;
 mod memory;
@@ -16,12 +18,11 @@ mod odd_input;
 mod pauses;
 mod promises;
 mod properties;
-mod ranking;
-mod rarity;
 mod rules;
 mod samples;
 mod searches;
 mod selection;
+mod services;
 mod shapes;
 mod steps;
 mod streaming;

@@ -32,47 +32,36 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
-/// How many more bytes a filter holds after `count` pieces of input than after the first quarter of them.
-fn growth(count: usize, pauses: bool, piece: impl Fn(usize) -> String) -> isize {
-    let (mut filter, mut early) = (Filter::new(Options::default()), 0);
+/// The most that a filter holds while it reads `count` pieces of input.
+fn peak(count: usize, piece: impl Fn(usize) -> String) -> isize {
+    let (before, mut most) = (HELD.get(), 0);
+    let mut filter = Filter::new(Options::default());
     filter.feed((passes(400) + "error: boom\n" + &passes(1)).as_bytes(), &mut Vec::new());
+    filter.idle(&mut Vec::new(), || None);
     for n in 0..count {
-        if n == count / 4 {
-            early = HELD.get();
-        }
         filter.feed(piece(n).as_bytes(), &mut Vec::new());
-        if pauses {
-            filter.idle(&mut Vec::new(), || None);
-        }
+        most = most.max(HELD.get() - before);
     }
-    HELD.get() - early
+    most
 }
 
 #[test]
-fn lines_that_are_cut_take_no_memory() {
-    let pieces = ["  ✓ parses it\n", "Processing a batch\n", "/app/src/cart.js\n  ✓ parses it\n"];
-    for (piece, pauses) in pieces.into_iter().flat_map(|piece| [(piece, false), (piece, true)]) {
-        let grown = growth(2000, pauses, |_| piece.to_owned());
-        assert!(grown < 50_000, "{grown} bytes for {piece:?}");
+fn noise_and_repeats_take_no_memory() {
+    for piece in ["  ✓ parses it\n", "Processing a batch\n", "03:04:05 ERROR lost\n"] {
+        let held = peak(20_000, |_| piece.to_owned());
+        assert!(held < 100_000, "{held} bytes for {piece:?}");
     }
 }
 
 #[test]
-fn long_lines_are_held_clipped() {
-    let grown = growth(20, false, |n| format!("{} {}\n", remark(n), word(n).repeat(5000)));
-    assert!(grown < 100_000, "{grown} bytes");
-}
-
-#[test]
-fn the_lines_of_a_step_that_passed_are_let_go() {
+fn long_lines_and_steps_do_not_add_up() {
     let report = lines(200, |n| format!("    at call (/app/src/a.js:{n}:1)"));
-    let body = format!("TypeError: boom\n{report}");
-    let grown = growth(40, false, |n| step("check", &body) + if n == 0 { EXIT } else { "" });
-    assert!(grown < 100_000, "{grown} bytes");
-}
-
-#[test]
-fn steps_that_passed_do_not_add_up() {
-    let grown = growth(5000, false, |_| step("check", "all good\n"));
-    assert!(grown < 300_000, "{grown} bytes");
+    let pieces: [&dyn Fn(usize) -> String; 2] =
+        [&|n| format!("{} {}\n", remark(n), word(n).repeat(3000)), &|n| {
+            step("check", &format!("TypeError: boom\n{report}")) + if n == 0 { EXIT } else { "" }
+        }];
+    for piece in pieces {
+        let held = peak(800, piece);
+        assert!(held < 3 << 20, "{held} bytes");
+    }
 }

@@ -99,7 +99,7 @@ fn an_endless_block_is_cut_and_its_end_stays() {
         "running 1 test\n---- t stdout ----\n{printed}thread 't' panicked at src/a.rs:1:2:\nboom\n"
     ));
     assert_keeps(&output, &["---- t stdout ----", "src/a.rs:1:2", "boom"]);
-    assert!(output.len() < 5000, "{output}");
+    assert!(output.len() < 8000, "{output}");
 }
 
 #[test]

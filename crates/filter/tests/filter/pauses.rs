@@ -22,7 +22,7 @@ fn a_pause_speaks_of_no_limit_where_there_is_none() {
 #[test]
 fn a_step_after_a_failed_one_waits_for_its_end_too() {
     let mut live = Live::new(Options::default());
-    assert_keeps(&live.feed(&step("make", &(noise(400) + EXIT))), &[EXIT]);
+    assert_keeps(&live.pause_after(&step("make", &(noise(400) + EXIT))), &[EXIT]);
     live.feed(&step("clean", "error: boom\nerror: unfinished ..."));
     assert!(!live.filter.wants_idle());
     assert_cuts(&live.pause_after(""), &["boom", "unfinished"]);

@@ -59,12 +59,15 @@ pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
     if !is_asked && (is_binary || estimate_tokens(input) < 250 && !is_utf16(input)) {
         assert!(whole.bytes == input, "small or binary input was changed");
     }
-    if options.budget.is_none() && options.client.is_none() && !is_binary {
-        let (kept, kept_with_pauses) = (kept_lines(input, &whole), kept_lines(input, &paused));
-        if let (Some(kept), Some(with_pauses)) = (kept, kept_with_pauses) {
-            let lost: Vec<_> = kept.difference(&with_pauses).collect();
-            assert!(whole.bytes == input || lost.is_empty(), "pauses lost lines {lost:?}");
-        }
+    if is_binary {
+        return;
+    }
+    // A budget may leave no room for the last marker, or for the recall command.
+    let read = |run| shown_lines(input, run, options.budget.is_none());
+    if let (Some(kept), Some(with_pauses)) = (read(&whole), read(&paused)) {
+        let lost: Vec<_> = kept.difference(&with_pauses).collect();
+        let has_ceiling = options.budget.is_some() || options.client.is_some();
+        assert!(has_ceiling || whole.bytes == input || lost.is_empty(), "pauses lost lines {lost:?}");
     }
 }
 
@@ -76,19 +79,17 @@ fn is_utf16(input: &[u8]) -> bool {
 /// own lines, in order, and every other line is furniture or lies in a marked gap.
 ///
 /// `None` for what is laid out anew, and for input whose lines this plain reader cannot follow.
-pub fn kept_lines(input: &[u8], run: &Run) -> Option<BTreeSet<usize>> {
+fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize>> {
     let lines: Vec<Vec<u8>> = input.split_inclusive(|&b| b == b'\n').map(without_colour).collect();
     let is_hard =
         |line: &Vec<u8>| line.contains(&b'\r') || line.contains(&0x1b) || find(line, b"[... ").is_some();
-    if run.is_relaid
-        || is_utf16(input)
-        || lines.iter().any(|line| is_hard(line) || find(line, b"commit ").is_some())
-    {
+    if run.is_relaid || is_utf16(input) || lines.iter().any(is_hard) {
         return None;
     }
     let has_diff = lines.iter().any(|line| {
         find(line, b"@@ -").is_some() || find(line, b"diff -").is_some() || find(line, b"--- ").is_some()
     });
+    let has_commits = lines.iter().any(|line| find(line, b"commit ").is_some());
     let is_furniture = |line: &[u8]| {
         let text = without_stamp(line);
         text.trim_ascii().is_empty()
@@ -97,6 +98,7 @@ pub fn kept_lines(input: &[u8], run: &Run) -> Option<BTreeSet<usize>> {
                     .iter()
                     .any(|start| find(text, start).is_some())
             || without_prefix(text).is_empty()
+            || has_commits && is_in_header(line)
     };
     let (mut next, mut kept, mut cut) = (0, BTreeSet::new(), 0);
     for shown in run.bytes.split_inclusive(|&b| b == b'\n').map(without_colour) {
@@ -113,10 +115,11 @@ pub fn kept_lines(input: &[u8], run: &Run) -> Option<BTreeSet<usize>> {
             && context.matches(']').count() == 1
             || shown.trim_ascii().is_empty())
         {
-            while !is_shown_as(
-                lines.get(next).unwrap_or_else(|| panic!("not from the input: {context}")),
-                &shown,
-            ) {
+            loop {
+                assert!(next < lines.len(), "not from the input: {context}");
+                if is_shown_as(&lines[next], &shown) || is_short_header(&lines[next..], &shown) {
+                    break;
+                }
                 assert!(is_furniture(&lines[next]), "line {} is gone unmarked, before {context}", next + 1);
                 next += 1;
             }
@@ -124,11 +127,29 @@ pub fn kept_lines(input: &[u8], run: &Run) -> Option<BTreeSet<usize>> {
             kept.extend((!is_furniture(&lines[next - 1])).then_some(next));
         }
     }
+    if !has_room {
+        return Some(kept);
+    }
     assert!(lines[next..].iter().all(|line| is_furniture(line)), "unmarked cut after line {next}");
     assert_eq!(cut as u64, run.report.lines_cut, "the count of cut lines is wrong");
     let last = run.bytes.trim_ascii_end().rsplit(|&b| b == b'\n').next().unwrap_or_default();
     assert!(cut == 0 || find(last, format!("squeeze show {ID}").as_bytes()).is_some(), "no closing line");
     Some(kept)
+}
+
+/// Whether it is a line of a commit's header that the short form stands for, or the empty graph beside one.
+fn is_in_header(line: &[u8]) -> bool {
+    let text = &line[line.iter().take_while(|b| b"*|/\\_ ".contains(b)).count()..];
+    text.is_empty()
+        || ["Author", "Date:", "Merge:", "Commit"].iter().any(|name| text.starts_with(name.as_bytes()))
+}
+
+/// Whether `shown` is made of the words of the commit's header that `lines` start with.
+fn is_short_header(lines: &[Vec<u8>], shown: &[u8]) -> bool {
+    let len = 1 + lines[1..].iter().take_while(|line| is_in_header(line)).count();
+    let header = lines[..len].join(&b' ');
+    find(&lines[0], b"commit ").is_some()
+        && shown.split(|&b| b == b' ').all(|word| find(&header, word).is_some())
 }
 
 fn gap(line: &str) -> Option<(usize, usize)> {

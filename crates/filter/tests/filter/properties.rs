@@ -71,9 +71,8 @@ proptest! {
         check_all(&input, &Options::default(), &cuts);
     }
 
-    /// A rule that matches nothing sends every line down the plain path.
     #[test]
-    fn the_fast_paths_agree_with_the_plain_one(input in spliced()) {
+    fn a_rule_that_matches_nothing_changes_nothing(input in spliced()) {
  let plain = options(|options| options.keep.push(Pattern::new("^never matches$").unwrap()));
         prop_assert!(run_split(&input, &Options::default(), &[], false).bytes == run_split(&input, &plain, &[], false).bytes);
     }

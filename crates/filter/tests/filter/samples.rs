@@ -68,7 +68,10 @@ fn the_evidence_survives_any_wrapping() {
     ];
     for sample in samples() {
         let text = String::from_utf8_lossy(&sample.input).into_owned();
-        for (how, before, after) in wrappings {
+        // A runner does not stamp its lines twice.
+        for (how, before, after) in
+            wrappings.into_iter().filter(|wrapping| sample.kind != "ci" || !wrapping.1.starts_with('2'))
+        {
             let wrapped: String = text
                 .trim_start_matches('\u{feff}')
                 .lines()

@@ -82,35 +82,30 @@ fn lines_that_differ_in_one_name_are_repeats() {
 }
 
 #[test]
-fn a_repeated_error_keeps_places_and_then_a_count() {
-    let output = filter(
-        lines(300, |n| format!("src/file{n}.ts({n},1): error TS2305: Module has no member 'x'."))
-            + "Found 300 errors.\n",
-    );
-    assert_keeps(&output, &["file0.ts", "file1.ts", "file2.ts", "1 x300", "Found 300 errors."]);
-    assert!((4..40).contains(&output.matches("TS2305").count()), "{output}");
-    let hard = filter_with(
-        lines(300, |n| format!("a.c:{n}:1: error: bad thing")) + "300 errors\n",
-        &options(|options| options.level = Level::Hard),
-    );
-    assert_eq!(hard.matches("bad thing").count(), 3, "{hard}");
+fn a_repeated_error_keeps_its_places_and_past_the_allowance_a_count() {
+    let errors =
+        |count| lines(count, |n| format!("src/file{n}.ts({n},1): error TS2305: Module has no member 'x'."));
+    assert_keeps(&filter(noise(100) + &errors(60)), &[&errors(60)]);
+    let output = filter(errors(1000) + "Found 1000 errors.\n");
+    assert_keeps(&output, &["'x'. [... x1000]\n", "file60.ts", "Found 1000 errors."]);
+    assert_cuts(&output, &["file500.ts"]);
 }
 
 #[test]
-fn five_kinds_of_warning_stay_whole_and_the_rest_as_headline_and_place() {
-    let output = filter(buried(&lines(8, |n| warning(n, "a") + &warning(n, "a"))));
+fn the_first_warnings_stay_whole_and_the_rest_as_headline_and_place() {
+    let output = filter(buried(&lines(20, |n| warning(n, "a") + &warning(n, "a"))));
     assert_keeps(
         &output,
-        &["in kind 4", &format!("the {} of `a` is odd [... x2]\n --> src/a.rs:7:1", word(7))],
+        &["in kind 0", &format!("the {} of `a` is odd [... x2]\n --> src/a.rs:19:1", word(19))],
     );
-    assert_cuts(&output, &["in kind 5"]);
+    assert_cuts(&output, &["in kind 19"]);
 }
 
 #[test]
-fn three_traces_stay_whole_and_later_ones_as_message_and_top_frame() {
+fn a_trace_keeps_the_users_frames_and_loses_a_librarys() {
     let output = filter(buried(&lines(5, traceback)));
-    assert_keeps(&output, &["outer2.py", "inner2.py", "inner4.py", &format!("ValueError: bad {}", word(4))]);
-    assert_cuts(&output, &["outer3.py", "site-packages"]);
+    assert_keeps(&output, &["outer0.py", "outer4.py", "inner4.py", &format!("ValueError: bad {}", word(4))]);
+    assert_cuts(&output, &["site-packages"]);
 }
 
 #[test]
@@ -276,17 +271,17 @@ fn a_failure_that_nothing_explains_keeps_a_generous_end() {
         filter.finish(&mut output, || None);
         String::from_utf8(output).unwrap()
     };
-    assert_keeps(&end(&noise(500)), &["batch 460 ", "batch 499 "]);
-    assert_cuts(&end(&noise(500)), &["batch 459 "]);
-    assert_cuts(&end(&buried("error: boom")), &["batch 190 "]);
+    let last_words = lines(30, crate::support::remark);
+    assert_keeps(&end(&(noise(500) + &last_words)), &[&last_words]);
+    assert_cuts(&end(&(buried("a.c:1:1: error: boom") + &last_words)), &[&crate::support::remark(10)]);
 }
 
 #[test]
 fn a_forced_type_needs_no_proof() {
-    let input = lines(300, |_| "}".repeat(10));
+    let input = lines(1000, |_| "}".repeat(10));
     assert_eq!(filter(&input), input);
     assert!(
-        filter_with(&input, &options(|options| options.content_type = Type::named("generic"))).len() < 200
+        filter_with(&input, &options(|options| options.content_type = Type::named("generic"))).len() < 500
     );
 }
 
@@ -303,7 +298,7 @@ fn explain_gives_each_line_its_format_and_fate() {
     assert_eq!(output.lines().count(), input.lines().count());
     let about = |text: &str| crate::support::flat(output.lines().rfind(|line| line.contains(text)).unwrap());
     assert_keeps(&about("... ok"), &[" cut cargo noise known noise |"]);
-    assert_keeps(&about("left:"), &[" keep cargo value first of its kind |"]);
+    assert_keeps(&about("left:"), &[" keep cargo value part of a failure |"]);
     assert_cuts(&output, &["\x1b", "\x07"]);
 }
 

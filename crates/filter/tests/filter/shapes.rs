@@ -32,10 +32,10 @@ fn diagnostics() {
 
 #[test]
 fn traces() {
-    let dotnet = "   at System.Linq.Enumerable.First[TSource](IEnumerable`1 source)\n".repeat(2);
+    let dotnet = "   at System.Linq.Enumerable.First[TSource](IEnumerable`1 source)\n".repeat(3);
     assert_report(
         &format!(
-            "Unhandled exception. System.InvalidOperationException: empty\n{dotnet}   at Shop.Cart.Total() in /app/Cart.cs:line 12"
+            "Unhandled exception. System.InvalidOperationException: empty\n   at System.ThrowHelper.NoElements()\n{dotnet}   at Shop.Cart.Total() in /app/Cart.cs:line 12"
         ),
         &["System.Linq"],
     );

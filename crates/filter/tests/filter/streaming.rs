@@ -5,11 +5,18 @@ use squeeze_filter::Options;
 use crate::support::{Live, assert_cuts, assert_keeps, lines, noise, options};
 
 #[test]
-fn an_error_shows_as_soon_as_its_block_ends() {
+fn an_error_asks_for_a_pause_and_shows_at_it() {
     let mut live = Live::new(Options::default());
     assert_eq!(live.feed(&(noise(400) + "error: boom\n")), "");
     assert!(live.filter.wants_idle());
-    assert_keeps(&live.feed(&noise(1)), &["error: boom\n"]);
+    assert_keeps(&live.pause_after(&noise(1)), &["error: boom\n"]);
+    assert!(!live.filter.wants_idle());
+}
+
+#[test]
+fn an_error_in_fast_input_waits_for_no_pause() {
+    let mut live = Live::new(Options::default());
+    assert_keeps(&live.feed(&(noise(400) + "error: boom\n" + &noise(40_000))), &["error: boom\n"]);
     assert!(!live.filter.wants_idle());
 }
 
@@ -77,7 +84,9 @@ fn in_a_ci_log_errors_wait_for_the_end_of_their_step() {
         ""
     );
     assert!(!live.filter.wants_idle());
-    assert_keeps(&live.feed("##[error]Process completed with exit code 2.\n"), &["error: boom"]);
+    live.feed("##[error]Process completed with exit code 2.\n");
+    assert!(live.filter.wants_idle());
+    assert_keeps(&live.pause_after(""), &["error: boom"]);
 }
 
 #[test]

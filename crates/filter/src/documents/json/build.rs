@@ -3,7 +3,7 @@
 use super::counts::Counts;
 use super::prune::{Detail, pruned};
 use super::tree::{Kind, Node, Tree, whole_characters};
-use crate::Pattern;
+use crate::options::Pattern;
 use crate::text::{char_start, hash_onto, mix, words};
 
 /// No more of a string is held. A longer key or number is read as text.

@@ -18,7 +18,8 @@ use prune::Detail;
 use super::{Document, Fed};
 use crate::ceiling::{Size, most_that_fit};
 use crate::marker::{self, Closing};
-use crate::{Level, Options, Type};
+use crate::options::{Level, Options};
+use crate::types::Type;
 
 pub(super) struct Json {
     parser: Parser,

@@ -3,8 +3,8 @@
 use super::build::Builder;
 use super::tree::Kind;
 use crate::lines::BOM;
+use crate::text::ByteSet;
 use crate::text::Text;
-use crate::vector::ByteSet;
 
 /// JSON that is nested deeper is read as text.
 const MAX_DEPTH: usize = 128;
@@ -213,7 +213,7 @@ fn plain_len(text: &[u8]) -> usize {
 #[inline(always)]
 fn peek(input: &mut &[u8]) -> Result<u8, Stop> {
     if let [b' ' | b'\n' | b'\r' | b'\t' | b'\x0c', rest @ ..] = input {
-        *input = rest.unindented();
+        *input = rest.trim_ascii_start();
     }
     input.first().copied().ok_or(Stop::Dry)
 }

@@ -9,8 +9,9 @@ use super::{Document, Fed};
 use crate::ceiling::{Size, most_that_fit};
 use crate::lines::{BOM, uncoloured};
 use crate::marker::{self, Closing};
+use crate::options::{Level, Options, Pattern};
 use crate::text::Text;
-use crate::{Level, Options, Pattern, Type};
+use crate::types::Type;
 
 /// More of the tool's own messages are only counted.
 const MAX_MESSAGES: usize = 25;

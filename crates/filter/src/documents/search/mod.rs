@@ -10,8 +10,9 @@ use super::{Document, Fed};
 use crate::ceiling::Size;
 use crate::lines::{BOM, uncoloured};
 use crate::marker::Closing;
+use crate::options::Options;
 use crate::text::{Text, place, words};
-use crate::{Options, Type};
+use crate::types::Type;
 
 /// It takes this many matches to be sure that the input is a search.
 const SURE_MATCHES: u64 = 6;

@@ -3,8 +3,8 @@
 use crate::ceiling::{Size, most_that_fit};
 use crate::clip;
 use crate::marker;
+use crate::options::{Level, Options, Pattern};
 use crate::text::Text;
-use crate::{Level, Options, Pattern};
 
 /// A section ends at this many files, or when the matches that `--keep` wants take this much memory.
 const MAX_FILES: usize = 2000;

@@ -1,0 +1,105 @@
+//! Output that the reader has had already.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::lines::{RawLine, Reader};
+use crate::parse::{Parser, Role};
+use crate::record::Part;
+use crate::text::volatile::stable_hash;
+use crate::text::{Text, char_start};
+use crate::{marker, unicode};
+
+/// A record is looked for at this many of the places where its first line stands, the latest first.
+const MAX_TRIES: usize = 64;
+/// A longer line has been clipped, so the reader has not had it.
+const MAX_LINE_BYTES: usize = 256 << 10;
+
+/// Earlier output that the reader has had: an earlier run of the command, or the log of a job that passed.
+///
+/// With [`Options::baseline`](crate::Options::baseline), a failure that is unchanged comes out brief and marked,
+/// and other lines that are unchanged are cut. Times, ids, temporary paths and line numbers count as no change.
+#[derive(Clone, Default)]
+pub struct Baseline(Arc<Lines>);
+
+#[derive(Clone, Default)]
+struct Lines {
+    all: Vec<Entry>,
+    /// Where each hash stands last.
+    latest: HashMap<u64, u32, foldhash::fast::FixedState>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u64,
+    /// Where the same hash stands before this.
+    earlier: Option<u32>,
+    /// It explains the record that the line before it is of.
+    goes_on: bool,
+}
+
+impl fmt::Debug for Baseline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Baseline").field("lines", &self.0.all.len()).finish()
+    }
+}
+
+impl Baseline {
+    /// Adds the whole of one earlier output, as it came or as squeeze printed it.
+    pub fn add(&mut self, output: &[u8]) {
+        let lines = Arc::make_mut(&mut self.0);
+        let (mut reader, mut parser) = (Reader::default(), Parser::new(None));
+        let mut is_after_gap = true;
+        for (number, raw) in (1..).zip(unicode::to_utf8(output).split(|&b| b == b'\n')) {
+            let raw = without_notes(&raw[..char_start(raw, MAX_LINE_BYTES)]);
+            if raw.is_empty() || raw.starts(marker::OPEN) {
+                is_after_gap |= !raw.is_empty();
+                parser.read(&reader.read(RawLine::new(b""), number));
+                continue;
+            }
+            let line = reader.read(RawLine::new(raw), number);
+            let role = parser.read(&line);
+            let text = line.shown[line.stamp.into()..].trim_ascii();
+            if role != Role::Blank {
+                let is_cause = matches!(role, Role::Part(Part::Message | Part::Value | Part::Detail));
+                let (hash, index) = (stable_hash(text), lines.all.len() as u32);
+                let earlier = lines.latest.insert(hash, index);
+                lines.all.push(Entry { hash, earlier, goes_on: is_cause && !is_after_gap });
+                is_after_gap = false;
+            }
+        }
+    }
+
+    pub(crate) fn has_line(&self, text: &[u8]) -> bool {
+        self.0.latest.contains_key(&stable_hash(text))
+    }
+
+    /// Whether these lines stand together as one record. Those that are not needed may have been cut from it.
+    pub(crate) fn has_record(&self, lines: &[(&[u8], bool)]) -> bool {
+        let Lines { all, latest } = &*self.0;
+        let Some(&first) = lines.first().and_then(|(text, _)| latest.get(&stable_hash(text))) else {
+            return false;
+        };
+        let hashes: Vec<(u64, bool)> =
+            lines.iter().map(|&(text, is_needed)| (stable_hash(text), is_needed)).collect();
+        let starts = std::iter::successors(Some(first), |&at| all[at as usize].earlier);
+        starts.take(MAX_TRIES).any(|start| {
+            let mut rest = all[start as usize..].iter().peekable();
+            hashes
+                .iter()
+                .all(|&(hash, is_needed)| rest.next_if(|entry| entry.hash == hash).is_some() || !is_needed)
+                && !rest.peek().is_some_and(|entry| entry.goes_on)
+        })
+    }
+}
+
+/// A line without the count or the note that squeeze put on its end.
+fn without_notes(mut line: &[u8]) -> &[u8] {
+    while let Some(at) = memchr::memmem::rfind(line, b" [... ").filter(|_| line.ends("]"))
+        && line[at + 6..].starts_any(&["x", "same as ", "unchanged"])
+    {
+        line = &line[..at];
+    }
+    line
+}

@@ -1,0 +1,188 @@
+//! The lines that no shape explains. They stay for being near a failure, near the end, or rare.
+
+use super::chooser::{Chooser, Scope};
+use crate::policy::Policy;
+use crate::record::{Kind, Novelty, Reason, View};
+use crate::text::{Text, words};
+use crate::window::{NO_RECORD, Record};
+
+/// This many lines of noise after a summary are only the tool signing off.
+const SIGN_OFF_LINES: u64 = 5;
+
+impl Chooser<'_> {
+    /// A run that broke off has stopped at its last line, even if that is noise.
+    pub(super) fn last_line(&mut self) {
+        let rows = &self.window.rows;
+        let Some(last) = rows.last().filter(|_| self.situation.is_at_end) else { return };
+        let is_verdict =
+            |record: &Record| matches!(record.kind, Kind::Summary | Kind::Tally | Kind::Step | Kind::Content);
+        let mut near = rows.iter().rev().take_while(|row| row.last + SIGN_OFF_LINES >= last.last);
+        let has_verdict = near.any(|row| self.window.record_of(row).is_some_and(is_verdict));
+        match self.window.record_of(last) {
+            Some(record) if record.kind.is_unknown() => {
+                _ = self.raise(last.record, View::Full, Reason::NearEnd)
+            }
+            Some(record) if record.kind != Kind::Heading => {}
+            _ if has_verdict || last.reason == Reason::Generated => {}
+            _ => self.keep(rows.len() - 1, Reason::NearEnd),
+        }
+    }
+
+    /// The unknown lines on both sides of a failure, and the progress that it interrupted.
+    pub(super) fn neighbours(&mut self) {
+        let mut spent = 0;
+        for id in self.of_kinds(&[Kind::Finding]).into_iter().take(1).chain(self.of_kinds(&[Kind::Failure])) {
+            let record = self.record(id);
+            if spent >= self.policy.neighbours || self.left == 0 {
+                break;
+            } else if record.novelty != Novelty::Repeat && !(record.is_bare && record.name != 0) {
+                spent += self.beside((0..record.rows.start as usize).rev(), !record.is_titled);
+                spent += self.beside(record.rows.end as usize..self.window.rows.len(), false);
+            }
+        }
+        // A failure may come next.
+        if self.situation.is_open && self.policy.neighbours > 0 {
+            self.beside((0..self.window.rows.len()).rev(), true);
+        }
+    }
+
+    /// Keeps the first few of these rows while they are unknown, and then how far the work had come.
+    fn beside(&mut self, indices: impl Iterator<Item = usize>, with_progress: bool) -> usize {
+        let mut spent = 0;
+        for (count, index) in indices.enumerate() {
+            let row = &self.window.rows[index];
+            match self.window.record_of(row) {
+                Some(record)
+                    if record.kind.is_unknown()
+                        && record.novelty != Novelty::Repeat
+                        && count < Policy::NEIGHBOURS =>
+                {
+                    spent += self.raise(row.record, View::Full, Reason::NearFailure);
+                    continue;
+                }
+                None if with_progress
+                    && (row.is_progress || row.reason == Reason::Repeat)
+                    && !self.situation.has_baseline =>
+                {
+                    self.keep(index, Reason::NearFailure);
+                }
+                _ => {}
+            }
+            break;
+        }
+        spent
+    }
+
+    pub(super) fn end(&mut self) {
+        let Some(last) = self.window.rows.last().filter(|_| self.situation.is_at_end) else { return };
+        let is_step = self.situation.scope == Scope::FailedStep;
+        let allowance = match (is_step, self.is_explained) {
+            (true, true) => self.policy.end_of_step,
+            (true, false) => self.policy.end_of_step + self.policy.unexplained_end,
+            (false, false) if self.situation.has_failed || self.says_it_failed() => {
+                self.policy.unexplained_end
+            }
+            (false, _) => self.policy.end,
+        };
+        let reach = if allowance > self.policy.end { Policy::END_LINES } else { SIGN_OFF_LINES };
+        let records =
+            (0..self.window.records.len() as u32).rev().filter(|&id| !self.record(id).rows.is_empty());
+        let near = records
+            .take_while(|&id| {
+                self.window.rows[self.record(id).rows.end as usize - 1].last + reach > last.last
+            })
+            .filter(|&id| match self.record(id) {
+                record if is_step => record.kind != Kind::Failure || record.novelty != Novelty::Repeat,
+                record => {
+                    record.kind.is_unknown()
+                        && (record.novelty != Novelty::Repeat || allowance > self.policy.end)
+                }
+            });
+        self.show(&near.collect::<Vec<_>>(), View::Full, Reason::NearEnd, allowance);
+        // What looked like a repeat may be an item of a list there, and noise may be where the step stopped.
+        let rows = &self.window.rows;
+        let shown = (0..rows.len()).rev().take_while(|&index| {
+            is_step
+                && rows[index].len > 0
+                && (rows[index].record == NO_RECORD || self.selection.reasons[index].keeps())
+        });
+        for index in shown.take(2 * Policy::SIMILAR_LINES as usize).collect::<Vec<_>>() {
+            if rows[index].reason == Reason::Repeat || index + 2 == rows.len() && !self.is_explained {
+                self.keep(index, Reason::NearEnd);
+            }
+        }
+    }
+
+    /// The first line of each of these kinds' templates, the latest first.
+    fn firsts(&self, kinds: &[Kind]) -> Vec<u32> {
+        self.of_kinds(kinds).into_iter().rev().filter(|&id| self.record(id).novelty == Novelty::New).collect()
+    }
+
+    fn unless_server(&self, allowance: usize) -> usize {
+        if self.situation.is_server && allowance > 0 { usize::MAX } else { allowance }
+    }
+
+    /// Lines with a word of trouble, and the `Reason: ...` or the like under them.
+    pub(super) fn alarms(&mut self) {
+        let is_reason = |&id: &u32| {
+            let row = self
+                .window
+                .records
+                .get(id as usize)
+                .filter(|record| record.kind == Kind::Text || record.kind == Kind::Data);
+            row.is_some_and(|record| {
+                self.window.words(&self.window.rows[record.rows.start as usize]).first_word().ends(":")
+            })
+        };
+        let with_reason = |id: u32| std::iter::once(id).chain(Some(id + 1).filter(is_reason));
+        let alarms: Vec<u32> = self.firsts(&[Kind::Alarm]).into_iter().flat_map(with_reason).collect();
+        self.show(&alarms, View::Full, Reason::Alarm, self.unless_server(self.policy.alarms));
+    }
+
+    pub(super) fn rare_lines(&mut self) {
+        if self.situation.is_server {
+            self.show(
+                &self.firsts(&[Kind::Logged]),
+                View::Full,
+                Reason::Rare,
+                self.unless_server(self.policy.rare),
+            );
+        }
+        // What the baseline lacks is news, whatever else is known.
+        if !self.is_explained || self.situation.has_baseline || self.policy.rare == usize::MAX {
+            let reason = if self.situation.has_baseline { Reason::NotInBaseline } else { Reason::Rare };
+            self.show(
+                &self.firsts(&[Kind::Text, Kind::Logged, Kind::Data]),
+                View::Full,
+                reason,
+                self.policy.rare,
+            );
+        }
+        // Part of a table is no answer, so it stays whole or not at all.
+        let data = self.of_kinds(&[Kind::Data]);
+        let size: usize =
+            data.iter().map(|&id| self.window.rows[self.record(id).rows.start as usize].size()).sum();
+        if size <= self.policy.data
+            && (!self.is_explained && !self.says_it_failed() || self.policy.data == usize::MAX)
+        {
+            self.show(&data, View::Full, Reason::Rare, usize::MAX);
+        }
+        // A pause or a full window parts a heading from what is still to come under it.
+        if self.situation.is_open
+            && let Some(&heading) = self.of_kinds(&[Kind::Heading]).last()
+        {
+            self.keep(self.record(heading).rows.start as usize, Reason::Heading);
+        }
+    }
+
+    fn says_it_failed(&self) -> bool {
+        let says_so = |record: &Record| match record.kind {
+            Kind::Failure => true,
+            Kind::Summary | Kind::Tally => {
+                words::has_alarm(self.window.words(&self.window.rows[record.rows.start as usize]))
+            }
+            _ => false,
+        };
+        self.window.records.iter().any(says_so)
+    }
+}

@@ -1,0 +1,123 @@
+//! Records of one line, which are repeats if they have one template.
+
+use super::Deduper;
+use crate::parse::shapes::after_clock;
+use crate::policy::Policy;
+use crate::record::{Kind, Novelty};
+use crate::text::content::is_data;
+use crate::text::template::{Template, fixed_words};
+use crate::text::{hash, hash_onto, mix};
+
+/// This many fields after a line's clock are watched for a value that stands out.
+const WATCHED: usize = 8;
+/// A field that has stood out this often simply varies.
+const MAX_ODD_VALUES: u8 = 3;
+
+/// What is known of the lines with one template.
+pub(super) struct Seen {
+    pub count: u32,
+    /// Hashes of the first line's watched fields.
+    values: [u16; WATCHED],
+    /// A bit for each field that has kept its value.
+    steady: u32,
+    first_watched: u8,
+    odd_values: u8,
+    is_data: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Compared {
+    pub kind: Kind,
+    pub novelty: Novelty,
+    /// It is among the lines that its template's count stands for.
+    pub is_counted: bool,
+}
+
+fn counted(kind: Kind, novelty: Novelty) -> Compared {
+    Compared { kind, novelty, is_counted: true }
+}
+
+impl Deduper {
+    /// What a line is, given those before it, or `None` if it is one repeat too many to be worth holding.
+    #[inline]
+    pub fn line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
+        let Some(seen) = self.lines.get_mut(key) else { return self.first_line(kind, key, text, template) };
+        if seen.is_data {
+            return Some(Compared { is_counted: false, ..counted(Kind::Data, Novelty::Variant) });
+        }
+        let changed = seen.changed_fields(text, template);
+        let is_odd = changed != 0 && seen.count >= Policy::USUAL_AFTER && seen.odd_values < MAX_ODD_VALUES;
+        if is_odd {
+            seen.odd_values += 1;
+            return Some(Compared { is_counted: false, ..counted(kind, Novelty::New) });
+        }
+        (seen.count, seen.steady) = (seen.count.saturating_add(1), seen.steady & !changed);
+        if kind == Kind::LoggedError && changed != 0 {
+            Some(counted(kind, Novelty::Variant))
+        } else {
+            (seen.count <= Policy::SIMILAR_LINES).then_some(counted(kind, Novelty::Repeat))
+        }
+    }
+
+    fn first_line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
+        let message = if kind == Kind::Text { text } else { after_clock(text) };
+        let first_watched =
+            template.fields().take_while(|field| field.start < text.len() - message.len()).count();
+        let is_data = matches!(kind, Kind::Text | Kind::Tally) && is_data(text);
+        let mut seen = Seen {
+            count: 1,
+            values: [0; WATCHED],
+            steady: 0,
+            first_watched: first_watched as u8,
+            odd_values: 0,
+            is_data,
+        };
+        for (index, field) in template.fields().enumerate().skip(first_watched).take(WATCHED) {
+            seen.values[index - first_watched] = hash(&text[field]) as u16;
+            seen.steady |= 1 << index;
+        }
+        self.lines.entry(key, || seen);
+        if is_data && kind == Kind::Text {
+            return Some(counted(Kind::Data, Novelty::New));
+        }
+        let count = if self.keeps_variants { 1 } else { self.count_in_family(kind, message) };
+        // In a server's log that word is often a state or an event, and there is nothing else to go by.
+        if count <= if message.len() < text.len() { Policy::SIMILAR_LINES } else { Policy::DISTINCT_LINES } {
+            return Some(counted(kind, Novelty::New));
+        }
+        (count <= Policy::SIMILAR_LINES || kind == Kind::LoggedError)
+            .then_some(counted(kind, Novelty::Variant))
+    }
+
+    /// The words are dealt into three hands. Lines that differ in one word agree in two of them.
+    fn count_in_family(&mut self, kind: Kind, text: &[u8]) -> u32 {
+        let (mut hands, mut count) = ([0; 3], 0);
+        for word in fixed_words(text) {
+            hands[count % 3] = hash_onto(hands[count % 3], word);
+            count += 1;
+        }
+        if count < 2 {
+            return 1;
+        }
+        let salt = mix(self.step, (count as u64) << 8 | kind as u64);
+        let pairs = (0..count.min(3)).map(|left_out| {
+            mix(mix(salt ^ left_out as u64, hands[(left_out + 1) % 3]), hands[(left_out + 2) % 3])
+        });
+        pairs.map(|pair| self.counts.bump(pair)).max().unwrap_or(1)
+    }
+}
+
+impl Seen {
+    /// A bit for each steady field that has another value in this line.
+    #[inline]
+    fn changed_fields(&self, text: &[u8], template: &Template) -> u32 {
+        let (mut changed, mut left) = (0, self.steady);
+        for field in template.chosen(self.steady) {
+            let index = left.trailing_zeros();
+            let is_same =
+                self.values[index as usize - usize::from(self.first_watched)] == hash(&text[field]) as u16;
+            (changed, left) = (changed | u32::from(!is_same) << index, left & (left - 1));
+        }
+        changed
+    }
+}

@@ -1,0 +1,69 @@
+//! The Test Anything Protocol.
+
+use super::format::Format;
+use crate::lines::Line;
+use crate::parse::role::Role;
+use crate::text::Text;
+
+#[derive(Default)]
+pub(super) struct Tap {
+    /// Whether the last line was a result, and whether that test passed.
+    result: Option<bool>,
+    /// A result may be followed by YAML, from `---` to a `...` with this indentation.
+    yaml_indent: Option<usize>,
+}
+
+impl Format for Tap {
+    fn opens(line: &Line) -> bool {
+        line.text.starts_any(&["TAP version ", "# Subtest: "]) || passes(line.text).is_some()
+    }
+
+    fn read(&mut self, line: &Line) -> Option<Role> {
+        let text = Some(line.text).filter(|text| !text.is_empty())?;
+        let has_passed = self.result == Some(true);
+        let aside = Some(if has_passed { Role::Noise } else { Role::BOILERPLATE });
+        match self.yaml_indent {
+            Some(indent) if line.indent == indent && text.is("...") => {
+                (self.result, self.yaml_indent) = (None, None);
+                return aside;
+            }
+            Some(indent) if line.indent >= indent => {
+                let is_own =
+                    line.indent == indent && text.starts_any(&["duration_ms:", "failureType:", "type:"]);
+                return aside.filter(|_| has_passed || is_own);
+            }
+            None if self.result.is_some() && text.is("---") => {
+                self.yaml_indent = Some(line.indent);
+                return aside;
+            }
+            _ => {}
+        }
+        (self.result, self.yaml_indent) = (passes(text), None);
+        match self.result {
+            Some(true) => Some(Role::Noise),
+            Some(false) => Some(Role::FAILED_TEST),
+            None if text.starts("Bail out!") => Some(Role::ERROR),
+            // Test::More explains a failure in comments, on another stream than its results.
+            None if text.starts("#") && text.has("Failed test") => Some(Role::FAILED_TEST),
+            None => text
+                .starts_any(&["TAP version ", "# Subtest: ", "1..", "# duration_ms"])
+                .then_some(Role::Noise),
+        }
+    }
+}
+
+/// For a result line, whether the test passed or was expected to fail. Its number may be left out.
+fn passes(text: &[u8]) -> Option<bool> {
+    let result = text.after("not ").unwrap_or(text);
+    let rest = result.after("ok")?;
+    if !matches!(rest, [] | [b' ', b'0'..=b'9' | b'-', ..]) {
+        return None;
+    }
+    // A `#` in the description is escaped.
+    let mark = (1..rest.len()).find(|&at| rest[at] == b'#' && rest[at - 1] != b'\\');
+    let directive = mark.map_or(&[][..], |at| rest[at + 1..].trim_ascii_start().head(4));
+    Some(
+        result.len() == text.len()
+            || [b"todo", b"skip"].iter().any(|word| directive.eq_ignore_ascii_case(*word)),
+    )
+}

@@ -1,0 +1,241 @@
+//! The second stage: what each line is, and so where each record starts and ends.
+//!
+//! The current format is asked first, then the open record. A line that neither takes may open another
+//! format, and is left to the shapes if it does not. Each interleaved stream has a state of its own.
+
+mod assembler;
+pub(crate) mod ci;
+mod formats;
+mod role;
+pub(crate) mod shapes;
+
+use assembler::OpenRecord;
+use formats::Format;
+pub(crate) use role::{Role, Start};
+use shapes::{Shape, Shapes};
+
+use crate::lines::Line;
+use crate::record::{Kind, Part};
+use crate::text::{ByteSet, Text};
+use crate::types::Type;
+
+/// With more streams than this, the one that was silent longest starts afresh when it comes back.
+pub(crate) const MAX_STREAMS: usize = 32;
+/// A format that has claimed none of this many lines has seen its tool end.
+const PATIENCE: u32 = 60;
+/// This many logged lines, with little between them, make a server's log.
+const LOGGED_IN_SERVER: u32 = 4;
+
+pub(crate) struct Parser {
+    /// The stream of the last line.
+    stream: Stream,
+    /// The others, the longest silent first.
+    waiting: Vec<Stream>,
+    forced: Option<Type>,
+    runner: Option<ci::Runner>,
+    pub shapes: Shapes,
+    /// A format knew the last line, as opposed to the shapes alone.
+    pub is_claimed: bool,
+}
+
+/// The state of one of the interleaved streams.
+struct Stream {
+    source: u32,
+    /// Tells it from the other streams of the moment. It is less than `MAX_STREAMS`.
+    slot: usize,
+    kind: Type,
+    format: Option<Box<dyn Format>>,
+    open: Option<OpenRecord>,
+    unclaimed: u32,
+    logged: u32,
+    /// How many more lines count as standing among passing tests.
+    among_passes: u8,
+}
+
+impl Stream {
+    fn new(source: u32, slot: usize, forced: Option<Type>) -> Stream {
+        let kind = forced.unwrap_or(Type::GENERIC);
+        let format = formats::start(kind);
+        Stream { source, slot, kind, format, open: None, unclaimed: 0, logged: 0, among_passes: 0 }
+    }
+}
+
+impl Parser {
+    pub fn new(forced: Option<Type>) -> Parser {
+        let (stream, shapes) = (Stream::new(0, 0, forced), Shapes::default());
+        Parser { stream, waiting: Vec::new(), forced, runner: None, shapes, is_claimed: false }
+    }
+
+    /// Starts on a step of a CI job, which runs tools of its own.
+    pub fn start_step(&mut self, service: ci::Service, has_title: bool) {
+        (self.stream, self.runner) = (Stream::new(0, 0, None), Some(ci::Runner::new(service, has_title)));
+        self.waiting.clear();
+    }
+
+    /// The lines so far have turned out to be part of a CI job's step.
+    pub fn join_step(&mut self, service: ci::Service) {
+        self.runner = Some(ci::Runner::new(service, false));
+    }
+
+    /// The type that read the last line.
+    pub fn current(&self) -> Type {
+        self.stream.kind
+    }
+
+    /// Which stream the last line was of.
+    pub fn slot(&self) -> usize {
+        self.stream.slot
+    }
+
+    /// Whether the lines are a test's own text, which may look like anything.
+    pub fn is_fenced(&self) -> bool {
+        self.stream.open.as_ref().is_some_and(OpenRecord::is_fenced)
+    }
+
+    /// The text for a line that was just read as [`Role::Rewritten`].
+    pub fn rewritten(&self) -> &[u8] {
+        self.stream.format.as_ref().map_or(&[], |format| format.rewritten())
+    }
+
+    #[inline]
+    pub fn read(&mut self, line: &Line) -> Role {
+        if line.source != self.stream.source {
+            self.switch_stream(line.source);
+        }
+        self.is_claimed = true;
+        if self.runner.is_some() && self.stream.kind.is_git() && !formats::may_be_diff(line.own) {
+            (self.stream.kind, self.stream.format, self.stream.open) = (Type::GENERIC, None, None);
+        }
+        let mut role = match self.runner.as_mut().and_then(|runner| runner.read(line)) {
+            Some(role) => role,
+            None => self.ask(line),
+        };
+        if self.runner.is_some() && self.stream.kind.is_git() {
+            role = self.as_evidence(role);
+        }
+        self.follow(line, role)
+    }
+
+    #[inline]
+    fn ask(&mut self, line: &Line) -> Role {
+        let stream = &mut self.stream;
+        if !line.text.is_empty() && stream.open.as_mut().is_some_and(OpenRecord::takes_message) {
+            return Role::Part(Part::Message);
+        }
+        if let Some(role) = stream.format.as_mut().and_then(|format| format.read(line)) {
+            stream.unclaimed = 0;
+            return role;
+        }
+        if line.text.is_empty() { Role::Blank } else { self.read_unclaimed(line) }
+    }
+
+    fn read_unclaimed(&mut self, line: &Line) -> Role {
+        let is_known = self.stream.logged > 0 && self.shapes.is_known(line);
+        if !is_known && let Some(role) = self.open_format(line) {
+            return role;
+        }
+        let stream = &mut self.stream;
+        self.is_claimed = false;
+        if let Some(part) = stream.open.as_mut().and_then(|open| open.part(line, &mut self.shapes)) {
+            return Role::Part(part);
+        }
+        let shape = self.shapes.of(line);
+        stream.unclaimed += 1;
+        stream.logged = if shape.is_logged() { (stream.logged + 1).min(64) } else { stream.logged / 2 };
+        let is_in_diff = stream.kind.is_git() && self.runner.is_none();
+        if self.forced.is_none() && (stream.format.is_none() || stream.unclaimed > PATIENCE) {
+            let is_server = stream.kind == Type::SERVER || stream.logged >= LOGGED_IN_SERVER;
+            (stream.kind, stream.format) = (if is_server { Type::SERVER } else { Type::GENERIC }, None);
+        }
+        match shape.role(line, stream.kind == Type::SERVER) {
+            // Whatever git prints between patches belongs to the next commit.
+            _ if is_in_diff && shape != Shape::Passed && shape != Shape::Progress => Role::CONTENT,
+            // Spec reporters print the names of groups between the tests.
+            Role::Line(Kind::Text | Kind::Alarm) if stream.among_passes > 0 && is_group_name(line) => {
+                Role::HEADING
+            }
+            role => role,
+        }
+    }
+
+    /// Changes to the format that `line` is typical of, and asks it.
+    fn open_format(&mut self, line: &Line) -> Option<Role> {
+        let stream = &mut self.stream;
+        let open = stream.open.as_ref().filter(|open| open.is_problem());
+        if open.is_some_and(OpenRecord::is_fenced) {
+            return None;
+        }
+        let kind = formats::opened_by(line).filter(|&kind| kind != stream.kind)?;
+        // A diff right under a failure shows its values.
+        if kind.is_git() && open.is_some() || self.forced.is_some_and(|forced| !forced.allows(kind)) {
+            return None;
+        }
+        (stream.kind, stream.format, stream.unclaimed) = (kind, formats::start(kind), 0);
+        stream.format.as_mut()?.read(line)
+    }
+
+    /// In a CI job nobody asked to see a diff. It says why a check failed, as one finding.
+    fn as_evidence(&self, role: Role) -> Role {
+        match role {
+            Role::Line(Kind::Content)
+            | Role::Start(Start { kind: Kind::Content, .. })
+            | Role::Part(Part::Value | Part::Context)
+            | Role::EndOfHunk(_)
+            | Role::Furniture
+            | Role::Generated { .. }
+            | Role::Rewritten { .. } => match &self.stream.open {
+                Some(open) if open.is_problem() => Role::Part(Part::Detail),
+                _ => Role::FINDING,
+            },
+            role => role,
+        }
+    }
+
+    /// Opens, extends or ends the stream's record.
+    #[inline]
+    fn follow(&mut self, line: &Line, role: Role) -> Role {
+        let stream = &mut self.stream;
+        match (role, &mut stream.open) {
+            (Role::Blank, Some(open)) => open.follow_blank(),
+            (Role::Blank | Role::Furniture, _) => {}
+            (Role::Part(part), Some(open)) => open.follow(part),
+            (Role::BOILERPLATE, None) => return Role::Noise,
+            // The start of this failure has been cut off, as by `tail`.
+            (Role::Part(_), None) => {
+                stream.open = Some(OpenRecord::new(line, Start::of(Kind::Failure)));
+                return Role::ERROR;
+            }
+            (Role::UnderMessage(part), _) => {
+                let message = Line { indent: line.indent - 1, ..*line };
+                stream.open.insert(OpenRecord::new(&message, Start::of(Kind::Failure))).follow(part);
+            }
+            (Role::Start(start), _) => stream.open = Some(OpenRecord::new(line, start)),
+            (Role::Rewritten { .. }, _) => {
+                stream.open = Some(OpenRecord::new(line, Start::of(Kind::Content)))
+            }
+            (Role::Noise, _) => {
+                (stream.open, stream.among_passes) =
+                    (None, if line.indent > 0 && !line.text.starts("^") { 4 } else { 0 })
+            }
+            _ => (stream.open, stream.among_passes) = (None, stream.among_passes.saturating_sub(1)),
+        }
+        role
+    }
+
+    #[cold]
+    fn switch_stream(&mut self, source: u32) {
+        let next = match self.waiting.iter().position(|stream| stream.source == source) {
+            Some(index) => self.waiting.remove(index),
+            None if self.waiting.len() + 1 == MAX_STREAMS => {
+                Stream::new(source, self.waiting.remove(0).slot, self.forced)
+            }
+            None => Stream::new(source, self.waiting.len() + 1, self.forced),
+        };
+        self.waiting.push(std::mem::replace(&mut self.stream, next));
+    }
+}
+
+fn is_group_name(line: &Line) -> bool {
+    const IN_NO_NAME: &ByteSet = &ByteSet::of(":=/");
+    line.indent > 0 && line.text.len() < 80 && !IN_NO_NAME.is_in(line.text)
+}

@@ -1,0 +1,110 @@
+//! Works out a line's shape and template once. A server's lines come again and again, so theirs are kept.
+
+use super::shape::Shape;
+use super::{headline, logs, results, status};
+use crate::lines::Line;
+use crate::text::template::{Template, fixed_words};
+use crate::text::{hash_onto, mix, words};
+
+const ENTRIES: usize = 2048;
+
+#[derive(Default)]
+pub(crate) struct Shapes {
+    template: Template,
+    /// The number of the line that `template` is of.
+    templated: u64,
+    /// The number of the line that `last` is of.
+    shaped: u64,
+    last: Entry,
+    /// Logged lines, by template. One with codes has a second entry for each of their values.
+    known: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    tag: u64,
+    /// The same for logged lines that differ only in times, ids, numbers or addresses.
+    key: u64,
+    codes: status::Codes,
+    shape: Shape,
+}
+
+impl Shapes {
+    pub fn template(&mut self, line: &Line) -> &Template {
+        if std::mem::replace(&mut self.templated, line.number) != line.number {
+            self.template.read(line.text);
+        }
+        &self.template
+    }
+
+    /// Whether a logged line with the same template and codes has been seen lately.
+    #[inline]
+    pub(in crate::parse) fn is_known(&mut self, line: &Line) -> bool {
+        let template = self.template(line).hash;
+        let Some(mut entry) = self.find(template) else { return false };
+        if !entry.codes.is_empty() {
+            let Some(coded) = self.find(entry.codes.onto(template, line.text, &self.template)) else {
+                return false;
+            };
+            entry = coded;
+        }
+        debug_assert_eq!(entry.shape, shape_of(line.text), "{}", line.text.escape_ascii());
+        (self.shaped, self.last) = (line.number, entry);
+        true
+    }
+
+    #[inline]
+    pub fn of(&mut self, line: &Line) -> Shape {
+        if std::mem::replace(&mut self.shaped, line.number) != line.number {
+            self.last.shape = shape_of(line.text);
+            if self.last.shape.is_logged() {
+                self.learn(line);
+            }
+        }
+        self.last.shape
+    }
+
+    /// What `line` has in common with its repeats.
+    #[inline]
+    pub fn key(&mut self, line: &Line) -> u64 {
+        if self.shaped == line.number && self.last.shape.is_logged() {
+            self.last.key
+        } else {
+            self.template(line).hash
+        }
+    }
+
+    fn find(&self, tag: u64) -> Option<Entry> {
+        self.known.get(tag as usize % ENTRIES).copied().filter(|entry| entry.tag == tag)
+    }
+
+    fn learn(&mut self, line: &Line) {
+        let template = self.template(line).hash;
+        let codes = status::Codes::find(line.text, &self.template);
+        let level =
+            mix((self.last.shape == Shape::Logged).into(), (self.last.shape == Shape::LoggedError).into());
+        // The names of days and months are part of the time.
+        let words = fixed_words(logs::after_clock(line.text)).fold(level, hash_onto);
+        self.last =
+            Entry { tag: template, key: codes.onto(words, line.text, &self.template), codes, ..self.last };
+        self.known.resize(ENTRIES, Entry::default());
+        for tag in [template, codes.onto(template, line.text, &self.template)] {
+            self.known[tag as usize % ENTRIES] = Entry { tag, ..self.last };
+        }
+    }
+}
+
+fn shape_of(text: &[u8]) -> Shape {
+    logs::structured(text)
+        .or_else(|| results::marked(text))
+        .or_else(|| headline::located(text))
+        .or_else(|| logs::plain(text))
+        .unwrap_or_else(|| {
+            // Most lines have no word that tells anything, and one look at each word spares four.
+            let may_tell = words::telling(text).next().is_some();
+            headline::phrased(text)
+                .or_else(|| may_tell.then(|| headline::leveled(text)).flatten())
+                .or_else(|| results::worded(text, may_tell))
+                .unwrap_or_else(|| headline::unstructured(text, may_tell))
+        })
+}

@@ -1,0 +1,182 @@
+//! The first lines of diagnostics.
+
+use super::shape::Shape;
+use crate::text::words::{self, Sense};
+use crate::text::{Text, place};
+
+/// A diagnostic that starts with its place or its code: `a.c:3:5: error: ...`, `3:10  error ...`, `F821 ...`.
+pub(crate) fn located(text: &[u8]) -> Option<Shape> {
+    if let Some(shape) = lint_code(text) {
+        return Some(shape);
+    }
+    // eslint and stylelint give the file on an earlier line.
+    if let Some(rest) = text.after_number().and_then(|rest| rest.after(":")?.after_number()?.after("  ")) {
+        let is_warning = rest.trim_ascii_start().starts_any(&["warning", "⚠", "info"]);
+        return Some(if is_warning { Shape::Warning } else { Shape::Error });
+    }
+    // A tool may put its own name first, as in `psql:schema.sql:3:`.
+    let place = place::leading(text)
+        .or_else(|| place::leading(text.split_while(|b| b.is_ascii_lowercase()).1.after(":")?))?;
+    let message = [": ", " - ", ":in ", " ", ":"].iter().find_map(|separator| place.rest.after(separator))?;
+    if message.starts(" ") && !place.has_column || message.trim_ascii().is_empty() {
+        return None;
+    }
+    let message = message.trim_ascii_start();
+    let is_after_space = place.rest.starts(" ") && !place.rest.starts(" - ");
+    let is_sentence = || message[0].is_ascii_uppercase() && message.tokens().count() > 2;
+    let (word, _) = message.split_while(|b| b.is_ascii_alphabetic());
+    Some(match word {
+        b"note" | b"Note" | b"NOTICE" | b"help" | b"info" | b"information" | b"remark" => Shape::Note,
+        b"required" | b"in" | b"recursively" if message.has_any(&["required ", "in "]) => Shape::Title,
+        b"Failure" | b"FAILED" => Shape::FailedTest,
+        _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,
+        _ if let Some(shape) = lint_code(message) => shape,
+        b"style" => Shape::Warning,
+        _ if is_after_space && !place.has_column && !is_sentence() && !words::has_alarm(message) => {
+            return None;
+        }
+        _ if message.starts("[")
+            && words::sense(message[1..].split_while(|b| b.is_ascii_alphabetic()).0) == Sense::Info =>
+        {
+            Shape::Logged
+        }
+        _ if words::has_alarm(message) => Shape::Error,
+        _ => Shape::Finding,
+    })
+}
+
+/// Python's linters give a code instead of a level. The code's letter says whether the program is broken.
+fn lint_code(text: &[u8]) -> Option<Shape> {
+    text.first().filter(|first| first.is_ascii_uppercase())?;
+    let (letters, rest) = text.split_while(|b| b.is_ascii_uppercase());
+    let (digits, rest) = rest.split_while(|b| b.is_ascii_digit());
+    let message = rest.after(": ").or(rest.after(" "))?;
+    if !(1..=5).contains(&letters.len())
+        || !(3..=4).contains(&digits.len())
+        || !message.has(" ")
+        || message[0].is_ascii_digit()
+        || !message.iter().any(u8::is_ascii_lowercase)
+    {
+        return None;
+    }
+    let is_broken = letters.is("F") || letters.is("E") && (digits.len() == 4 || digits[0] == b'9');
+    Some(if is_broken { Shape::Error } else { Shape::Finding })
+}
+
+/// A diagnostic that is known by a phrase or a mark.
+pub(super) fn phrased(text: &[u8]) -> Option<Shape> {
+    if text.starts("Traceback (most recent") || text.has("Exception Group Traceback") {
+        return Some(Shape::Traceback);
+    }
+    if text.starts("thread '") && text.has(" panicked at ") {
+        return Some(Shape::FailedTest);
+    }
+    let is_make = text.head(24).has(": *** ");
+    let is_crash = text.starts_any(&["terminate called", "WARNING: DATA RACE", "CONFLICT ("])
+        || text.starts("thread '") && text.ends("its stack")
+        || text.has_any(&["undefined reference to", "multiple definition of"]);
+    let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', .., b'.']);
+    if is_make
+        || is_crash
+        || is_tex
+        || text.starts_any(&[
+            "E: ",
+            "e: ",
+            "::error",
+            "Exception in thread",
+            "Uncaught ",
+            "Unhandled exception",
+        ])
+    {
+        return Some(Shape::Error);
+    }
+    if text.starts_any(&["W: ", "w: ", "::warning", "(!) ", "⚠", "Overfull \\", "Underfull \\"])
+        || text.starts("^") && text.has_any(&["(style):", "(info):"])
+    {
+        return Some(Shape::Warning);
+    }
+    None
+}
+
+/// A diagnostic with a level or an exception among its first words.
+pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
+    let head = text.head(160);
+    words::spans(head).take(12).enumerate().filter(|(_, span)| words::may_tell(head, span)).find_map(
+        |(index, span)| {
+            let word = &head[span.clone()];
+            let (before, after) = (&head[..span.start], &head[span.end..]);
+            let is_first = !before.has(" ");
+            if words::is_exception(word) || word.len() > 7 && word.ends("Warning") {
+                let is_thrown = after.starts_any(&[":", " [", ") "])
+                    && (is_first || before.ends_any(&[": ", "** ("]))
+                    || after.is_empty() && is_first;
+                return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
+            }
+            let is_error = match words::sense(word) {
+                Sense::Error => true,
+                Sense::Warning => false,
+                _ => return None,
+            };
+            let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
+            let is_labelled = after_code(after).starts(":") && !after.starts("::")
+                || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
+                || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
+            let is_near = index < 4 || before.ends_any(&[": ", "] "]);
+            if !(is_near
+                && words::stands_alone(head, &span)
+                && words::has_alarm(&head[span.start.saturating_sub(4)..])
+                || word.is("ERR") && is_first)
+            {
+                None
+            } else if is_shouted {
+                Some(Shape::Shouted { is_error })
+            } else if is_labelled {
+                Some(if is_error { Shape::Error } else { Shape::Warning })
+            } else {
+                (span.start == 0 && after.starts(" ")).then_some(if is_error {
+                    Shape::Mention
+                } else {
+                    Shape::Warning
+                })
+            }
+        },
+    )
+}
+
+/// Skips the code in `error[E0308]:` and `error TS2305:`.
+fn after_code(text: &[u8]) -> &[u8] {
+    match text {
+        [b'[', ..] => text.past("]").unwrap_or(text),
+        [b' ', rest @ ..] => match rest.split_while(|b| b.is_ascii_uppercase() || b.is_ascii_digit()) {
+            ([.., b'0'..=b'9'], rest) => rest,
+            _ => text,
+        },
+        _ => text,
+    }
+}
+
+/// What is left of a line that has no level, time or result.
+pub(super) fn unstructured(text: &[u8], may_tell: bool) -> Shape {
+    let is_path = !text.has(" ") && text.has("/") && place::is_path(text.strip_suffix(b":").unwrap_or(text));
+    let names_scope = text.ends_any(&[":", ","])
+        && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
+    if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
+        Shape::Title
+    } else if may_tell && words::has_alarm(text) || is_bad_exit(text) {
+        let program = text.first_word().strip_suffix(b":").unwrap_or_default();
+        if program.first().is_some_and(|b| b.is_ascii_lowercase() || b"./".contains(b)) {
+            Shape::Remark
+        } else {
+            Shape::Alarm
+        }
+    } else {
+        super::results::progress(text).unwrap_or(Shape::Plain)
+    }
+}
+
+/// `exit status 2`, `exited with code 1`.
+fn is_bad_exit(text: &[u8]) -> bool {
+    let rest = text.past("xit").unwrap_or_default();
+    let code = rest.head(24).split_while(|b| !b.is_ascii_digit());
+    code.0.has_any(&["status", "code"]) && crate::text::number(code.1).is_some_and(|(code, _)| code != 0)
+}

@@ -1,0 +1,126 @@
+//! Logged lines: those with a time or a level, as text, logfmt or JSON.
+
+use super::shape::Shape;
+use super::status;
+use crate::text::content::is_row;
+use crate::text::words::{self, Sense};
+use crate::text::{Text, number};
+
+/// A JSON line or a logfmt line. JSON without a level, a message or a status is data, and no record.
+pub(super) fn structured(text: &[u8]) -> Option<Shape> {
+    let is_json = text.starts("{\"") && text.ends("}");
+    let level = if is_json {
+        ["level\":", "Level\":", "\"severity\":", "\"levelname\":", "\"lvl\":", "\"@l\":"]
+            .iter()
+            .find_map(|key| text.past(key))
+    } else {
+        text.index_of("l=").or(text.after("at=").map(|_| 0)).or_else(|| text.head(80).index_of(" at="))?;
+        let mut pairs = text.tokens().take(6);
+        Some(pairs.find_map(|pair| pair.after("level=").or(pair.after("lvl=")).or(pair.after("at=")))?)
+    };
+    let status = status::of_request(text);
+    let is_timed = || text.has_any(&["time", "\"ts\"", "Time"]);
+    if level.is_none()
+        && !((status.is_some() || text.has_any(&["\"msg\":", "\"message\":", "\"event\":"])) && is_timed())
+    {
+        return None;
+    }
+    let level = level.unwrap_or_default().split_while(|b| b == b' ' || b == b'"').1;
+    let level = match number(level) {
+        Some((50.., _)) => Sense::Error,
+        Some((40.., _)) => Sense::Warning,
+        _ => words::sense(level.split_while(|b| b.is_ascii_alphabetic()).0),
+    };
+    Some(by_level(text, level, status))
+}
+
+/// A logged line in text: it has a clock or a request's status, or starts with a level below warnings.
+pub(super) fn plain(text: &[u8]) -> Option<Shape> {
+    let is_timed = has_time(text.head(100));
+    let level = level(text.head(140), is_timed);
+    let is_request = || text.head(100).has_any(&["T /", "E /", "H /", "D /", "S /"]);
+    let status =
+        (is_timed || level == Sense::Info || is_request()).then(|| status::of_request(text)).flatten();
+    let is_logged = match level {
+        Sense::None => status.is_some() && text.has(" /") || is_timed && !is_row(text),
+        Sense::Info => true,
+        _ => is_timed,
+    };
+    is_logged.then(|| by_level(text, level, status))
+}
+
+/// What follows the line's clock, or all of it.
+pub(crate) fn after_clock(text: &[u8]) -> &[u8] {
+    clock(text.head(100))
+        .map_or(text, |colon| text[colon..].split_while(|b| b.is_ascii_digit() || b":.,".contains(&b)).1)
+}
+
+fn by_level(text: &[u8], level: Sense, status: Option<u16>) -> Shape {
+    match (level, status) {
+        (Sense::Error, _) | (_, Some(500..)) => Shape::LoggedError,
+        (Sense::Warning, _) | (_, Some(400..)) => Shape::LoggedAlarm,
+        _ if words::has_alarm(text) => Shape::LoggedAlarm,
+        _ => Shape::Logged,
+    }
+}
+
+/// The first word that is set off as a level: in capitals or brackets, or next to the time.
+fn level(head: &[u8], is_timed: bool) -> Sense {
+    if let [letter @ (b'I' | b'W' | b'E' | b'F'), b'0' | b'1', b'0'..=b'9', _, _, b' ', ..] = head {
+        return letter_level(*letter);
+    }
+    for (index, span) in words::spans(head).take(if is_timed { 12 } else { 2 }).enumerate() {
+        let word = &head[span.clone()];
+        let (before, after) = (&head[..span.start], &head[span.end..]);
+        let sense = match word {
+            [letter] if is_timed && index == 0 && before.ends(" ") && after.starts(" ") => {
+                letter_level(*letter)
+            }
+            _ if words::may_tell(head, &span) => words::sense(word),
+            _ => continue,
+        };
+        let is_set_off = word.iter().all(u8::is_ascii_uppercase) && !after.starts("_") && !before.ends("_")
+            || before.ends_any(&["[", ":", "<"]) && after.starts_any(&["]", ">"])
+            || is_timed && (index == 0 || after.starts(":") && before.ends(" "));
+        if is_set_off && matches!(sense, Sense::Error | Sense::Warning | Sense::Info) {
+            return sense;
+        }
+    }
+    Sense::None
+}
+
+/// glog and Android give a level as one letter.
+fn letter_level(letter: u8) -> Sense {
+    match letter {
+        b'E' | b'F' => Sense::Error,
+        b'W' => Sense::Warning,
+        b'I' | b'D' | b'V' => Sense::Info,
+        _ => Sense::None,
+    }
+}
+
+/// Where the first colon of a clock with seconds is.
+fn clock(head: &[u8]) -> Option<usize> {
+    let is_clock = |&colon: &usize| {
+        colon > 0
+            && head[colon - 1].is_ascii_digit()
+            && matches!(
+                head[colon + 1..],
+                [b'0'..=b'9', b'0'..=b'9', b':', b'0'..=b'9', ..] | [b'0'..=b'9', b':', b'0'..=b'9', ..]
+            )
+    };
+    let colon = memchr::memchr_iter(b':', head).take(6).find(is_clock)?;
+    // A key's bytes are written with colons too.
+    let is_hex = head.len() > 16 && head.iter().all(|b| b.is_ascii_hexdigit() || *b == b':');
+    (!is_hex && head[..colon].tokens().count() <= 6).then_some(colon)
+}
+
+/// A clock, a Unix time, or a date and a time of six digits each.
+fn has_time(head: &[u8]) -> bool {
+    let is_digits = |token: &[u8], len| token.len() == len && token.iter().all(u8::is_ascii_digit);
+    let is_unix = |token: &[u8]| token.starts("1") && is_digits(token.split_while(|b| b != b'.').0, 10);
+    clock(head).is_some()
+        || matches!(head, [b'0'..=b'9' | b'-', ..])
+            && (head.tokens().take(3).any(is_unix) || head.tokens().take(2).all(|token| is_digits(token, 6)))
+            && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
+}

@@ -1,0 +1,199 @@
+//! The results of single tests, summaries, and progress.
+
+use super::shape::Shape;
+use crate::text::words::{self, Sense};
+use crate::text::{Prefixes, Text};
+
+const PASS_MARKS: &Prefixes = &Prefixes::new(&[
+    "✓",
+    "✔",
+    "√",
+    "✅",
+    "○ ",
+    "↓ ",
+    "PASS ",
+    "PASS:",
+    "PASS\t",
+    "[PASS]",
+    "[+] ",
+    "[ OK ]",
+    "[  OK  ]",
+    "[OK]",
+    "[ok]",
+    "[       OK ]",
+    "[ RUN      ]",
+    "(pass)",
+    "(skip)",
+    "SKIP:",
+    "XFAIL:",
+    "--- PASS",
+    "=== RUN",
+    "ok: [",
+    "skipping: [",
+    "* test ",
+    "Passed ",
+]);
+
+const FAIL_MARKS: &Prefixes = &Prefixes::new(&[
+    "✗",
+    "✕",
+    "✖",
+    "×",
+    "✘",
+    "❌",
+    "● ",
+    "not ok",
+    "FAIL ",
+    "FAIL:",
+    "FAIL\t",
+    "FAILED ",
+    "FAILED:",
+    "[FAIL",
+    "[  FAILED  ]",
+    "(fail)",
+    "--- FAIL",
+    "Failure:",
+    "[-] ",
+    "Failure ->",
+    "Error ->",
+]);
+
+/// A line that starts with a test's result. Its name may hold any word, so this is asked early.
+pub(super) fn marked(text: &[u8]) -> Option<Shape> {
+    let is_numbered = is_numbered(text);
+    if text.starts_any(PASS_MARKS) || text.after("ok ").and_then(Text::after_number).is_some() {
+        Some(if ends_work(text.split_while(|b| b != b' ').1.trim_ascii_start()) {
+            Shape::Tally
+        } else {
+            Shape::Passed
+        })
+    } else if is_numbered
+        || text.starts_any(FAIL_MARKS)
+        || text.is("Error:")
+        || text.starts("Failed ") && text.ends("s]")
+    {
+        let (_, rest) = text.split_while(|b| !b.is_ascii_alphanumeric());
+        Some(if !is_numbered && rest.after_number().is_some() && counts(text) {
+            Shape::Tally
+        } else {
+            Shape::FailedTest
+        })
+    } else if text.has("... ") && ends_in_pass(text)
+        || text.starts("Test ") && text.has("' passed ")
+        || text.ends_any(&[" s = .", " s = S"])
+    {
+        Some(Shape::Passed)
+    } else {
+        None
+    }
+}
+
+/// `3) `, as lists of failures are numbered.
+pub(crate) fn is_numbered(text: &[u8]) -> bool {
+    text.after_number().is_some_and(|rest| rest.starts(") "))
+}
+
+/// A summary, or a result that is given later in its line.
+pub(super) fn worded(text: &[u8], may_tell: bool) -> Option<Shape> {
+    if may_tell && text.len() < 300 && counts(text) || ends_work(text) {
+        return Some(Shape::Tally);
+    }
+    let says_failed = may_tell
+        && words::telling(text.head(400)).any(|span| {
+            let word = &text[span.clone()];
+            word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
+                || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
+                    && text[..span.start].ends_any(&["***", "...", "... "])
+        });
+    match says_failed {
+        // What follows the colon is a message, where a failure's line only has a name.
+        true if text.has("FAILED: ") => Some(Shape::Error),
+        true => Some(Shape::FailedTest),
+        false => ends_in_pass(text).then_some(Shape::Passed),
+    }
+}
+
+/// `... ok`, `PASSED`, `Passed  0.01 sec`, `OK (3 ms)`.
+fn ends_in_pass(text: &[u8]) -> bool {
+    let mut last = text.rsplit(|&b| b == b' ' || b == b'\t').filter(|token| !token.is_empty());
+    let is_time = |token: &&[u8]| {
+        matches!(token, [b'0'..=b'9', ..] | [b'(' | b'[', b'0'..=b'9', ..])
+            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "("])
+    };
+    let word = last.by_ref().take(4).find(|token| !is_time(token)).unwrap_or_default();
+    let word = &word[word.iter().rposition(|&b| b == b'.').map_or(0, |dot| dot + 1)..];
+    word.is_any(&["ok", "OK", "[OK]", "[ok]", "PASS", "PASSED", "Passed", "SKIP", "SKIPPED", "Skipped"])
+        && word.len() < text.len()
+        && !last.next().is_some_and(|before| before.eq_ignore_ascii_case(b"not"))
+        && !text.has_any(&["FAIL", "ERROR", "error:"])
+}
+
+/// Whether it counts tests or problems: `3 passed`, `Failures: 2`, `# fail 1`.
+fn counts(text: &[u8]) -> bool {
+    words::telling(text).any(|span| {
+        let word = &text[span.clone()];
+        let is_counted = match words::sense(word) {
+            Sense::Counted => true,
+            Sense::None | Sense::Info => return false,
+            _ => ["fail", "error", "warning"]
+                .iter()
+                .any(|stem| word.head(stem.len()).eq_ignore_ascii_case(stem.as_bytes())),
+        };
+        let is_plural =
+            word.ends_any(&["s", "S", "ed", "ED", "ing"]) || word.is_any(&["pass", "fail", "PASS", "FAIL"]);
+        let before = text[..span.start].strip_suffix(b" ").unwrap_or_default();
+        let digits = before.iter().rev().take_while(|b| b.is_ascii_digit()).count();
+        let number_before = digits > 0
+            && matches!(before[..before.len() - digits], [] | [.., b' ' | b'(' | b'/' | b'[' | b'\t']);
+        let is_one = number_before && before.ends("1") && digits == 1;
+        let after = text[span.end..].split_while(|b| matches!(b, b':' | b'=' | b' ')).1.after_number();
+        let number_after = matches!(after, Some([] | [b',' | b')' | b';' | b' ', ..]))
+            && !matches!(text[span.end..], [b' ', b' ', ..]);
+        // `batch 7 failed` names one thing that failed, where `7 failed` and `, 7 failed` count.
+        let is_named = word.is("failed")
+            && before[..before.len() - digits].trim_ascii_end().last().is_some_and(u8::is_ascii_lowercase);
+        is_counted && !is_named && (is_plural && (number_before || number_after) || is_one)
+    })
+}
+
+/// A final status in words.
+fn ends_work(text: &[u8]) -> bool {
+    text.is_any(&["OK", "Done", "Done.", "Finished", "PASS", "FAIL", "FAILED", "FAILURES!", "ERRORS!"])
+        || text.starts_any(&[
+            "BUILD ",
+            "Build succeeded",
+            "Build failed",
+            "Build FAILED",
+            "Build complete",
+            "built in ",
+            "Built in ",
+            "Finished in ",
+            "Done in ",
+            "Result: ",
+            "OK (",
+            "Successfully ",
+            "Success",
+            "All checks passed",
+            "All tests passed",
+            "Compiled ",
+            "TOTAL ",
+        ])
+}
+
+/// A progress bar, a counter, or a rule.
+pub(super) fn progress(text: &[u8]) -> Option<Shape> {
+    if text.len() >= 3 && words::is_drawing(text) && !text.iter().any(|b| b"{}[](),".contains(b)) {
+        return Some(Shape::Rule);
+    }
+    let counter = text.after("[").map(|rest| rest.trim_ascii_start()).and_then(Text::after_number);
+    let is_counter = counter.is_some_and(|rest| {
+        rest.starts("%]")
+            || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
+    });
+    let is_bar =
+        text.has_any(&["%", "/"]) && text.has_any(&["━━", "██", "==>", "####"]) && !text.starts("==>");
+    let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
+    // TeX names each file as it reads it.
+    let is_loading = text.split_while(|b| b") ".contains(&b)).1.starts("(/");
+    (is_counter || is_bar || is_dots || is_loading).then_some(Shape::Progress)
+}

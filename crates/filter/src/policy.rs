@@ -1,0 +1,127 @@
+//! Every number that steers what is kept.
+//!
+//! An allowance is in bytes, of which a log has about three to a token. It holds for one window of a log, or for one
+//! step of a CI job. Distinct failures and a tool's own summaries have none.
+
+use crate::options::Level;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Policy {
+    /// For failures in full. Some ten reports are as many as a reader acts on at once; the rest are brief.
+    pub full_failures: usize,
+    /// The same, for those that differ from an earlier one only in names or values, and so teach less.
+    pub full_variants: usize,
+    /// For the places of findings and of repeats. They are the list of work, so it holds a couple of hundred.
+    pub places: usize,
+    /// For the first of each kind of warning, in brief.
+    pub warnings: usize,
+    /// For warnings in full, and again for the places of further ones. They seldom are what the reader came for.
+    pub full_warnings: usize,
+    /// For lines that look like some tool's summary. It is a guess, so it has a bound.
+    pub tallies: usize,
+    /// For lines with a word of trouble and no more.
+    pub alarms: usize,
+    /// For the first line of each kind, when no failure explains the run.
+    pub rare: usize,
+    /// For tables, code and configuration amid a log, when no failure explains the run.
+    pub data: usize,
+    /// For unknown lines beside failures, which often hold a hint or the command.
+    pub neighbours: usize,
+    /// For the end of a run, which says how it went.
+    pub end: usize,
+    /// For the end of a run that failed with no failure to explain it.
+    pub unexplained_end: usize,
+    /// For the end of a CI step that failed. Its reader did not see it run, and cannot cheaply run it again.
+    pub end_of_step: usize,
+    /// For all of a CI step that failed, which is long and may be one of many. Its most important lines come first.
+    pub step: usize,
+    /// Whether lines that differ in a word all stay.
+    pub keeps_variants: bool,
+    /// Whether a diff keeps its unchanged lines.
+    pub keeps_context: bool,
+}
+
+impl Policy {
+    /// In a long record, what stays of its start and of its end. The message is near one or the other.
+    pub const RECORD_START: usize = 1800;
+    pub const RECORD_END: usize = 1000;
+    /// A brief failure has this many values, hints and messages: enough for both sides of a short diff.
+    pub const BRIEF_VALUES: usize = 6;
+    pub const BRIEF_DETAILS: usize = 2;
+    pub const BRIEF_MESSAGES: usize = 10;
+    /// Lines of a failing test's own source, above the statement that failed. Most tests are no longer.
+    pub const LISTING_LINES: usize = 12;
+    /// Unknown lines on each side of a failure. Further off, they are about something else.
+    pub const NEIGHBOURS: usize = 3;
+    /// Lines that differ only in numbers, or in one word, may be a list and not progress. This many are held.
+    pub const SIMILAR_LINES: u32 = 12;
+    /// This many lines may differ in one word before they are taken for one kind.
+    pub const DISTINCT_LINES: u32 = 3;
+    /// After this many lines with one value, another value stands out.
+    pub const USUAL_AFTER: u32 = 5;
+    /// The end of a run reaches no further back than this many lines, however much of that is noise.
+    pub const END_LINES: u64 = 120;
+    /// A marker costs about eight tokens, and a reader who wonders about a gap loses a turn. So a gap must hold
+    /// more than this. Known noise counts double.
+    pub const GAP_TOKENS: usize = 26;
+    /// No gap of more bytes has so few tokens, in practice.
+    pub const GAP_BYTES: usize = 200;
+    /// Under an agent, a script's output is its answer up to this many tokens.
+    pub const ANSWER_TOKENS: usize = 3000;
+
+    const NORMAL: Policy = Policy {
+        full_failures: 10_000,
+        full_variants: 2500,
+        places: 12_000,
+        warnings: 3000,
+        full_warnings: 1200,
+        tallies: 1000,
+        alarms: 1200,
+        rare: 1600,
+        data: 5000,
+        neighbours: 1200,
+        end: 200,
+        unexplained_end: 2000,
+        end_of_step: 3000,
+        step: 8000,
+        keeps_variants: false,
+        keeps_context: false,
+    };
+
+    pub fn of(level: Level) -> Policy {
+        const ALL: usize = usize::MAX;
+        match level {
+            Level::Normal => Policy::NORMAL,
+            Level::Light => Policy {
+                full_failures: ALL,
+                full_variants: ALL,
+                places: ALL,
+                warnings: ALL,
+                full_warnings: ALL,
+                tallies: ALL,
+                alarms: ALL,
+                rare: ALL,
+                data: ALL,
+                step: ALL,
+                keeps_variants: true,
+                keeps_context: true,
+                ..Policy::NORMAL
+            },
+            Level::Hard => Policy {
+                full_failures: 3000,
+                full_variants: 0,
+                places: 2000,
+                warnings: 0,
+                full_warnings: 0,
+                rare: 0,
+                data: 0,
+                neighbours: 300,
+                end: 100,
+                unexplained_end: 600,
+                end_of_step: 600,
+                step: 2000,
+                ..Policy::NORMAL
+            },
+        }
+    }
+}

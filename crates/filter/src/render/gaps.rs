@@ -1,0 +1,98 @@
+//! Gaps, and which of them earn a marker.
+
+use std::ops::Range;
+
+use super::{Page, Renderer, Style};
+use crate::marker;
+use crate::policy::Policy;
+use crate::record::{Kind, Part, Reason};
+use crate::tokens::hundredths;
+use crate::window::Row;
+
+/// No marker of a gap is longer.
+const MARKER_BYTES: usize = 40;
+
+impl Renderer {
+    /// Whether the gap's own lines serve the reader better than a marker.
+    pub(crate) fn is_small(&self, page: Page, gap: Range<usize>) -> bool {
+        let (mut bytes, mut is_unwanted) = (0, false);
+        for (row, reason) in lines_of(page, gap.clone()) {
+            bytes += self.text(page, row).len();
+            is_unwanted |= matches!(reason, Reason::DropRule | Reason::OverLimit | Reason::Generated);
+            if row.len == 0 || bytes > Policy::GAP_BYTES {
+                return false;
+            }
+        }
+        if is_unwanted || page.style == Style::Tight {
+            return bytes == 0
+                || bytes <= MARKER_BYTES && page.style == Style::Frugal
+                || !is_unwanted && bytes <= MARKER_BYTES / 2;
+        }
+        let cost = |(row, reason): (&Row, Reason)| {
+            let is_known = matches!(
+                reason,
+                Reason::Noise
+                    | Reason::Boilerplate
+                    | Reason::LibraryFrame
+                    | Reason::Context
+                    | Reason::ShownElsewhere
+                    | Reason::Unchanged
+            );
+            hundredths(self.text(page, row)) << u8::from(is_known)
+        };
+        bytes <= MARKER_BYTES / 2 || lines_of(page, gap).map(cost).sum::<usize>() <= 100 * Policy::GAP_TOKENS
+    }
+
+    pub(super) fn write_gap(&mut self, page: Page, gap: Range<usize>, out: &mut Vec<u8>) {
+        let mut lines = lines_of(page, gap.clone()).map(|(row, _)| row);
+        let Some(first) = lines.next() else { return };
+        let (first, last) =
+            (first.first.max(self.shown_through + 1), lines.next_back().unwrap_or(first).last);
+        let changes = &page.window.changes;
+        let within = &changes[changes.partition_point(|change| change.0 < first)..];
+        let within = within.iter().take_while(|change| change.0 <= last);
+        match within.fold((0, 0), |sum, change| (sum.0 + change.1, sum.1 + change.2)) {
+            (0, 0) => marker::gap(out, first, last, ""),
+            (added, removed) => marker::gap(out, first, last, &format!(": +{added} -{removed}")),
+        }
+        out.push(b'\n');
+        self.count_gap(first, last, nearness(page, gap));
+    }
+
+    /// Counts lines as cut, and offers them as the closing line's example.
+    pub(crate) fn count_gap(&mut self, first: u64, last: u64, rank: u8) {
+        self.closing.lines_cut += last - first + 1;
+        let best = self.closing.example_gap.map(|(from, to)| (self.example_rank, to - from));
+        if best < Some((rank, last - first)) {
+            (self.closing.example_gap, self.example_rank) = (Some((first, last)), rank);
+        }
+    }
+}
+
+/// The gap's rows, furniture aside.
+fn lines_of(page: Page<'_>, gap: Range<usize>) -> impl DoubleEndedIterator<Item = (&Row, Reason)> {
+    let reasons = page.selection.reasons[gap.clone()].iter().copied();
+    page.window.rows[gap].iter().zip(reasons).filter(|&(_, reason)| reason != Reason::Furniture)
+}
+
+/// How likely a reader is to want the gap: most if it holds part of a failure, least if it is far from any.
+fn nearness(page: Page, gap: Range<usize>) -> u8 {
+    let (window, rows) = (page.window, &page.window.rows[gap.clone()]);
+    let is_failure = |row: &Row| {
+        window.record_of(row).is_some_and(|record| record.kind == Kind::Failure && !record.is_bare)
+    };
+    let is_beside = [gap.start.wrapping_sub(1), gap.end]
+        .iter()
+        .any(|&index| window.rows.get(index).is_some_and(is_failure));
+    if rows.iter().any(|row| is_failure(row) && row.part != Part::Boilerplate) {
+        4
+    } else if is_beside
+        && rows.iter().any(|row| window.record_of(row).is_some_and(|record| !record.kind.is_problem()))
+    {
+        3
+    } else if rows.iter().any(is_failure) {
+        2
+    } else {
+        is_beside.into()
+    }
+}

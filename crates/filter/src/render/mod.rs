@@ -1,0 +1,129 @@
+//! The last stage: copies out the rows that were chosen, and marks the gaps between them.
+
+mod counts;
+mod gaps;
+mod line;
+mod prompt;
+
+use std::ops::Range;
+
+use counts::Counts;
+
+use crate::budget::Selection;
+use crate::ceiling::Size;
+use crate::dedupe::Deduper;
+use crate::marker::Closing;
+use crate::record::Reason;
+use crate::tokens::estimate_tokens;
+use crate::window::Window;
+
+/// What is to be written.
+#[derive(Clone, Copy)]
+pub(crate) struct Page<'a> {
+    pub window: &'a Window,
+    pub selection: &'a Selection,
+    pub deduper: &'a Deduper,
+    /// Rows from this one on wait.
+    pub end: usize,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Style {
+    Usual,
+    /// Room is short, so long lines are clipped harder.
+    Tight,
+    /// Too little has been saved to pay for notes, or for a marker that is longer than its gap.
+    Frugal,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Renderer {
+    /// Every line up to this one has been written, or passed by a marker.
+    pub shown_through: u64,
+    /// All output, with what came before this log. Tokens are only counted where there is a ceiling.
+    pub written: Size,
+    pub counts_tokens: bool,
+    /// The log is a CI service's, so its stamps are furniture.
+    pub is_ci: bool,
+    pub closing: Closing,
+    /// How near the closing line's example lies to a failure.
+    example_rank: u8,
+    counts: Counts,
+    /// What has been shown of a line that has not ended.
+    unfinished: Option<Vec<u8>>,
+}
+
+impl Renderer {
+    /// Everything so far went out some other way: `lines` lines, in `written`.
+    pub fn start_after(&mut self, lines: u64, written: Size, unfinished: Option<Vec<u8>>) {
+        let Renderer { counts_tokens, is_ci, .. } = *self;
+        *self = Renderer {
+            shown_through: lines,
+            written,
+            counts_tokens,
+            is_ci,
+            unfinished,
+            ..Renderer::default()
+        };
+    }
+
+    /// The first row that has not been written in full.
+    pub fn next_row(&self, window: &Window) -> usize {
+        window.rows.partition_point(|row| row.last <= self.shown_through)
+    }
+
+    /// Writes the page. `filled` hears of the rows that are shown though they were not chosen.
+    pub fn write(&mut self, page: Page, out: &mut Vec<u8>, mut filled: impl FnMut(Range<usize>)) {
+        let (start, reasons) = (out.len(), &page.selection.reasons[..page.end]);
+        let shown = counts::shown_by_key(page);
+        let mut index = self.next_row(page.window);
+        while index < page.end {
+            let gap = index..index + reasons[index..].iter().take_while(|reason| !reason.keeps()).count();
+            if gap.is_empty() {
+                self.write_row(page, index, out);
+                self.write_notes(page, index, &shown, out);
+                index += 1;
+            } else {
+                if self.is_small(page, gap.clone()) {
+                    let lines = gap.clone().filter(|&index| reasons[index] != Reason::Furniture);
+                    lines.for_each(|index| self.write_row(page, index, out));
+                    filled(gap.clone());
+                } else {
+                    self.write_gap(page, gap.clone(), out);
+                }
+                self.closing.trimmed |= reasons[gap.clone()].contains(&Reason::Furniture);
+                index = gap.end;
+            }
+            self.shown_through = page.window.rows[index - 1].last;
+        }
+        self.count_written(&out[start..]);
+    }
+
+    /// What `write` would write.
+    pub fn trial(&self, page: Page) -> Vec<u8> {
+        let mut out = Vec::new();
+        Renderer { shown_through: self.shown_through, is_ci: self.is_ci, ..Renderer::default() }.write(
+            page,
+            &mut out,
+            |_| (),
+        );
+        out
+    }
+
+    /// Writes a line of squeeze's own, if there is room. Says whether there was.
+    pub fn write_note(&mut self, note: &[u8], room: Size, out: &mut Vec<u8>) -> bool {
+        let line = [note, b"\n"].concat();
+        let fits = room.holds(&line) && self.unfinished.is_none();
+        if fits {
+            out.extend_from_slice(&line);
+            self.count_written(&line);
+        }
+        fits
+    }
+
+    fn count_written(&mut self, text: &[u8]) {
+        let tokens = if self.counts_tokens { estimate_tokens(text) } else { 0 };
+        self.written = self.written.plus(Size { bytes: text.len(), tokens });
+    }
+}

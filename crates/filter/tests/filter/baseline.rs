@@ -1,0 +1,77 @@
+//! What the reader has had already.
+
+use squeeze_filter::{Baseline, Options};
+
+use crate::promises::{check_all, run_split};
+use crate::support::{
+    EXIT, assert_cuts, assert_keeps, filter, filter_with, lines, options, passes, remark, sample, step,
+};
+
+fn after(earlier: &str) -> Options {
+    let mut baseline = Baseline::default();
+    baseline.add(earlier.as_bytes());
+    options(|options| options.baseline = Some(baseline))
+}
+
+fn report(name: &str, line: usize, values: &str) -> String {
+    let hints = lines(3, |n| format!("  hint: {}", remark(n).repeat(3)));
+    format!(
+        "---- {name} stdout ----\nthread '{name}' ({line}7) panicked at src/a.rs:{line}:5:\nthe totals differ\n{hints}{values}\n\n"
+    )
+}
+
+fn run(reports: &[String]) -> String {
+    lines(60, |n| format!("test case_{n} ... ok"))
+        + &reports.concat()
+        + "failures:\n\ntest result: FAILED. 2 failed\n"
+}
+
+#[test]
+fn an_unchanged_failure_is_brief_with_todays_place_and_a_changed_one_whole() {
+    let first = run(&[report("tax", 10, "  left: 379"), report("ship", 20, "  left: 495")]);
+    let second = run(&[report("tax", 12, "  left: 379"), report("ship", 22, "  left: 496")]);
+    // The reader may have had the output as it came, or as squeeze printed it.
+    for earlier in [filter(&first), first] {
+        let output = filter_with(&second, &after(&earlier));
+        assert_keeps(
+            &output,
+            &["---- tax stdout ---- [... unchanged]", "src/a.rs:12:5", "the totals differ", "test result"],
+        );
+        assert_keeps(&output, &[report("ship", 22, "  left: 496").trim_end()]);
+        assert_cuts(&output, &["left: 379"]);
+        assert!(run_split(second.as_bytes(), &after(&earlier), &[], false).report.tokens_unchanged > 20);
+        check_all(second.as_bytes(), &after(&earlier), &[900, 1500]);
+    }
+}
+
+#[test]
+fn values_that_have_moved_to_another_failure_or_gone_are_a_change() {
+    let first = run(&[report("tax", 10, "  left: 1\n right: 2"), report("ship", 20, "  left: 3\n right: 4")]);
+    for values in ["  left: 3\n right: 4", "  left: 1"] {
+        assert_cuts(&filter_with(run(&[report("tax", 10, values)]), &after(&first)), &["unchanged"]);
+    }
+}
+
+#[test]
+fn unchanged_warnings_are_cut_with_a_count() {
+    let warnings = |count| passes(60) + &lines(count, |n| format!("a.c:{n}:1: warning: {}", remark(n)));
+    let output = filter_with(warnings(21), &after(&warnings(20)));
+    assert_keeps(&output, &[&remark(20), "20 as unchanged"]);
+    assert_cuts(&output, &[&remark(3)]);
+}
+
+#[test]
+fn a_passing_job_makes_a_cause_stand_out_that_has_no_shape() {
+    let job =
+        |middle| step("make", &format!("{}{middle}{}", lines(300, remark), lines(300, |n| remark(300 + n))));
+    let failed = job("using the cached schema of last week\n") + EXIT;
+    assert_cuts(&filter(&failed), &["cached schema"]);
+    let output = filter_with(&failed, &after(&job("")));
+    assert!(output.contains("cached schema") && output.len() < 500, "{output}");
+}
+
+#[test]
+fn a_diff_is_never_cut_for_having_been_seen() {
+    let diff = sample("git-diff");
+    assert_eq!(filter_with(&diff, &after(&diff)), filter(&diff));
+}
