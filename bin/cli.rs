@@ -79,7 +79,7 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
     let cli = Cli::parse_from(line);
     let Some(command) = cli.command else { return cli.filter.run(None) };
     match command {
-        Command::Run(args) => Ok(args.run()),
+        Command::Run(args) => args.run(),
         Command::Show(args) => args.run(),
         Command::Stats(args) => args.run(),
         Command::Init(args) => args.run(),

@@ -20,12 +20,14 @@ pub struct Job {
     pub program: Option<String>,
     /// Whether to store anything: a copy for recall, and statistics.
     pub save: bool,
+    /// All that the client shows of a success that passes its limit, if it does not cut at the limit.
+    pub preview_bytes: Option<usize>,
 }
 
 impl Job {
     /// A job that is saved, for a program that is not known.
     pub fn new(options: Options) -> Job {
-        Job { options, program: None, save: true }
+        Job { options, program: None, save: true, preview_bytes: None }
     }
 
     /// Filters a text that is already in memory, from a command that `failed` or did not.
@@ -57,14 +59,24 @@ pub struct Stream<W> {
     copy: Recorder,
     program: Option<String>,
     client: Option<ClientLimits>,
+    preview_bytes: Option<usize>,
     save: bool,
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(Job { options, program, save }: Job, output: W) -> Stream<W> {
+    pub fn new(Job { options, program, save, preview_bytes }: Job, output: W) -> Stream<W> {
         let client = options.client;
         let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
-        Stream { output, filter, ready: Vec::new(), copy: Recorder::new(save), program, client, save }
+        Stream {
+            output,
+            filter,
+            ready: Vec::new(),
+            copy: Recorder::new(save),
+            program,
+            client,
+            preview_bytes,
+            save,
+        }
     }
 
     pub fn feed(&mut self, input: &[u8]) -> io::Result<()> {
@@ -125,9 +137,12 @@ impl<W: Write> Stream<W> {
         if let Some(report) =
             report.filter(|report| self.save && (report.cut || report.tokens_in >= TRIVIAL_TOKENS))
         {
-            let limit = self.client.map(|client| match ending {
-                Ending::Failed => client.failure_bytes,
-                _ => client.success_bytes,
+            let limit = self.client.map(|client| {
+                let (bytes, preview) = match ending {
+                    Ending::Failed => (client.failure_bytes, None),
+                    _ => (client.success_bytes, self.preview_bytes),
+                };
+                stats::Limit { bytes, bytes_of_longer: preview.unwrap_or(bytes) }
             });
             stats::log_run(id, self.program, &report, limit);
         }
@@ -193,8 +208,7 @@ mod tests {
 
     fn after_a_panic(before: &str) -> String {
         let mut output = Vec::new();
-        let mut stream =
-            Stream::new(Job { options: Options::default(), program: None, save: false }, &mut output);
+        let mut stream = Stream::new(Job { save: false, ..Job::new(Options::default()) }, &mut output);
         stream.feed(before.as_bytes()).unwrap();
         stream.copy.push(b"latest\n");
         stream.give_up(b"latest\n");

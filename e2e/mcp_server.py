@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""An MCP server on standard input and output, whose one tool returns a log that squeeze would cut."""
+"""An MCP server on standard input and output, whose one tool prints a line so many times, with its number for {}."""
 
 import json
 import sys
@@ -10,11 +10,14 @@ RESULTS: dict[str, object] = {
         "capabilities": {"tools": {}},
         "serverInfo": {"name": "shop", "version": "1"},
     },
-    "tools/list": {"tools": [{"name": "log", "description": "A log", "inputSchema": {"type": "object"}}]},
-    "tools/call": {"content": [{"type": "text", "text": "test case ... ok\n" * 500}]},
+    "tools/list": {"tools": [{"name": "print", "description": "Prints", "inputSchema": {"type": "object"}}]},
 }
 
 for request in map(json.loads, sys.stdin):
     if "id" in request:
         result = RESULTS.get(request["method"], {})
+        if request["method"] == "tools/call":
+            asked = request["params"]["arguments"]
+            text = "".join(asked["line"].format(n) + "\n" for n in range(asked["times"]))
+            result = {"content": [{"type": "text", "text": text + asked.get("end", "")}]}
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)

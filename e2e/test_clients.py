@@ -231,12 +231,12 @@ class ClaudeCode(Shared.Tests):
         self.assertIn(json.dumps(note.strip())[1:-1], json.dumps(model.requests[0]))
         self.assertEqual((self.home.path / "audit.log").read_text(), "--all\n--all\n")
 
-    def test_an_mcp_server_is_untouched(self) -> None:
+    def test_an_mcp_server_works_and_its_table_passes_whole(self) -> None:
         server = self.home.write("bin/server", (Path(__file__).parent / "mcp_server.py").read_text())
         config = self.home.write("mcp.json", {"mcpServers": {"shop": {"command": str(server)}}})
         self.init()
-        with self.client.session("--mcp-config", str(config), "--allowedTools", "mcp__shop__log") as model:
-            self.assertEqual(model.call("mcp__shop__log", {}).text.count("test case ... ok"), 500)
+        with self.client.session("--mcp-config", str(config), "--allowedTools", "mcp__shop__print") as model:
+            self.assertEqual(model.call("mcp__shop__print", {"line": "row {} of 500", "times": 500}).text.count("of 500"), 500)
 
     def test_a_command_that_times_out_has_shown_its_error(self) -> None:
         self.home.write("bin/cargo", FAILING_RUN.replace("exit 101", "sleep 60"))

@@ -195,6 +195,35 @@ fn a_log_that_was_asked_for_by_name_passes_whole_while_it_fits() {
 }
 
 #[test]
+fn an_oversize_listing_or_search_is_folded_and_one_of_ordinary_size_is_not() {
+    let machine = Machine::new();
+    for n in 0..900 {
+        machine
+            .sandbox
+            .write(format!("src/part_{}/module_{n}.py", n / 30), "import os\n".repeat(1 + 9 * (n % 2)));
+    }
+    let listing = machine.claude("ls -R").stdout;
+    assert!(listing.contains("\n  part_9/ [... 30 entries]\n") && listing.len() < 3000, "{listing}");
+    let search = machine.claude("grep -rn import src/part_1 src/part_2").stdout;
+    assert!(search.matches("module_").count() == 60 && search.contains("\n1: import os\n"), "{search}");
+    for whole in
+        ["ls -R src/part_1", "ls -R; cat src/part_0/module_0.py", "grep -rn -A1 import src/part_1 src/part_2"]
+    {
+        assert_eq!(machine.claude(whole).stdout, machine.claude(&format!("SQUEEZE=off; {whole}")).stdout);
+    }
+}
+
+#[test]
+fn a_failure_fits_the_clients_limit_or_names_its_copy_whatever_the_command() {
+    let machine = Machine::new();
+    for command in ["sed -i s/x/x/ log && cargo test", "cat log; cargo test", "seq 4000 | cat; false"] {
+        let output = machine.claude(command).stdout;
+        assert!(output.len() <= 9900 && recall_id(&output).is_some(), "{command}: {output}");
+    }
+    assert!(recall_id(&machine.claude("seq 4000 | cat; sleep 1; false").stdout).is_some());
+}
+
+#[test]
 fn hooks_and_servers_keep_their_streams_apart_and_unfiltered() {
     let machine = Machine::new();
     let mut hook = machine.launcher();

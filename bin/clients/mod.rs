@@ -7,6 +7,7 @@ pub mod copilot;
 pub mod gemini;
 mod launch;
 mod opencode;
+mod payload;
 mod pi;
 mod qwen;
 
@@ -18,6 +19,7 @@ pub use client::{Client, Obstacle};
 pub use codex::Codex;
 pub use gemini::Gemini;
 use launch::Launch;
+pub use payload::answer;
 
 use crate::setup::site::Site;
 

@@ -1,6 +1,6 @@
 //! `squeeze [FILE...]`: the filter itself.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::num::NonZeroUsize;
 use std::os::fd::{AsFd, BorrowedFd};
@@ -8,13 +8,15 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rustix::process::Signal;
-use squeeze::{Options, Pattern, Type};
+use squeeze::{Baseline, Options, Pattern, Type};
 
 use crate::config::{Config, Level};
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
+use crate::store::{Id, Saved};
 use crate::sys::signals::{self, Signals};
 use crate::sys::term::{self, Stdout};
 
@@ -36,6 +38,9 @@ pub struct Flags {
     /// Cut lines that match, unless --keep matches too; may be repeated
     #[arg(long, value_name = "RE", value_parser = Pattern::new, allow_hyphen_values = true)]
     drop: Vec<Pattern>,
+    /// Shorten what is unchanged since this earlier output: a file, or the ID of a saved run; may be repeated
+    #[arg(long, value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
+    baseline: Vec<PathBuf>,
     /// Print every input line with its format, and why it was kept or cut
     #[arg(long)]
     explain: bool,
@@ -51,15 +56,28 @@ fn type_parser() -> impl TypedValueParser<Value = Type> {
 
 impl Flags {
     /// The job that these flags ask for, on top of the config file's `options`.
-    pub fn job(self, mut options: Options) -> Job {
+    pub fn job(self, mut options: Options) -> anyhow::Result<Job> {
         options.content_type = self.content_type;
         options.level = self.level.map_or(options.level, Into::into);
         options.budget = self.budget.map(NonZeroUsize::get).or(options.budget);
         options.keep.extend(self.keep);
         options.drop.extend(self.drop);
         options.explain = self.explain;
-        Job { options, program: None, save: !self.no_save && !self.explain }
+        for name in &self.baseline {
+            add_to_baseline(name, options.baseline.get_or_insert_default())
+                .with_context(|| format!("--baseline {}", name.display()))?;
+        }
+        Ok(Job { save: !self.no_save && !self.explain, ..Job::new(options) })
     }
+}
+
+/// A file comes before a run of the same name.
+fn add_to_baseline(name: &Path, baseline: &mut Baseline) -> anyhow::Result<()> {
+    match name.to_str().and_then(Id::parse).filter(|_| !name.exists()) {
+        Some(id) => Saved::find(id)?.read()?.parts().iter().for_each(|part| baseline.add(&part.text)),
+        None => baseline.add(&fs::read(name)?),
+    }
+    Ok(())
 }
 
 #[derive(clap::Args, Default)]
@@ -77,7 +95,7 @@ impl Args {
         if self.files.is_empty() {
             self.files.push("-".into());
         }
-        let mut job = self.flags.job(Config::load()?.options);
+        let mut job = self.flags.job(Config::load()?.options)?;
         job.options.content_type = job.options.content_type.or(link_type);
         // The ceiling is on the whole output.
         job.options.budget = job.options.budget.map(|tokens| (tokens / self.files.len()).max(1));

@@ -22,7 +22,7 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(self) -> ExitCode {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
         let (line, words) = match self.script {
             Some(script) => {
                 let shell =
@@ -32,6 +32,6 @@ impl Args {
             None => (CommandLine::of(&self.command), self.command),
         };
         let config = Config::load_or_warn();
-        start(&words, line.inform(self.flags.job(line.options(&config)), &config))
+        Ok(start(&words, line.inform(self.flags.job(line.options(&config))?, &config)))
     }
 }

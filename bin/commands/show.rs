@@ -6,7 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use bstr::ByteSlice;
+use clap::builder::NonEmptyStringValueParser;
 use squeeze::Pattern;
+use squeeze_filter::failures;
 
 use crate::store::stats;
 use crate::store::{Id, Part, Saved};
@@ -26,6 +28,9 @@ pub struct Args {
     /// Only lines that match this regular expression; the status is 1 if none does
     #[arg(long, value_name = "RE", value_parser = Pattern::new, allow_hyphen_values = true)]
     grep: Option<Pattern>,
+    /// Only the whole block of each failure with this name; the status is 1 if there is none
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), allow_hyphen_values = true)]
+    failure: Option<String>,
     /// Put its number before each line
     #[arg(short = 'n', long)]
     line_number: bool,
@@ -37,9 +42,22 @@ impl Args {
         let saved = id.map_or_else(newest, Saved::find)?;
         let (id, mut contents) = (saved.id, saved.read()?);
         let is_terminal = io::stdout().is_terminal();
-        let is_plain = lines.is_none() && self.grep.is_none() && !self.line_number && !is_terminal;
+        let searches = self.grep.is_some() || self.failure.is_some();
+        let is_plain = lines.is_none() && !searches && !self.line_number && !is_terminal;
         let text = if is_plain && !contents.has_gap() {
             Ok(std::mem::take(&mut contents.start))
+        } else if let Some(name) = &self.failure {
+            ensure!(lines.is_none(), "give a range of lines or --failure, not both");
+            let parts = contents.parts();
+            match blocks_named(name, &parts)[..] {
+                [] => {
+                    term::warn(format_args!(
+                        "no failure in run {id} is named `{name}`; --grep finds any line"
+                    ));
+                    Ok(Vec::new())
+                }
+                ref blocks => self.pick(&parts, blocks, is_terminal),
+            }
         } else {
             self.pick(&contents.parts(), &[lines.unwrap_or(ALL)], is_terminal)
         };
@@ -52,7 +70,7 @@ impl Args {
         if let Some(defect) = contents.defect {
             term::warn(format_args!("the copy of run {id} may be partial: {defect}"));
         }
-        Ok(ExitCode::from(u8::from(text?.is_empty() && self.grep.is_some())))
+        Ok(ExitCode::from(u8::from(text?.is_empty() && searches)))
     }
 
     /// A lone argument that is not an ID is the range.
@@ -103,6 +121,31 @@ impl Args {
         ensure!(overlaps(1, last), "the copy ends at line {last}");
         Ok(picked)
     }
+}
+
+/// The lines of the failures that `name` fits best.
+fn blocks_named(name: &str, parts: &[Part]) -> Vec<Lines> {
+    let numbered = |part: &Part| {
+        let before = part.first_line - 1;
+        failures(&part.text)
+            .into_iter()
+            .map(move |found| (found.title, before + found.first_line..=before + found.last_line))
+    };
+    let all: Vec<_> = parts.iter().flat_map(numbered).collect();
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let has_whole = |title: &str, name: &str| {
+        let is_whole =
+            |(at, _)| !title[..at].ends_with(is_in_word) && !title[at + name.len()..].starts_with(is_in_word);
+        title.match_indices(name).any(is_whole)
+    };
+    // pytest lists `a.py::Cart::test_sum`, and heads its block `Cart.test_sum`.
+    let in_file = name.split_once("::").map_or(name.into(), |(_, rest)| rest.replace("::", "."));
+    let tests: [&dyn Fn(&str) -> bool; 2] =
+        [&|title| has_whole(title, name) || has_whole(title, &in_file), &|title| title.contains(name)];
+    let fitting = tests.map(|fits| {
+        Vec::from_iter(all.iter().filter(|(title, _)| fits(title)).map(|(_, lines)| lines.clone()))
+    });
+    fitting.into_iter().find(|blocks| !blocks.is_empty()).unwrap_or_default()
 }
 
 fn newest() -> anyhow::Result<Saved> {

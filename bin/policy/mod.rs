@@ -59,6 +59,7 @@ impl CommandLine {
         let main = [Kind::Noisy, Kind::Unknown, Kind::Viewer].into_iter().find_map(first).or(writers.first());
         job.program = main.and_then(|program| program.public_name()).map(String::from);
         job.options.verbose = writers.iter().any(|program| detail::asks_for_detail(program.words));
+        job.options.script = writers.iter().any(|program| program.is_script());
         (!self.opts_out(config)).then_some(job)
     }
 
@@ -99,6 +100,13 @@ pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> 
         job.options.whole_up_to = limits.success_bytes;
     }
     Some(job)
+}
+
+/// Whether `command` is filtered, and reports on its work: it prints a log or a trace, and no file or diff.
+pub fn reports(command: &str, config: &Config) -> bool {
+    let line = CommandLine::parse(command);
+    let works = writers(&line.0).iter().any(|program| program.kind() == Kind::Noisy || program.is_script());
+    works && !line.shows_text() && !line.opts_out(config)
 }
 
 /// If `command` is a plain list that prints nothing but known logs: the first word of each of its commands.

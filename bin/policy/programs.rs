@@ -169,6 +169,11 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Whether it is the user's own script, or a program of which nothing is known.
+    pub fn is_script(self) -> bool {
+        self.kind() == Kind::Unknown && self.name != "git"
+    }
+
     pub fn has_option(self, options: &str) -> bool {
         self.arguments.iter().any(|word| listed(options, word.split('=').next().unwrap_or(word)))
     }

@@ -5,6 +5,7 @@
 //! store/v1/usage           how much the runs take, so that saving one needs no scan
 //! store/v1/stats[.old]     a line of JSON for each run and each recall
 //! store/v1/running/        the commands that Copilot CLI has left running
+//! store/v1/ledgers/        what each reader has received
 //! store/v1/conversations/  what the context hooks count
 //! ```
 //!
@@ -14,6 +15,7 @@
 mod access;
 mod contents;
 mod header;
+pub mod ledger;
 mod recorder;
 pub mod running;
 mod saved;

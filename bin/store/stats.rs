@@ -27,6 +27,9 @@ pub enum Event {
         content_type: String,
         before: u32,
         after: u32,
+        /// How much of the difference was left out only because a baseline had it.
+        #[serde(default)]
+        unchanged: u32,
     },
     Recall {
         time: i64,
@@ -35,21 +38,32 @@ pub enum Event {
     },
 }
 
-/// Notes a run, counting only what a reader that stops at `limit` bytes would have seen.
-pub fn log_run(id: Option<Id>, program: Option<String>, report: &Report, limit: Option<usize>) {
+/// How much of an output a client shows.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub bytes: usize,
+    /// How much it shows of a longer one.
+    pub bytes_of_longer: usize,
+}
+
+/// Notes a run, counting only what the reader would have seen.
+pub fn log_run(id: Option<Id>, program: Option<String>, report: &Report, limit: Option<Limit>) {
+    let before = seen(report.tokens_in, report.bytes_in, limit);
+    let after = seen(report.tokens_out, report.bytes_out, limit);
     append(&Event::Run {
         time: store::now().as_secs() as i64,
         id,
         program: program.map(|name| name.chars().take(NAME_CHARS).collect()),
         content_type: report.content_type.name().into(),
-        before: seen(report.tokens_in, report.bytes_in, limit),
-        after: seen(report.tokens_out, report.bytes_out, limit),
+        before,
+        after,
+        unchanged: report.tokens_unchanged.min(before.saturating_sub(after).into()) as u32,
     });
 }
 
-fn seen(tokens: u64, bytes: u64, limit: Option<usize>) -> u32 {
-    let share = limit.map_or(1.0, |limit| (limit as f64 / bytes as f64).min(1.0));
-    (tokens as f64 * share) as u32
+fn seen(tokens: u64, bytes: u64, limit: Option<Limit>) -> u32 {
+    let passed = limit.filter(|limit| bytes > limit.bytes as u64);
+    (tokens as f64 * passed.map_or(1.0, |limit| limit.bytes_of_longer as f64 / bytes as f64)) as u32
 }
 
 /// Notes that `text` of a run was shown after all.
@@ -93,12 +107,13 @@ fn append_in(folder: &Path, line: &[u8]) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::seen;
+    use super::{Limit, seen};
 
     #[test]
     fn only_what_fits_the_readers_limit_counts() {
-        assert_eq!(seen(2_500_000, 10_000_000, Some(30_000)), 7500);
-        assert_eq!(seen(500, 2000, Some(30_000)), 500);
+        let limit = Some(Limit { bytes: 30_000, bytes_of_longer: 2000 });
+        assert_eq!(seen(2_500_000, 10_000_000, limit), 500);
+        assert_eq!(seen(7500, 30_000, limit), 7500);
         assert_eq!(seen(2_500_000, 10_000_000, None), 2_500_000);
     }
 }

@@ -38,7 +38,7 @@ fn check(name: &str, client: &dyn Client, site: &Site) -> Check {
 fn examine(name: &str, client: &dyn Client, site: &Site) -> anyhow::Result<Check> {
     let (settings, record) = (site.settings()?, Record::of(site)?);
     let (present, mut init) = (settings.entries(), site.init_command());
-    let Some(Record { choices, .. }) = record else {
+    let Some(Record { choices, written, .. }) = record else {
         let (status, detail) = if present.iter().all(|entry| *entry == Entry::RecallRule) {
             (Status::Off, "not set up".into())
         } else {
@@ -58,6 +58,11 @@ fn examine(name: &str, client: &dyn Client, site: &Site) -> anyhow::Result<Check
     }
     let recipe = plan::recipe(client, site, &choices)?;
     if let Some(missing) = recipe.entries.iter().find(|entry| !present.contains(entry)) {
+        let installed = site.parse(Some(&written))?.entries();
+        if installed.iter().all(|entry| present.contains(entry)) {
+            let detail = format!("set up by an earlier version: it works, but lacks {missing}");
+            return Ok(Check::new(name, Status::Warning, detail).fix(&init));
+        }
         return problem(format!("{} lacks {missing}", site.settings_name()));
     }
     let plan = plan::install(client, site, choices.clone(), &choices.binary).unwrap_or_default();

@@ -62,6 +62,10 @@ fn render(Summary { total, by_type, by_program, by_day }: &Summary, colour: Colo
         "{saved} tokens kept out of context, after {} were recalled.\n",
         grouped(total.tokens_recalled)
     );
+    if total.tokens_unchanged > 0 {
+        text +=
+            &format!("{} of them were unchanged since an earlier output.\n", grouped(total.tokens_unchanged));
+    }
     for (title, rows) in tables.iter().filter(|(_, rows)| !rows.is_empty()) {
         let heading = line(title, ["runs", "before", "after", "recalls", "saved"]);
         text += &format!("\n{}\n", colour.paint(Style::Bold, heading));

@@ -39,12 +39,15 @@ pub struct Tally {
     pub tokens_recalled: u64,
     /// Before, less after and recalled. It can be negative.
     pub tokens_saved: i64,
+    /// The part of that which baselines saved. What was recalled of a run is taken off this part first.
+    pub tokens_unchanged: u64,
 }
 
 impl Tally {
-    fn add(&mut self, event: &Event) {
+    fn add(&mut self, event: &Event, recalled: u64) {
         match *event {
-            Event::Run { before, after, .. } => {
+            Event::Run { before, after, unchanged, .. } => {
+                self.tokens_unchanged += u64::from(unchanged).saturating_sub(recalled);
                 self.runs += 1;
                 self.tokens_before += u64::from(before);
                 self.tokens_after += u64::from(after);
@@ -65,10 +68,15 @@ impl Tally {
 
 impl Summary {
     pub fn of(events: &[Event], zone: &TimeZone) -> Summary {
-        let mut runs = HashMap::new();
+        let (mut runs, mut recalls) = (HashMap::new(), HashMap::new());
         for event in events {
-            if let Event::Run { id: Some(id), program, content_type, .. } = event {
-                runs.insert(id, (content_type.as_str(), program.as_deref()));
+            match event {
+                Event::Run { id, program, content_type, .. } => {
+                    runs.extend(id.map(|id| (id, (content_type.as_str(), program.as_deref()))));
+                }
+                Event::Recall { id, tokens, .. } => {
+                    *recalls.entry(Some(*id)).or_default() += u64::from(*tokens)
+                }
             }
         }
         let mut total = Tally::default();
@@ -82,12 +90,14 @@ impl Summary {
             };
             let day =
                 Timestamp::from_second(*time).ok().map(|time| zone.to_datetime(time).date().to_string());
-            total.add(event);
+            let recalled =
+                if let Event::Run { id, .. } = event { recalls.get(id).copied().unwrap_or(0) } else { 0 };
+            total.add(event, recalled);
             for (group, name) in
                 groups.iter_mut().zip([Some(content_type.into()), program.map(Into::into), day])
             {
                 if let Some(name) = name {
-                    group.entry(name).or_default().add(event);
+                    group.entry(name).or_default().add(event, recalled);
                 }
             }
         }
@@ -106,7 +116,7 @@ mod tests {
     #[test]
     fn a_recall_counts_against_its_run_on_its_own_local_day() {
         let events = [
-            r#"{"run":{"time":0,"id":12345678,"program":"make","type":"cc","before":1000,"after":100}}"#,
+            r#"{"run":{"time":0,"id":12345678,"program":"make","type":"cc","before":1000,"after":100,"unchanged":500}}"#,
             r#"{"recall":{"time":79200,"id":12345678,"tokens":300}}"#,
         ];
         let events = events.map(|line| serde_json::from_str(line).unwrap());
@@ -117,6 +127,7 @@ mod tests {
         assert_eq!(saved(&summary.by_type), ["cc 600"]);
         assert_eq!(saved(&summary.by_program), ["make 600"]);
         assert_eq!(saved(&summary.by_day), ["1970-01-01 900", "1970-01-02 -300"]);
+        assert_eq!(summary.total.tokens_unchanged, 200);
         assert_eq!(summary.total.percent_saved(), 60);
     }
 }

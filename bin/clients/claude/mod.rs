@@ -1,5 +1,8 @@
 //! Claude Code hands every shell string to a *shell prefix*, after its permission check.
 
+pub mod hook;
+mod mcp;
+
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, IsTerminal};
@@ -12,17 +15,23 @@ use squeeze_shell as shell;
 
 use super::client::{Client, Obstacle};
 use super::launch::Launch;
+use super::payload::answer;
 use crate::config::Config;
+use crate::job::Job;
 use crate::setup::launcher::{self, Target};
 use crate::setup::recipe::{Choices, Recipe, marked, text};
-use crate::setup::settings::{Entry, Format, Settings};
+use crate::setup::settings::{Entry, Format, HOOK_MARK, Settings};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
 use crate::sys::{paths, term};
-use crate::{policy, wrap};
+use crate::{policy, quote, wrap};
 
 /// A failure's 10,000 characters include a line with its exit code.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 30_000, failure_bytes: 9_900 };
+/// All that the model gets of a longer success.
+const PREVIEW_BYTES: usize = 2000;
+/// How the command of the hooks ends. Status 2, as an older squeeze gives, would block the call.
+const HOOK_END: &str = " hook claude 2>/dev/null || true";
 const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
 /// Claude Code cuts a project's folder name here, and adds a hash.
 const MAX_FOLDER_NAME: usize = 200;
@@ -31,9 +40,9 @@ const MAX_FOLDER_NAME: usize = 200;
 const CONTEXT_HOOKS: [(&str, &str); 4] =
     [("PostToolUse", "*"), ("PostToolUseFailure", "*"), ("PreCompact", ""), ("SessionStart", "compact")];
 const CONTEXT_COMMANDS: [(&str, &str); 3] = [
-    ("commands/headroom.md", include_str!("files/headroom.md")),
-    ("commands/compress-session.md", include_str!("files/compress-session.md")),
-    ("commands/minify-context.md", include_str!("files/minify-context.md")),
+    ("commands/headroom.md", include_str!("../files/headroom.md")),
+    ("commands/compress-session.md", include_str!("../files/compress-session.md")),
+    ("commands/minify-context.md", include_str!("../files/minify-context.md")),
 ];
 
 pub struct Claude;
@@ -71,6 +80,14 @@ impl Client for Claude {
         let mut recipe = Recipe::default();
         recipe.entries.extend(site.format.shell_entry(path));
         recipe.entries.push(Entry::RecallRule);
+        let command = format!("{}{HOOK_END}{HOOK_MARK}", quote::shell(text(&choices.binary)?));
+        for (event, matcher) in hook::EVENTS {
+            recipe.entries.push(Entry::Hook {
+                event: event.into(),
+                matcher: matcher.into(),
+                command: command.clone(),
+            });
+        }
         if choices.context {
             let arguments = if choices.remind { "context --remind" } else { "context" };
             for (event, matcher) in CONTEXT_HOOKS {
@@ -117,6 +134,12 @@ impl Client for Claude {
         let installed =
             launch.hand_over(arguments, folder.map(|folder| ("TMPDIR", OsStr::new(folder))).as_slice());
 
+        // The client sends hooks through the prefix too. Answering here saves two starts for each.
+        let command = string.to_str().and_then(|string| string.strip_suffix(HOOK_MARK));
+        if installed && !is_bash_call && command.is_some_and(|command| command.ends_with(HOOK_END)) {
+            return answer(hook::reply);
+        }
+
         let mut words = launch.prefix();
         if words.is_empty() {
             let shell = env::var_os("SHELL").filter(|shell| is_bash_call && !shell.is_empty());
@@ -124,8 +147,15 @@ impl Client for Claude {
         }
         words.push(string.clone());
         let call = call.filter(|_| installed && !io::stdout().is_terminal());
-        wrap::start(&words, call.and_then(|call| policy::job(&call.command, LIMITS, &Config::load_or_warn())))
+        wrap::start(&words, call.and_then(|call| job(&call.command)))
     }
+}
+
+fn job(command: &str) -> Option<Job> {
+    let config = Config::load_or_warn();
+    let mut job = policy::job(command, LIMITS, &config)?;
+    job.options.baseline = policy::reports(command, &config).then(|| hook::baseline(command)).flatten();
+    Some(Job { preview_bytes: Some(PREVIEW_BYTES), ..job })
 }
 
 /// The shell prefix that would apply without squeeze, as a program and its arguments.
