@@ -114,7 +114,9 @@ class Hooks(unittest.TestCase):
             self.assertIn("another conversation", self.recall(model, first, ""))
 
     def test_hooks_that_fail_change_nothing(self) -> None:
-        self.home.write("bin/squeeze", "#!/bin/sh\ncase $1 in hook) echo no >&2; exit 2; esac\nexec bash -c \"$1\"\n")
+        self.home.write(
+            "bin/squeeze", '#!/bin/sh\ncase $1 in hook) echo no >&2; exit 2; esac\nexec bash -c "$1"\n'
+        )
         with self.client.session() as model:
             self.assertEqual(model.shell("echo hello").text, "hello")
 

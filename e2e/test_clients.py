@@ -236,7 +236,10 @@ class ClaudeCode(Shared.Tests):
         config = self.home.write("mcp.json", {"mcpServers": {"shop": {"command": str(server)}}})
         self.init()
         with self.client.session("--mcp-config", str(config), "--allowedTools", "mcp__shop__print") as model:
-            self.assertEqual(model.call("mcp__shop__print", {"line": "row {} of 500", "times": 500}).text.count("of 500"), 500)
+            self.assertEqual(
+                model.call("mcp__shop__print", {"line": "row {} of 500", "times": 500}).text.count("of 500"),
+                500,
+            )
 
     def test_a_command_that_times_out_has_shown_its_error(self) -> None:
         self.home.write("bin/cargo", FAILING_RUN.replace("exit 101", "sleep 60"))

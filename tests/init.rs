@@ -154,6 +154,8 @@ fn a_set_up_by_the_first_release_works_and_can_be_renewed_or_undone() {
         assert!(run.stdout.contains("the cause") && run.stdout.contains("squeeze show"), "{run:?}");
         assert_eq!(doctor(&sandbox, "gemini").1["status"], "ok");
         assert_eq!(doctor(&sandbox, "codex").1["fix"], "enter /hooks in Codex");
+        let claude = doctor(&sandbox, "claude").1;
+        assert_eq!([&claude["status"], &claude["fix"]], ["warning", "squeeze init claude --context"]);
 
         if renew {
             init(&sandbox, &["claude", "--context"]);
@@ -264,7 +266,7 @@ fn the_context_flags_say_what_is_installed() {
     init(&sandbox, &["claude", "--context"]);
     assert_eq!((settings().matches("hook context").count(), settings().contains("--remind")), (4, false));
     init(&sandbox, &["claude"]);
-    assert!(!settings().contains("hooks") && tree(&sandbox.home.join(".claude/commands")).is_empty());
+    assert!(!settings().contains("hook context") && tree(&sandbox.home.join(".claude/commands")).is_empty());
 }
 
 #[test]

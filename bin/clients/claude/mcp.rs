@@ -7,6 +7,7 @@ use std::path::Path;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use squeeze::{ClientLimits, Filter, Options, estimate_tokens};
+use squeeze_filter::failures;
 
 use crate::config::Config;
 use crate::job::Job;
@@ -106,7 +107,9 @@ fn filter_log(text: &str, job: &Job) -> Option<String> {
     trial.feed(text.as_bytes(), &mut out);
     let report = trial.finish(&mut out, || None);
     let is_answer = ["diff", "gitlog", "json", "search"].contains(&report.content_type.name());
-    (report.cut && !is_answer).then(|| filter(text, job.clone()))?
+    // Rows of data repeat as a log's lines do, so output of no known tool must show a failure.
+    let is_known = report.content_type.name() != "generic" || !failures(text.as_bytes()).is_empty();
+    (report.cut && is_known && !is_answer).then(|| filter(text, job.clone()))?
 }
 
 fn cut_to_fit(text: &str, mut job: Job) -> Option<String> {
