@@ -22,12 +22,14 @@ pub struct Job {
     pub save: bool,
     /// All that the client shows of a success that passes its limit, if it does not cut at the limit.
     pub preview_bytes: Option<usize>,
+    /// The highest status that the reader takes for a success.
+    pub last_success: u8,
 }
 
 impl Job {
     /// A job that is saved, for a program that is not known.
     pub fn new(options: Options) -> Job {
-        Job { options, program: None, save: true, preview_bytes: None }
+        Job { options, program: None, save: true, preview_bytes: None, last_success: 0 }
     }
 
     /// Filters a text that is already in memory, from a command that `failed` or did not.
@@ -64,7 +66,7 @@ pub struct Stream<W> {
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(Job { options, program, save, preview_bytes }: Job, output: W) -> Stream<W> {
+    pub fn new(Job { options, program, save, preview_bytes, .. }: Job, output: W) -> Stream<W> {
         let client = options.client;
         let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
         Stream {

@@ -11,7 +11,7 @@ from rig.wire import Anthropic, Call, Reply
 
 TESTS = "python3 -B -m unittest -v test_cart"
 # A line of the trace, which the short form of a failure leaves out.
-TRACE = "self.assertEqual(total(3), expected)"
+TRACE = "self.compare_with_the_price_list(expected, currency=None)"
 SUITE = f"""import unittest
 
 def total(count):
@@ -19,7 +19,16 @@ def total(count):
 
 class Cart(unittest.TestCase):
     def check(self, expected):
+        self.check_the_whole_order(expected, with_shipping=False)
+
+    def check_the_whole_order(self, expected, with_shipping):
         {TRACE}
+
+    def compare_with_the_price_list(self, expected, currency):
+        self.compare_in_cents(expected, rounding=None)
+
+    def compare_in_cents(self, expected, rounding):
+        self.assertEqual(total(3), expected)
 """ + "".join(f"\n    def test_{n}(self):\n        self.check({300 + n * (n < 5)})\n" for n in range(40))
 
 

@@ -220,6 +220,7 @@ fn a_failure_fits_the_clients_limit_or_names_its_copy_whatever_the_command() {
         let output = machine.claude(command).stdout;
         assert!(output.len() <= 9900 && recall_id(&output).is_some(), "{command}: {output}");
     }
+    assert_eq!(machine.claude("cat log; grep absent log").stdout, machine.log);
     assert!(recall_id(&machine.claude("seq 4000 | cat; sleep 1; false").stdout).is_some());
 }
 

@@ -155,7 +155,10 @@ fn a_set_up_by_the_first_release_works_and_can_be_renewed_or_undone() {
         assert_eq!(doctor(&sandbox, "gemini").1["status"], "ok");
         assert_eq!(doctor(&sandbox, "codex").1["fix"], "enter /hooks in Codex");
         let claude = doctor(&sandbox, "claude").1;
-        assert_eq!([&claude["status"], &claude["fix"]], ["warning", "squeeze init claude --context"]);
+        assert_eq!(
+            [&claude["status"], &claude["fix"]],
+            ["warning", "squeeze init claude --context --remind"]
+        );
 
         if renew {
             init(&sandbox, &["claude", "--context"]);

@@ -155,7 +155,17 @@ fn job(command: &str) -> Option<Job> {
     let config = Config::load_or_warn();
     let mut job = policy::job(command, LIMITS, &config)?;
     job.options.baseline = policy::reports(command, &config).then(|| hook::baseline(command)).flatten();
-    Some(Job { preview_bytes: Some(PREVIEW_BYTES), ..job })
+    Some(Job { preview_bytes: Some(PREVIEW_BYTES), last_success: answers_with_1(command).into(), ..job })
+}
+
+/// Whether Claude Code takes status 1 for an answer, such as "no match", and so shows as much as of a success.
+fn answers_with_1(command: &str) -> bool {
+    let Some(last) = shell::parse(command).and_then(|mut script| script.commands.pop()) else { return false };
+    let words: Vec<_> = last.words.iter().map(String::as_str).collect();
+    matches!(
+        words[..],
+        ["[" | "diff" | "egrep" | "find" | "grep" | "rg" | "test", ..] | ["git", "diff" | "grep", ..]
+    )
 }
 
 /// The shell prefix that would apply without squeeze, as a program and its arguments.

@@ -18,7 +18,7 @@ impl Stream {
         if self.options.budget.is_some_and(|budget| self.exceeds(budget)) {
             return true;
         }
-        bytes > self.options.whole_up_to
+        (bytes > self.options.whole_up_to || self.is_failure_too_long())
             && self.client_allows_cut(bytes, moment)
             && (self.exceeds(Original::SMALL_TOKENS) || self.drops_a_line())
     }

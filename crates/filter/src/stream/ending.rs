@@ -55,7 +55,7 @@ impl Stream {
     }
 
     /// Whether the command failed and its client would cut the raw text, whatever that is.
-    fn is_failure_too_long(&self) -> bool {
+    pub(super) fn is_failure_too_long(&self) -> bool {
         let (Some(client), Some(original)) = (self.options.client, &self.original) else { return false };
         self.has_failed && original.bytes() > client.failure_bytes
     }
