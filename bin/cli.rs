@@ -92,7 +92,7 @@ pub fn run(line: &[OsString]) -> anyhow::Result<ExitCode> {
         Command::Purge => crate::commands::purge::run(),
         Command::Minify(args) => args.run(),
         Command::Lint(args) => args.run(),
-        Command::Man(args) => args.run(),
-        Command::Completions(args) => args.run(),
+        Command::Man(args) => args.run(&Cli::command()),
+        Command::Completions(args) => args.run(&Cli::command()),
     }
 }

@@ -4,12 +4,10 @@ use std::iter;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use crate::cli::Cli;
 use crate::sys::{atomic, term};
 
 /// What the main page and `--help` say after the flags.
@@ -59,8 +57,7 @@ fn sections_as_roff() -> String {
 }
 
 /// The command line without its hidden subcommands, which completions would offer too.
-fn public_command() -> clap::Command {
-    let all = Cli::command();
+fn public_command(all: &clap::Command) -> clap::Command {
     clap::Command::new("squeeze")
         .version(env!("CARGO_PKG_VERSION"))
         .about(all.get_about().cloned().unwrap_or_default())
@@ -77,8 +74,8 @@ pub struct ManArgs {
 }
 
 impl ManArgs {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut root = public_command();
+    pub fn run(self, all: &clap::Command) -> anyhow::Result<ExitCode> {
+        let mut root = public_command(all);
         root.build();
         for command in iter::once(&root).chain(root.get_subcommands()) {
             let (man, mut page) = (Man::new(command.clone()).source("squeeze"), Vec::new());
@@ -98,9 +95,9 @@ pub struct CompletionsArgs {
 }
 
 impl CompletionsArgs {
-    pub fn run(self) -> anyhow::Result<ExitCode> {
+    pub fn run(self, all: &clap::Command) -> anyhow::Result<ExitCode> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut public_command(), "squeeze", &mut script);
+        clap_complete::generate(self.shell, &mut public_command(all), "squeeze", &mut script);
         term::print(script).map(|()| ExitCode::SUCCESS)
     }
 }
