@@ -20,8 +20,8 @@ pub struct Job {
     pub program: Option<String>,
     /// Whether to store anything: a copy for recall, and statistics.
     pub save: bool,
-    /// All that the client shows of a success that passes its limit, if it does not cut at the limit.
-    pub preview_bytes: Option<usize>,
+    /// All that the client shows of an output that passes its limit, if it does not cut at the limit.
+    pub preview: Option<ClientLimits>,
     /// The highest status that the reader takes for a success.
     pub last_success: u8,
 }
@@ -29,7 +29,7 @@ pub struct Job {
 impl Job {
     /// A job that is saved, for a program that is not known.
     pub fn new(options: Options) -> Job {
-        Job { options, program: None, save: true, preview_bytes: None, last_success: 0 }
+        Job { options, program: None, save: true, preview: None, last_success: 0 }
     }
 
     /// Filters a text that is already in memory, from a command that `failed` or did not.
@@ -61,12 +61,12 @@ pub struct Stream<W> {
     copy: Recorder,
     program: Option<String>,
     client: Option<ClientLimits>,
-    preview_bytes: Option<usize>,
+    preview: Option<ClientLimits>,
     save: bool,
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(Job { options, program, save, preview_bytes, .. }: Job, output: W) -> Stream<W> {
+    pub fn new(Job { options, program, save, preview, .. }: Job, output: W) -> Stream<W> {
         let client = options.client;
         let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
         Stream {
@@ -76,7 +76,7 @@ impl<W: Write> Stream<W> {
             copy: Recorder::new(save),
             program,
             client,
-            preview_bytes,
+            preview,
             save,
         }
     }
@@ -140,11 +140,11 @@ impl<W: Write> Stream<W> {
             report.filter(|report| self.save && (report.cut || report.tokens_in >= TRIVIAL_TOKENS))
         {
             let limit = self.client.map(|client| {
-                let (bytes, preview) = match ending {
-                    Ending::Failed => (client.failure_bytes, None),
-                    _ => (client.success_bytes, self.preview_bytes),
+                let bytes = |limits: ClientLimits| match ending {
+                    Ending::Failed => limits.failure_bytes,
+                    _ => limits.success_bytes,
                 };
-                stats::Limit { bytes, bytes_of_longer: preview.unwrap_or(bytes) }
+                stats::Limit { bytes: bytes(client), bytes_of_longer: bytes(self.preview.unwrap_or(client)) }
             });
             stats::log_run(id, self.program, &report, limit);
         }

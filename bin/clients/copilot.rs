@@ -11,7 +11,7 @@ use squeeze::ClientLimits;
 
 use super::client::{Client, Obstacle, trust_step};
 use crate::config::Config;
-use crate::job::{Ending, Stream};
+use crate::job::{Ending, Job, Stream};
 use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
 use crate::setup::settings::{Format, Settings, Syntax};
 use crate::setup::site::Site;
@@ -22,6 +22,8 @@ use crate::{git, policy};
 
 /// Over this, Copilot CLI shows only the first 500 characters.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 20_000, failure_bytes: 20_000 };
+/// Those, and the words around them.
+const PREVIEW: ClientLimits = ClientLimits { success_bytes: 850, failure_bytes: 850 };
 
 pub struct Copilot;
 
@@ -106,7 +108,7 @@ pub fn replace_output(event: Value) -> Option<Value> {
     // A subagent's hooks and commands name different conversations, so a run belongs to the project.
     let job = policy::job(&command, LIMITS, &Config::load_or_warn())?;
     let mut filtered = Vec::new();
-    let mut stream = Stream::new(job, &mut filtered);
+    let mut stream = Stream::new(Job { preview: Some(PREVIEW), ..job }, &mut filtered);
     match whole_output(output) {
         Some(path) => drop(io::copy(&mut File::open(path).ok()?, &mut stream).ok()?),
         // With a set-up for the user and one for the project, the second hook gets the first one's reply.

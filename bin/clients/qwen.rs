@@ -12,6 +12,7 @@ use squeeze::ClientLimits;
 use super::client::Client;
 use super::launch::{self, Launch};
 use crate::config::Config;
+use crate::job::Job;
 use crate::policy::{self, CommandLine};
 use crate::quote;
 use crate::setup::launcher::{self, Target};
@@ -21,6 +22,8 @@ use crate::setup::trial::{self, Trial};
 
 /// Qwen Code cuts at about 29,000 characters, which include the command. A log leaves room for a long one.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 28_000, failure_bytes: 24_000 };
+/// All that the model gets of a longer output.
+const PREVIEW: ClientLimits = ClientLimits { success_bytes: 4500, failure_bytes: 4500 };
 /// Set for the model's commands, but not for hooks and MCP servers.
 const COMMAND_VARIABLE: &str = "QWEN_CODE";
 /// Qwen Code drops what it has not read when the shell exits, and a filter writes most at its end.
@@ -71,7 +74,7 @@ impl Client for Qwen {
             let needs_terminal =
                 io::stdout().is_terminal() && !CommandLine::parse(command).prints_only_logs();
             env::var_os(COMMAND_VARIABLE).filter(|_| !needs_terminal)?;
-            policy::job(command, LIMITS, &Config::load_or_warn())
+            Some(Job { preview: Some(PREVIEW), ..policy::job(command, LIMITS, &Config::load_or_warn())? })
         });
         if ended.was_filtered {
             thread::sleep(TIME_TO_READ);

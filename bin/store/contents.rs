@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8};
 
 use super::header::{Header, State};
-use super::{END_BYTES, RUN_BYTES};
+use super::layout::{END_BYTES, RUN_BYTES};
 
 /// While a run is going, this much of the oldest part of its end may be newer than the header says.
 const UNSETTLED_BYTES: usize = 1 << 20;

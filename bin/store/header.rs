@@ -6,6 +6,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use super::access::Owner;
+use super::layout;
 
 const VERSION: u8 = b'2';
 const DIGITS: usize = 20;
@@ -34,7 +35,8 @@ pub struct Header {
 
 impl Header {
     pub fn new(owner: Owner) -> Header {
-        let (time, directory) = (super::now().as_nanos() as u64, std::env::current_dir().unwrap_or_default());
+        let (time, directory) =
+            (layout::now().as_nanos() as u64, std::env::current_dir().unwrap_or_default());
         Header { state: State::Open, time, bytes: 0, lines: 0, owner, directory }
     }
 

@@ -15,6 +15,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::layout;
 use crate::sys::paths::{children, modified};
 
 const FOLDER: &str = "ledgers";
@@ -65,14 +66,14 @@ impl Reader<'_> {
         if ![self.conversation, self.agent, self.prompt].into_iter().all(is_name) {
             return;
         }
-        super::write_in(|store| {
+        layout::write_in(|store| {
             let folder = store.join(FOLDER).join(self.conversation);
             if !folder.exists() {
                 sweep(&store.join(FOLDER));
-                super::make(&folder)?;
+                layout::make(&folder)?;
             }
             let name = format!("{}.{}.{}.{extension}", self.agent, self.prompt, hash(key));
-            super::private_file().truncate(true).open(folder.join(name))?.write_all(text.as_bytes())
+            layout::private_file().truncate(true).open(folder.join(name))?.write_all(text.as_bytes())
         });
     }
 }
@@ -109,7 +110,7 @@ fn entries(conversation: &str) -> Vec<Entry> {
         let age = found.modified().ok()?.elapsed().unwrap_or_default();
         Some(Entry { path, agent, prompt, hash, is_ticket: extension == TICKET, bytes: found.len(), age })
     };
-    let stores = super::folders().filter(|_| is_name(conversation));
+    let stores = layout::folders().filter(|_| is_name(conversation));
     let mut entries: Vec<_> =
         stores.flat_map(|store| children(store.join(FOLDER).join(conversation))).filter_map(entry).collect();
     entries.sort_by_key(|entry| entry.age);

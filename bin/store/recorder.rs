@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 
 use squeeze::Recall;
 
+use super::access::Owner;
 use super::header::{Header, State};
+use super::layout::{self, END_BYTES, RUN_BYTES};
+use super::saved::{Id, Saved};
 use super::usage::{charge, reserve};
-use super::{END_BYTES, Id, Owner, RUN_BYTES, Saved};
 
 /// An input this small and quick gets a file only when something is cut.
 const HELD_BYTES: usize = 64 * 1024;
@@ -82,7 +84,7 @@ impl Recorder {
     pub fn save(&mut self) {
         if let (Place::Memory(held), true) = (&self.place, self.may_save) {
             let owner = self.owner.clone().unwrap_or_else(Owner::current);
-            match super::write_in(|folder| RunFile::create(folder, owner.clone(), held)) {
+            match layout::write_in(|folder| RunFile::create(folder, owner.clone(), held)) {
                 Some(run) => self.place = Place::Disk(run),
                 None => self.may_save = false,
             }
@@ -142,7 +144,7 @@ impl RunFile {
         let _lock = reserve(folder, charge(bytes))?;
         let (id, mut file) = loop {
             let id = Id::random();
-            match super::private_file().create_new(true).open(id.path_in(folder)) {
+            match layout::private_file().create_new(true).open(id.path_in(folder)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 opened => break (id, opened?),
             }

@@ -7,25 +7,26 @@ use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::layout;
 use crate::sys::paths;
 
 const FOLDER: &str = "running";
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn note(shell: &str, command: &str) {
-    super::write_in(|store| {
-        super::make(&store.join(FOLDER))?;
+    layout::write_in(|store| {
+        layout::make(&store.join(FOLDER))?;
         paths::remove_older(paths::children(store.join(FOLDER)), LIFETIME);
-        super::private_file().truncate(true).open(path(store, shell))?.write_all(command.as_bytes())
+        layout::private_file().truncate(true).open(path(store, shell))?.write_all(command.as_bytes())
     });
 }
 
 pub fn command(shell: &str) -> Option<String> {
-    super::folders().find_map(|store| fs::read_to_string(path(&store, shell)).ok())
+    layout::folders().find_map(|store| fs::read_to_string(path(&store, shell)).ok())
 }
 
 pub fn forget(shell: &str) {
-    super::folders().for_each(|store| drop(fs::remove_file(path(&store, shell))));
+    layout::folders().for_each(|store| drop(fs::remove_file(path(&store, shell))));
 }
 
 fn path(store: &Path, shell: &str) -> PathBuf {

@@ -11,8 +11,10 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::access::Owner;
+use super::contents::Contents;
 use super::header::Header;
-use super::{Contents, LIFETIME, Owner, RUNS, STORE_BYTES};
+use super::layout::{self, LIFETIME, RUNS, STORE_BYTES};
 
 /// The name of a run: eight decimal digits, which always cost three tokens.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,7 +80,7 @@ pub struct Saved {
 impl Saved {
     /// The run of this name, if it is still there and whoever started this process may read it.
     pub fn find(id: Id) -> anyhow::Result<Saved> {
-        let found = super::folders().find_map(|folder| Saved::open(&Entry::at(id, id.path_in(&folder))?));
+        let found = layout::folders().find_map(|folder| Saved::open(&Entry::at(id, id.path_in(&folder))?));
         let saved = found.with_context(|| {
             let (days, size) = (LIFETIME.as_secs() / (24 * 60 * 60), STORE_BYTES >> 20);
             format!(
@@ -97,7 +99,7 @@ impl Saved {
     pub fn newest_in(directory: &Path) -> Option<Saved> {
         let is_here = |saved: &Saved| saved.header.directory == directory && saved.is_readable();
         // File times alone are too coarse.
-        scan(super::folders()).chunk_by(|a, b| a.written == b.written).find_map(|entries| {
+        scan(layout::folders()).chunk_by(|a, b| a.written == b.written).find_map(|entries| {
             entries.iter().filter_map(Saved::open).filter(is_here).max_by_key(|saved| saved.header.time)
         })
     }

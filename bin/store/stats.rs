@@ -7,7 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use squeeze::Report;
 
-use crate::store::{self, Id};
+use super::layout;
+use super::saved::Id;
 
 /// A log of this size replaces the old one, so the two together stay under about twice as much.
 const LOG_BYTES: u64 = 2 << 20;
@@ -51,7 +52,7 @@ pub fn log_run(id: Option<Id>, program: Option<String>, report: &Report, limit: 
     let before = seen(report.tokens_in, report.bytes_in, limit);
     let after = seen(report.tokens_out, report.bytes_out, limit);
     append(&Event::Run {
-        time: store::now().as_secs() as i64,
+        time: layout::now().as_secs() as i64,
         id,
         program: program.map(|name| name.chars().take(NAME_CHARS).collect()),
         content_type: report.content_type.name().into(),
@@ -69,12 +70,12 @@ fn seen(tokens: u64, bytes: u64, limit: Option<Limit>) -> u32 {
 /// Notes that `text` of a run was shown after all.
 pub fn log_recall(id: Id, text: &[u8]) {
     let tokens = squeeze::estimate_tokens(text) as u32;
-    append(&Event::Recall { time: store::now().as_secs() as i64, id, tokens });
+    append(&Event::Recall { time: layout::now().as_secs() as i64, id, tokens });
 }
 
 /// Every event of every store. Damaged lines are left out.
 pub fn read() -> Vec<Event> {
-    let logs = store::folders().flat_map(|folder| [OLD, CURRENT].map(|name| fs::read(folder.join(name))));
+    let logs = layout::folders().flat_map(|folder| [OLD, CURRENT].map(|name| fs::read(folder.join(name))));
     let mut events = Vec::new();
     for log in logs.flatten() {
         events.extend(log.split(|&byte| byte == b'\n').flat_map(serde_json::from_slice::<Event>));
@@ -86,14 +87,14 @@ fn append(event: &Event) {
     // The line break comes first, so that a line torn by a full disk does not spoil the next.
     let mut line = b"\n".to_vec();
     if serde_json::to_writer(&mut line, event).is_ok() {
-        store::write_in(|folder| append_in(folder, &line));
+        layout::write_in(|folder| append_in(folder, &line));
     }
 }
 
 fn append_in(folder: &Path, line: &[u8]) -> io::Result<()> {
     let path = folder.join(CURRENT);
     // One write in append mode does not mix with another process's.
-    let mut log = store::private_file().append(true).open(&path)?;
+    let mut log = layout::private_file().append(true).open(&path)?;
     log.write_all(line)?;
     // Another process may have seen the same size, and moved the log already.
     let is_full = log.stream_position()? >= LOG_BYTES

@@ -10,7 +10,8 @@ use std::path::Path;
 use std::time::Duration;
 use std::{io, thread};
 
-use super::{LIFETIME, STORE_BYTES, saved};
+use super::layout::{self, LIFETIME, STORE_BYTES};
+use super::saved;
 
 /// A sweep leaves this much, so that a full store is not swept again at once.
 const SWEPT_BYTES: u64 = STORE_BYTES / 8 * 7;
@@ -27,12 +28,12 @@ pub fn charge(bytes: u64) -> u64 {
 ///
 /// The result holds the store's lock. Keep it until the file has grown, so that no sweep comes between.
 pub fn reserve(folder: &Path, bytes: u64) -> io::Result<File> {
-    let file = super::private_file().open(folder.join("usage"))?;
+    let file = layout::private_file().open(folder.join("usage"))?;
     lock(&file)?;
     let mut record = [[0; 8]; 2];
     let whole = file.read_exact_at(record.as_flattened_mut(), 0).is_ok();
     let [mut used, mut swept] = record.map(u64::from_le_bytes);
-    let now = super::now().as_secs();
+    let now = layout::now().as_secs();
     if !whole || used.saturating_add(bytes) > STORE_BYTES || now.abs_diff(swept) >= SWEEP_EVERY.as_secs() {
         (used, swept) = (sweep(folder), now);
     }
@@ -71,7 +72,7 @@ mod tests {
 
     #[test]
     fn a_run_that_grows_after_a_sweep_still_fits() {
-        assert_eq!(charge(super::super::RUN_BYTES), STORE_BYTES - SWEPT_BYTES);
+        assert_eq!(charge(layout::RUN_BYTES), STORE_BYTES - SWEPT_BYTES);
         assert_eq!([0, 1, 4096, 4097, 100_000].map(charge), [0, 4096, 4096, 8192, 114_688]);
     }
 }

@@ -15,6 +15,7 @@ use crate::job::Job;
 /// Of a longer result, the client shows only a preview.
 const MAX_CHARACTERS: usize = 50_000;
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 49_000, failure_bytes: 49_000 };
+const PREVIEW: ClientLimits = ClientLimits { success_bytes: 2000, ..LIMITS };
 /// What content is cut to. Within this it also passes the client's limit in tokens.
 const BUDGET: usize = 10_000;
 /// Shorter text is never cut, so it need not be looked at.
@@ -26,7 +27,7 @@ const MAX_DEPTH: usize = 4;
 pub fn replace_result(event: &Value) -> Option<Value> {
     event["tool_name"].as_str()?.strip_prefix("mcp__")?;
     let mut job = Job::new(Config::load().ok()?.options);
-    (job.program, job.preview_bytes) = (Some("mcp".into()), Some(super::PREVIEW_BYTES));
+    (job.program, job.preview) = (Some("mcp".into()), Some(PREVIEW));
     job.options.client = Some(LIMITS);
 
     let mut result = event["tool_response"].clone();

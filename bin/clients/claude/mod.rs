@@ -29,7 +29,7 @@ use crate::{policy, quote, wrap};
 /// A failure's 10,000 characters include a line with its exit code.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 30_000, failure_bytes: 9_900 };
 /// All that the model gets of a longer success.
-const PREVIEW_BYTES: usize = 2000;
+const PREVIEW: ClientLimits = ClientLimits { success_bytes: 2000, ..LIMITS };
 /// How the command of the hooks ends. Status 2, as an older squeeze gives, would block the call.
 const HOOK_END: &str = " hook claude 2>/dev/null || true";
 const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
@@ -155,7 +155,7 @@ fn job(command: &str) -> Option<Job> {
     let config = Config::load_or_warn();
     let mut job = policy::job(command, LIMITS, &config)?;
     job.options.baseline = policy::reports(command, &config).then(|| hook::baseline(command)).flatten();
-    Some(Job { preview_bytes: Some(PREVIEW_BYTES), last_success: answers_with_1(command).into(), ..job })
+    Some(Job { preview: Some(PREVIEW), last_success: answers_with_1(command).into(), ..job })
 }
 
 /// Whether Claude Code takes status 1 for an answer, such as "no match", and so shows as much as of a success.
