@@ -30,12 +30,9 @@ END
 echo 'error: test failed, to rerun pass `--lib`' >&2
 exit 101
 """
-MANY_ERRORS = """#!/bin/sh
-for n in $(seq 3000); do
-    echo "a$n.c:$n:5: error: no $(echo "$n" | tr 0-9 a-j)x"
-done
-exit 2
-"""
+LETTERS = str.maketrans("0123456789", "abcdefghij")
+ERRORS = "".join(f"a{n}.c:{n}:5: error: no {str(n).translate(LETTERS)}x\n" for n in range(1, 3001))
+MANY_ERRORS = f"#!/bin/sh\ncat <<'END'\n{ERRORS}END\nexit 2\n"
 # Tells whether it ran, and whether a sandbox kept it from writing to HOME.
 WITNESS = '#!/bin/sh\necho "ran $*"\ntouch "$HOME/touched" 2>/dev/null || echo sandboxed\n'
 SOURCE = "".join(f"fn case_{n}() {{\n    // ok  \n\n\tcheck({n});\n}}\n" for n in range(300)) + "// end"
