@@ -4,15 +4,21 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use squeeze_markdown::MAX_BYTES;
 
 /// The text of `path`, or of standard input for `-`.
 pub fn read(path: &Path) -> anyhow::Result<String> {
+    Ok(read_with_bytes(path)?.0)
+}
+
+/// The same, and the bytes that it was decoded from.
+pub fn read_with_bytes(path: &Path) -> anyhow::Result<(String, Vec<u8>)> {
     if is_stdin(path) {
-        return text_of(io::stdin()).context("cannot read standard input");
+        return decode(io::stdin()).context("cannot read standard input");
     }
-    let text = File::open(path).map_err(Into::into).and_then(text_of);
+    let text = File::open(path).map_err(Into::into).and_then(decode);
     text.with_context(|| format!("cannot read {}", path.display()))
 }
 
@@ -20,20 +26,17 @@ pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-fn text_of(source: impl Read) -> anyhow::Result<String> {
-    let mut bytes = Vec::new();
+fn decode(source: impl Read) -> anyhow::Result<(String, Vec<u8>)> {
+    let (mut bytes, mut text) = (Vec::new(), Vec::new());
     source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_BYTES {
-        bail!("it is over the limit of {} MiB", MAX_BYTES >> 20);
-    } else if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        bail!("it is UTF-16, not UTF-8; save it as UTF-8");
-    } else if bytes.contains(&0) {
-        bail!("it is binary, not UTF-8 text");
-    }
-    String::from_utf8(bytes).or_else(|error| {
+    ensure!(bytes.len() <= MAX_BYTES, "it is over the limit of {} MiB", MAX_BYTES >> 20);
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).build(&bytes[..]).read_to_end(&mut text)?;
+    ensure!(!text.contains(&0), "it is binary, or UTF-16 without a byte order mark");
+    let text = String::from_utf8(text).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        bail!("line {} is not UTF-8; save the file as UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1)
-    })
+        anyhow!("line {} is not UTF-8; save the file as UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1)
+    })?;
+    Ok((text, bytes))
 }
 
 pub fn is_markdown(path: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! `squeeze minify --check`.
 
-use squeeze_markdown::{Kind, check};
+use squeeze_markdown::{Category, Kind, check};
 
 use crate::common::Sandbox;
 
@@ -9,7 +9,7 @@ const OLD: &str = "---\nname: deploy\n---\n# Deploy\n\nDo not restart the server
     ## Files\n\nOwner: Priya\n\nThe settings live in config/app.toml, as [the guide](guide.md) says.\n\n```sh\nmake deploy\n```\n";
 
 fn kinds(old: &str, new: &str) -> Vec<Kind> {
-    check(old, new).iter().map(|loss| loss.kind).collect()
+    check(old, new, Category::ReferenceDocs).iter().map(|loss| loss.kind).collect()
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn an_honest_rewording_passes() {
         ("# Set-up\n\n**Never** use\n`sudo`.", "SET-UP\n===\nNever use `sudo`."),
         ("Never use tabs. Never use tabs.", "Never use tabs."),
     ] {
-        assert_eq!(check(old, new), [], "{old} -> {new}");
+        assert_eq!(kinds(old, new), [], "{old} -> {new}");
     }
 }
 
@@ -94,4 +94,18 @@ fn the_command_lists_losses_and_exits_1() {
     assert!(!sandbox.run(&["minify", "--check", "new.md", "CLAUDE.md"]).stdout.contains('\x1b'));
     assert_eq!(sandbox.pipe(&["minify", "--check", "CLAUDE.md", "-"], OLD.replace('\n', "\r\n")).status, 0);
     assert_eq!(sandbox.run(&["minify", "--check", "CLAUDE.md", "missing.md"]).status, 2);
+}
+
+#[test]
+fn a_deleted_statement_is_reported_unless_it_is_the_narration_of_finished_work() {
+    for (heading, sentence, lost) in [
+        ("Guide", "The cache is warmed by a nightly job.", &[Kind::Statement][..]),
+        ("Guide", "We moved the cache to the edge.", &[Kind::Statement]),
+        ("Completed Sprint: A", "The cache is warmed by a nightly job.", &[Kind::Statement]),
+        ("Completed Sprint: A", "We talked it over for a long while.", &[]),
+        ("Guide", "Hope this helps!", &[]),
+    ] {
+        let rest = format!("## {heading}\n\nLogs rotate daily.");
+        assert_eq!(kinds(&format!("{rest} {sentence}"), &rest), lost, "{heading}: {sentence}");
+    }
 }

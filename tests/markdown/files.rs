@@ -9,7 +9,7 @@ use std::process::Stdio;
 use crate::PLAN;
 use crate::common::Sandbox;
 
-const WORDY: &str = "It runs in order to help.\n";
+const WORDY: &str = "Note that it runs to help.\n";
 const SHORT: &str = "It runs to help.\n";
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -128,7 +128,7 @@ fn a_bad_file_gets_a_clear_error_and_the_others_are_still_written() {
     for (bytes, cause) in [
         (&b"a\n\n\n\0"[..], "binary"),
         (b"a\n\n\ncaf\xe9", "line 4 is not UTF-8"),
-        (b"\xff\xfea\0", "UTF-16"),
+        (b"a\0b\0", "UTF-16 without a byte order mark"),
         (&huge, "16 MiB"),
     ] {
         let (bad, good) = (sandbox.write("bad.md", bytes), sandbox.write("good.md", WORDY));
@@ -175,7 +175,7 @@ fn a_write_that_fails_leaves_everything_as_it_was() {
 fn a_files_text_and_name_cannot_drive_the_terminal() {
     let sandbox = Sandbox::new();
     let name = "a\x1b[2J.md";
-    sandbox.write(name, "# A\x1b]0;x\x07\n\nIt \u{9b}2J runs in order to {{\x1b[1m}} [a](\u{202e}b).\n");
+    sandbox.write(name, "# A\x1b]0;x\x07\n\nIt \u{9b}2J runs [your \x1b[1m] [a](\u{202e}b).\n");
     for args in [&["lint", name][..], &["minify", "--section", "none", name], &["minify", "--write", name]] {
         let outcome = sandbox.run(args);
         let printed = outcome.stdout + &outcome.stderr;
@@ -184,4 +184,13 @@ fn a_files_text_and_name_cannot_drive_the_terminal() {
             "{printed:?}"
         );
     }
+}
+
+#[test]
+fn a_utf_16_file_is_read_and_its_backup_keeps_its_bytes() {
+    let sandbox = Sandbox::new();
+    let bytes: Vec<u8> = format!("\u{feff}{WORDY}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let path = sandbox.write("a.md", &bytes);
+    assert_eq!(sandbox.run(&["minify", "--write", "a.md"]).status, 0);
+    assert_eq!((read(&path).as_str(), fs::read(&neighbours(&path)[0]).unwrap()), (SHORT, bytes));
 }

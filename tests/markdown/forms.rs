@@ -24,9 +24,9 @@ fn the_form_for_agents_has_no_presentation() {
 }
 
 #[test]
-fn badges_go_from_lines_that_would_be_joined() {
+fn badges_go_with_their_lines() {
     let badge = "[![Version](https://img.shields.io/crates/v/lantern.svg)](https://example.com)\n";
-    assert_eq!(for_agent(&format!("*Hi.*\n\n{badge}{badge}\n## A\n")), "Hi.\n## A\n");
+    assert_eq!(for_agent(&format!("**Hi.**\n\n{badge}{badge}\n## A\n")), "Hi.\n## A\n");
 }
 
 #[test]
@@ -34,11 +34,19 @@ fn markup_with_a_meaning_stays_for_agents() {
     for text in [
         "It is ~~on~~ off.\n",
         "<example kind=\"bad\">\nls\n</example>\n",
+        "Set __DEV__, skip *.tmp and core.*, match *foo and bar*, and return Box<I> or <A extends B>.\n",
+        "<source>a.pdf</source>\n",
+        "<!-- Do not edit: this is generated. -->\n",
+        "<details>\n```py\ndef a():\n    b = 1  \n\n\n    # **Note**\n\n    return b\n```\n</details>\n",
+        "<div>\n```yaml\na:\n\n\n  - **b**\n\n  - c\n```\n</div>\n",
+        "<example>\n\nNote that it is **so**.\n\n</example>\n",
+        "+++\na = \"\"\"\n...\n+++\n\"\"\"\n\n\nb = \"**c**\"\n+++\n",
+        "---toml\n\n\nb = \"**c**\"\n---\n",
         "<pre>\n  a\n</pre>\n",
         "Owner: somebody with a name that is rather long\nStatus: open\n",
         "Read these files before you start on any of the work:\n@docs/a.md\n@docs/b.md\n",
         "![The flow of a request](flow.png)\n",
-        "Text.\n\n<!-- squeeze: PROTOCOL_CANON -->\n## A\n\nIt is **here** in order to help.\n",
+        "Text.\n\n<!-- squeeze: PROTOCOL_CANON -->\n## A\n\nNote that it is **here** to help.\n",
         "## Current Sprint: 1\n\n**Bold**   <!-- note -->\n",
     ] {
         assert_eq!(for_agent(text), text);

@@ -3,13 +3,16 @@
 use crate::SKILL;
 use crate::common::Sandbox;
 
-/// What lint prints for a folder with these files.
+/// The findings that lint prints for a folder with these files.
 fn findings(files: &[(&str, &str)]) -> String {
     let sandbox = Sandbox::new();
     files.iter().for_each(|(name, text)| drop(sandbox.write(name, text)));
     let outcome = sandbox.run(&["lint", "."]);
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (i32::from(!outcome.stdout.is_empty()), ""));
-    outcome.stdout
+    let lines = outcome.stdout.split_inclusive('\n');
+    let found: String =
+        lines.filter(|line| !line.starts_with(' ') && !line.contains(" loads about ")).collect();
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (i32::from(!found.is_empty()), ""));
+    found
 }
 
 /// Distinct lines of about six tokens each.
@@ -23,57 +26,82 @@ fn a_sound_skill_has_no_findings() {
 }
 
 #[test]
-fn each_tier_has_a_budget() {
+fn a_description_and_a_file_have_a_budget() {
     let description = format!("---\nname: a\ndescription: {}\n---\n", "word ".repeat(200));
-    for (text, expected) in [
-        (description, "tier 1 budget of 150"),
-        (lines(200, "Check"), "tier 2 budget of 800"),
-        (lines(1500, "There is"), "tier 3 budget of 5000"),
-    ] {
+    for (text, expected) in [(description, "budget of 150"), (lines(1500, "There is"), "budget of 5000")] {
         let printed = findings(&[("a.md", &text)]);
         assert!(printed.lines().count() == 1 && printed.contains(expected), "{printed}");
     }
 }
 
 #[test]
-fn near_duplicates_are_found_within_and_across_files() {
-    let passage =
-        "The build server signs each archive with the release key before it uploads them to storage.\n\n";
-    let (near, far) = (passage.replace("uploads", "sends"), passage.replace("uploads them", "sends those"));
-    let printed = findings(&[("a.md", &format!("{passage}{far}{passage}")), ("b.md", &near)]);
+fn a_copied_block_is_one_finding_with_its_cost() {
+    let block = "The build server signs each archive with the release key before it uploads them to storage.\n\n\
+        Short line.\n\nEvery migration has a name that starts with the table that it changes first.\n";
+    let (near, sentence) = (block.replace("uploads", "sends"), block.lines().next().unwrap());
+    let printed =
+        findings(&[("a.md", block), ("b.md", &format!("# B\n{near}")), ("c.md", block), ("d.md", sentence)]);
+    let cost =
+        squeeze::estimate_tokens(block.trim().as_bytes()) + squeeze::estimate_tokens(near.trim().as_bytes());
     assert_eq!(
         printed,
-        "a.md:5: near-duplicate of a.md:1 (word similarity 1.00)\nb.md:1: near-duplicate of a.md:1 (word similarity 0.94)\n"
+        format!("b.md:2: near-duplicate of a.md:1, up to line 6, also at c.md:1: about {cost} tokens\n")
     );
 }
 
 #[test]
-fn a_rule_is_buried_unless_it_also_stands_at_the_top() {
-    let text =
-        format!("NEVER push.\n\n{}You **MUST** pull.\n\nNEVER push.\n\n`MUST`\n", lines(60, "There is"));
-    let printed = findings(&[("a.md", &text)]);
-    assert!(
-        printed.starts_with("a.md:123: MUST rule buried after") && printed.lines().count() == 1,
-        "{printed}"
-    );
+fn mirrors_are_reported_only_where_they_differ() {
+    let rules = lines(6, "Before each nightly build, somebody reads");
+    let (agents, claude) = (format!("# AGENTS.md\n{rules}"), format!("# CLAUDE.md\n{rules}"));
+    assert_eq!(findings(&[("AGENTS.md", &agents), ("CLAUDE.md", &claude), ("GEMINI.md", &agents)]), "");
+    let printed = findings(&[("AGENTS.md", &format!("{agents}Use tabs.\n")), ("CLAUDE.md", &claude)]);
+    assert_eq!(printed, "CLAUDE.md:12: differs from its mirror AGENTS.md:14; only there: Use tabs.\n");
 }
 
 #[test]
-fn the_output_format_belongs_at_the_end() {
-    let printed = findings(&[
-        ("a.md", "## Output Format\n### Example\n## Steps\n"),
-        ("b.md", "## Output format\n### Example\n"),
-    ]);
-    assert_eq!(printed, "a.md:1: the output format is not at the end: \"Steps\" follows it\n");
+fn the_report_opens_with_what_every_conversation_loads() {
+    let sandbox = Sandbox::new();
+    let words = |count: usize| vec!["word"; count].join(" ");
+    sandbox.write("CLAUDE.md", "@docs/a.md");
+    sandbox.write("docs/a.md", words(50) + " @../CLAUDE.md");
+    sandbox.write(".claude/rules/all.md", words(30));
+    sandbox.write(".claude/rules/some.md", "---\npaths:\n  - src/**\n---\nText.");
+    sandbox
+        .write(".claude/skills/a/SKILL.md", format!("---\ndescription: {}\n---\n{}", words(20), words(99)));
+    sandbox.write("web/CLAUDE.md", "Text.");
+    std::os::unix::fs::symlink("CLAUDE.md", sandbox.work.join("AGENTS.md")).unwrap();
+    let outcome = sandbox.run(&["lint"]);
+    let shape: Vec<_> = outcome
+        .stdout
+        .lines()
+        .map(|line| line.replace(|c: char| c.is_ascii_digit(), "").trim().to_owned())
+        .collect();
+    let loads = |client| format!("{client} loads about  tokens into every conversation");
+    let expected = [
+        &loads("Claude Code"),
+        "docs/a.md (import)",
+        ".claude/rules/all.md",
+        ".claude/skills/a/SKILL.md (description)",
+        "CLAUDE.md",
+        &loads("Codex"),
+        "AGENTS.md",
+    ];
+    assert_eq!((outcome.status, shape), (0, expected.map(String::from).to_vec()));
 }
 
 #[test]
-fn skills_may_share_three_keywords_but_not_four() {
+fn a_command_may_name_the_projects_files_and_have_slots() {
+    let command = "Read @docs/a.md and [the guide](docs/a.md), then [it]($ARGUMENTS).\n\nReply: [your summary]\n\nRemove each TODO.\n";
+    assert_eq!(findings(&[(".claude/commands/go/a.md", command), ("docs/a.md", "")]), "");
+}
+
+#[test]
+fn skills_overlap_if_they_share_most_of_their_keywords() {
     let skill = |topic| format!("---\ndescription: Use this skill when the user asks about {topic}\n---\n");
     let texts = [
         "postgres schema migrations and indexes",
         "a Postgres index, schema or migration",
-        "postgres schema indexes",
+        "postgres schema migration indexes, backups, replicas and vacuum\\nExamples: launch a task",
     ]
     .map(skill);
     let printed =
@@ -87,12 +115,11 @@ fn skills_may_share_three_keywords_but_not_four() {
 #[test]
 fn dead_links_imports_and_placeholders_are_found() {
     let alive = "# Top `x`\n[a](b%20c.md#the-end) [b](#top-x) [c](https://example.com/x) <a@example.com> @types/node rows[0][1]\n\n";
-    let text = format!(
-        "{alive}[d](gone.md)\n\n[e](<b c.md#start>)\n\n[f][g]\n\n@docs/gone.md\n\nAsk [your name].\n"
-    );
+    let text =
+        format!("{alive}[d](gone.md)\n\n[e](<b c.md#start>)\n\n[f][g]\n\n@docs/gone.md\n\nOwner: TBD\n");
     let expected = "a.md:4: dead link gone.md: no such file\na.md:6: dead link b c.md#start: no such heading\n\
-        a.md:8: dead link [g]: no such definition\na.md:10: dead import @docs/gone.md: no such file\n\
-        a.md:12: unfilled placeholder [your name]\n";
+        a.md:10: dead import @docs/gone.md: no such file\n\
+        a.md:12: unfilled placeholder TBD\n";
     assert_eq!(findings(&[("a.md", &text), ("b c.md", "# The end!\n")]), expected);
 }
 

@@ -23,6 +23,7 @@ fn each_file_is_treated_by_its_name() {
     let files = [
         ("feedback_tests.md", "FEEDBACK_RULES"),
         ("project_export.md", "TRANSACTIONAL_STATE"),
+        ("project_recipes.md", "REFERENCE_DOCS"),
         ("project_search_ranking.md", "REFERENCE_DOCS"),
         ("reference_hosts.md", "REFERENCE_DOCS"),
         ("user_role.md", "PROTOCOL_CANON"),
@@ -39,26 +40,18 @@ fn each_file_is_treated_by_its_name() {
         };
         assert_eq!(fs::read_to_string(folder(&sandbox).join(name)).unwrap(), expected);
     }
-    assert_eq!(report["files"][4]["flags"][0]["kind"], "manual_review");
+    assert_eq!(report["files"][5]["flags"][0]["kind"], "manual_review");
 }
 
 #[test]
-fn index_entries_become_one_short_line_and_none_goes() {
-    let long = "how the team likes to go about its reviews, and what it has found to work well over the years of doing them";
-    let rule = format!("- [Rule](feedback_b.md) — never skip {long}\n");
+fn index_entries_stay_and_a_long_one_is_flagged() {
     let index = format!(
-        "# Memory\n\n- [Reviews](feedback_a.md) — {long}\n- [Hosts](reference_a.md) — the\n  hosts\n- same\n- same\n{rule}"
+        "- same\n- same\n- [Reviews](feedback_a.md) — {}\n",
+        "how we like reviews, ".repeat(7).trim()
     );
     let result = minify(&index, Role::MemoryIndex);
-    let cut = "- [Reviews](feedback_a.md) — how the team likes to go about its reviews, and what it has found to work well over…";
-    assert_eq!(
-        result.text,
-        format!("# Memory\n\n{cut}\n- [Hosts](reference_a.md) — the hosts\n- same\n- same\n{rule}")
-    );
-    assert_eq!(
-        result.flags.iter().map(|flag| (flag.line, flag.kind)).collect::<Vec<_>>(),
-        [(7, Problem::ManualReview)]
-    );
+    let flags: Vec<_> = result.flags.iter().map(|flag| (flag.line, flag.kind)).collect();
+    assert_eq!((result.text, flags), (index, vec![(3, Problem::ManualReview)]));
 }
 
 #[test]

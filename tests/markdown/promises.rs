@@ -6,7 +6,7 @@ use squeeze_markdown::{self as markdown, Category, Role, Source, Target};
 const ARCHIVE: &str = "archive/moved-text.md";
 
 pub fn hold_for(text: &str) {
-    assert_eq!(markdown::check(text, text), []);
+    assert_eq!(markdown::check(text, text, Category::ReferenceDocs), []);
     let roles = [
         Role::Standalone,
         Role::Archived(ARCHIVE),
@@ -15,13 +15,14 @@ pub fn hold_for(text: &str) {
     ];
     for role in roles {
         let result = markdown::minify(text, role).text;
-        if is_a_safe_change(text, &result) {
+        let default = if let Role::Memory(category) = role { category } else { Category::ReferenceDocs };
+        if is_a_safe_change(text, &result, default) {
             assert_eq!(markdown::minify(&result, role).text, result, "a second pass as {role:?} changed it");
             assert_eq!(links(&events(text)), links(&events(&result)), "as {role:?}: {result:?}");
         }
     }
     let result = markdown::for_agent(text);
-    if is_a_safe_change(text, &result) {
+    if is_a_safe_change(text, &result, Category::ReferenceDocs) {
         assert_eq!(markdown::for_agent(&result), result, "a second pass for agents changed it");
         let (all, kept) = (links(&events(text)), links(&events(&result)));
         assert!(is_within(&kept, &all), "a link is new: {result:?}");
@@ -32,17 +33,17 @@ pub fn hold_for(text: &str) {
     markdown::summary(text);
     markdown::rules_and_steps(text);
     let _ = markdown::section(text, "a");
-    markdown::check(text, &text[text.floor_char_boundary(text.len() / 2)..]);
+    markdown::check(text, &text[text.floor_char_boundary(text.len() / 2)..], Category::ReferenceDocs);
     markdown::lint(&[Source { name: "a.md", text }], |_, _| Target::Missing);
 }
 
 /// Whether `result` differs from `text`. Panics if it is larger, or lost anything.
-fn is_a_safe_change(text: &str, result: &str) -> bool {
+fn is_a_safe_change(text: &str, result: &str, default: Category) -> bool {
     if result == text {
         return false;
     }
     assert!(result.len() <= text.len(), "it grew: {result:?}");
-    assert_eq!(markdown::check(text, result), [], "{result:?}");
+    assert_eq!(markdown::check(text, result, default), [], "{result:?}");
     assert_eq!(code(text), code(result), "{result:?}");
     true
 }
@@ -52,9 +53,13 @@ fn events(text: &str) -> Vec<Event<'static>> {
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     let text = text.replace("#\u{a0}", "#  ");
     let mut lines = text.split_inclusive('\n').skip_while(|line| line.trim().is_empty());
-    let fence = lines.next().map(str::trim_end).filter(|line| ["---", "+++"].contains(line));
-    let has_front_matter =
-        fence.is_some_and(|fence| lines.any(|line| [fence, "..."].contains(&line.trim_end())));
+    let fence = lines.next().map(|line| line.trim_end().trim_end_matches(char::is_alphabetic));
+    let is_closed = |end: &str| lines.clone().any(|line| line.trim_end() == end);
+    let end = match fence {
+        Some("---") => ["---", "..."].into_iter().find(|end| is_closed(end)),
+        _ => fence.filter(|fence| *fence == "+++"),
+    };
+    let has_front_matter = end.is_some_and(|end| lines.any(|line| line.trim_end() == end));
     let body = if has_front_matter { lines.collect() } else { text.clone() };
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_TASKLISTS;
     let options = options | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_MATH;

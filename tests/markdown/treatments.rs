@@ -210,7 +210,7 @@ fn line_endings_and_a_byte_order_mark_stay_as_found() {
 
 #[test]
 fn placeholders_are_flagged_and_left() {
-    let text = "# [Project Name]\n\nOwner: TBD\n\nSay {{greeting}}.\n\nUse <your key>.\n\n`TODO` [x] [a](b)\n\nStatus: TODO\n";
+    let text = "# [Project Name]\n\nOwner: TBD\n\n- TODO\n\nUse [your key].\n\n`TODO` [x] [a](b)\n\nStatus: TODO\n\n## TODO\n\nThe FIXME is gone.\n";
     let result = minify(text, Role::Standalone);
     assert_eq!(result.text, text);
     assert_eq!(result.flags.iter().map(|flag| flag.line).collect::<Vec<_>>(), [1, 3, 5, 7]);
@@ -223,4 +223,31 @@ fn finished_work_keeps_its_causes_and_what_still_holds() {
     let sprint = |text: &str| format!("## Completed Sprint: Billing\n\n{text}");
     let old = sprint(&format!("We spent a long while talking it over with the team. {facts}"));
     assert_eq!(minify(&old, Role::Standalone).text, sprint(facts));
+}
+
+#[test]
+fn an_open_idea_is_not_narration() {
+    for body in [
+        "- **Streaks** — reward the people who logged in on all of the days of a week.\n",
+        "- Saved searches for all of the guests on the front page of the shop.\n",
+        "- A page for all of the orders that failed on their way to the bank.\n",
+        "Did the people who tried it come back to it?\n",
+        "We thought that we could add a dark theme later.\n",
+        "Someone in the room suggested a way to undo it.\n",
+        "We added a flag for it, and it is still off.\n",
+        &format!("### Ideas for the quarter after this one\n\n#### Small\n\n{STORY}\n"),
+    ] {
+        let text = format!("## Completed Sprint: A\n\n{body}");
+        assert_eq!(smaller(&text), text);
+    }
+}
+
+#[test]
+fn the_clauses_around_a_fact_go_but_not_its_reason() {
+    let sprint = |text: &str| format!("## Completed Sprint: A\n\n{text}\n");
+    let wordy = "After a long debate, we chose Redis, and the whole team was glad of it.";
+    assert_eq!(smaller(&sprint(wordy)), sprint("We chose Redis."));
+    for text in ["We chose Redis, which was the faster of them by far.", "After the upgrade, it took 3 s."] {
+        assert_eq!(smaller(&sprint(text)), sprint(text));
+    }
 }

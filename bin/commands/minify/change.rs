@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -18,6 +18,8 @@ const ESCAPED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').
 pub struct Change {
     pub path: PathBuf,
     pub old: String,
+    /// The file as it was, in its own encoding.
+    pub old_bytes: Vec<u8>,
     pub new: Minified,
     /// Where the narrative goes, if any was cut.
     pub archive: Option<PathBuf>,
@@ -33,7 +35,7 @@ pub struct Planner {
 
 impl Planner {
     pub fn plan(&mut self, path: PathBuf) -> anyhow::Result<Change> {
-        let old = context_file::read(&path)?;
+        let (old, old_bytes) = context_file::read_with_bytes(&path)?;
         let file = context_file::located(&path)?;
         let here = std::env::current_dir().unwrap_or_default();
         let folder = file.parent().unwrap_or(&file);
@@ -54,7 +56,7 @@ impl Planner {
             self.archives.insert(archive.clone());
             archive.strip_prefix(&here).unwrap_or(&archive).to_owned()
         });
-        Ok(Change { path, old, new, archive, backup: None })
+        Ok(Change { path, old, old_bytes, new, archive, backup: None })
     }
 }
 
@@ -80,14 +82,13 @@ impl Change {
         ensure!(metadata.is_file(), "cannot write {name}: it is not a regular file");
         let mut backups = dated().map(|date| self.path.with_added_extension(format!("minify-backup-{date}")));
         let backup = backups.find(|backup| is_free(backup)).unwrap_or_default();
-        for (path, text) in
-            [(&backup, &self.old)].into_iter().chain(self.archive.iter().zip(&self.new.archive))
-        {
+        let archive = self.archive.iter().zip(self.new.archive.as_deref().map(str::as_bytes));
+        for (path, text) in [(&backup, &self.old_bytes[..])].into_iter().chain(archive) {
             create_checked(path, text, metadata.permissions())
                 .with_context(|| format!("{name} is not written: cannot write {}", path.display()))?;
             created.push(path.clone());
         }
-        let is_unchanged = fs::read(&self.path).is_ok_and(|now| now == self.old.as_bytes());
+        let is_unchanged = fs::read(&self.path).is_ok_and(|now| now == self.old_bytes);
         ensure!(is_unchanged, "{name} is not written: it has changed since the preview");
         atomic::write(&self.path, self.new.text.as_bytes())
     }
@@ -104,12 +105,14 @@ fn is_free(path: &Path) -> bool {
 }
 
 /// Makes a file that appears only once it is whole and reads back the same, and never replaces another.
-fn create_checked(path: &Path, text: &str, permissions: fs::Permissions) -> io::Result<()> {
+fn create_checked(path: &Path, text: &[u8], permissions: fs::Permissions) -> io::Result<()> {
     atomic::create(path, |file| {
-        file.write_all(text.as_bytes())?;
+        file.write_all(text)?;
         file.sync_all()?;
         file.rewind()?;
-        if io::read_to_string(&*file)? != text {
+        let mut copy = Vec::new();
+        file.read_to_end(&mut copy)?;
+        if copy != text {
             return Err(io::Error::other("the copy does not read back the same"));
         }
         file.set_permissions(permissions)

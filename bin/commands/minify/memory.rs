@@ -52,16 +52,18 @@ fn main_work_tree(repository: &Path) -> Option<PathBuf> {
 }
 
 pub fn plan(path: PathBuf) -> anyhow::Result<Change> {
-    let old = context_file::read(&path)?;
+    let (old, old_bytes) = context_file::read_with_bytes(&path)?;
     let here = env::current_dir()?;
     let plan = here.ancestors().map(|folder| folder.join(PLAN)).find(|plan| plan.exists());
     let plan = plan.map(|plan| context_file::read(&plan)).transpose()?.unwrap_or_default();
-    let role = markdown::memory_role(&path.file_name().unwrap_or_default().to_string_lossy(), &old, &plan);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let index = name.eq_ignore_ascii_case("memory.md").then_some(Role::MemoryIndex);
+    let role = index.or_else(|| markdown::memory_category(&name, &old, &plan).map(Role::Memory));
     let mut new = markdown::minify(&old, role.unwrap_or(Role::Memory(Category::ProtocolCanon)));
     if role.is_none() {
         let message =
             "needs manual review: its name does not start with feedback_, reference_ or project_".to_owned();
         new.flags.insert(0, Finding { line: 1, kind: Problem::ManualReview, message });
     }
-    Ok(Change { path, old, new, archive: None, backup: None })
+    Ok(Change { path, old, old_bytes, new, archive: None, backup: None })
 }

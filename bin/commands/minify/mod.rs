@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use anyhow::{anyhow, bail};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use squeeze_markdown::{self as markdown, Role};
+use squeeze_markdown::{self as markdown, Category, Role};
 
 use self::change::{Change, Planner};
 use self::eligible::Exclusion;
@@ -180,7 +180,10 @@ fn check(old: &Path, new: &Path, json: bool) -> anyhow::Result<ExitCode> {
     if context_file::is_stdin(old) && context_file::is_stdin(new) {
         bail!("only one of OLD and NEW can be standard input");
     }
-    let losses = markdown::check(&context_file::read(old)?, &context_file::read(new)?);
+    // Only the plan tells whether a project's memory is finished, and it may have changed since.
+    let is_memory = old.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"project_"));
+    let default = if is_memory { Category::TransactionalState } else { Category::ReferenceDocs };
+    let losses = markdown::check(&context_file::read(old)?, &context_file::read(new)?, default);
     if json {
         term::print_json(&serde_json::json!({ "losses": losses }))?;
     } else {

@@ -15,11 +15,6 @@ use crate::sys::term::{self, Colour, Style, grouped};
 const DIFF_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Serialize)]
-pub struct Report<'a> {
-    files: Vec<FileReport<'a>>,
-}
-
-#[derive(Serialize)]
 struct FileReport<'a> {
     path: String,
     changed: bool,
@@ -57,12 +52,8 @@ impl Size {
     }
 
     fn text(&self) -> String {
-        format!(
-            "{} -> {} tokens, {:.2}:1",
-            grouped(self.tokens_before),
-            grouped(self.tokens_after),
-            self.ratio
-        )
+        let [before, after] = [self.tokens_before, self.tokens_after].map(grouped);
+        format!("{before} -> {after} tokens, {:.2}:1", self.ratio)
     }
 }
 
@@ -94,8 +85,8 @@ impl FileReport<'_> {
     }
 }
 
-pub fn json(changes: &[Change]) -> Report<'_> {
-    Report { files: changes.iter().map(FileReport::of).collect() }
+pub fn json(changes: &[Change]) -> serde_json::Value {
+    serde_json::json!({ "files": changes.iter().map(FileReport::of).collect::<Vec<_>>() })
 }
 
 /// Each section's category and aim, and the diff.
@@ -152,7 +143,7 @@ pub fn outcome(change: &Change) -> String {
 pub fn losses(old: &Path, new: &Path, losses: &[Loss]) -> String {
     let (old, new) = (safe_name(old), safe_name(new));
     if losses.is_empty() {
-        return format!("{new} keeps every heading, specific, rule and negation of {old}\n");
+        return format!("{new} keeps every heading, specific, rule, negation and statement of {old}\n");
     }
     losses
         .iter()

@@ -1,25 +1,25 @@
 //! The form for agents: the minified text without its presentation.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::category::{Category, classify, directive};
-use super::document::{Document, Link, Node, NodeKind, Section};
-use super::edit::{Edits, MAX_ROUNDS, settle};
-use super::html::{self, Tag};
-use super::minify::{Role, smaller};
-use super::passage::{MAX_FIELD_BYTES, Passage, Place};
-use super::spacing;
+use crate::apply::{MAX_ROUNDS, apply};
+use crate::category::{Category, classify, directive};
+use crate::document::{Document, Node, NodeKind};
+use crate::edit::Edits;
+use crate::html;
+use crate::minify::{Role, smaller};
+use crate::passage::Place;
+use crate::spacing;
 
-/// `text` minified, and without padding, emphasis, badges, rules and comments. It is never larger.
+/// `text` minified, and without padding, bold type, badges, rules and comments. It is never larger.
 pub fn for_agent(text: &str) -> String {
     let mut current = text.to_owned();
-    // Stripping can lay bare more to minify, such as a phrase that emphasis had split.
+    // Stripping can lay bare more to minify, such as a phrase that bold type had split.
     for _ in 0..MAX_ROUNDS {
         let minified =
             smaller(&Document::parse(&current), Role::Standalone).unwrap_or_else(|| current.clone());
-        let stripped = settle(&Document::parse(&minified), plan);
-        let next = stripped.filter(|stripped| stripped.len() <= minified.len()).unwrap_or(minified);
+        let next = apply(&Document::parse(&minified), Category::ReferenceDocs, plan).unwrap_or(minified);
         if next == current {
             return next;
         }
@@ -29,24 +29,27 @@ pub fn for_agent(text: &str) -> String {
 }
 
 fn plan(document: &Document) -> Vec<Edits> {
-    let mut uses = HashMap::<&str, usize>::new();
-    for node in &document.nodes {
-        if let NodeKind::Link(link) = &node.kind {
-            *uses.entry(link.label.as_deref().unwrap_or_default()).or_default() += 1;
-        }
-    }
+    let used = document.labels_in(&(0..usize::MAX));
     let sections = document.sections.iter().zip(classify(document, Category::ReferenceDocs));
-    let free =
-        sections.filter(|(_, verdict)| !(verdict.is_chosen && verdict.category == Category::ProtocolCanon));
+    let free = sections
+        .filter(|(_, assignment)| !(assignment.is_chosen && assignment.category == Category::ProtocolCanon));
     let plans = free.map(|(section, _)| {
         let mut edits = Edits::within(section.range.clone());
         for passage in document.passages_in(&section.range) {
-            strip_passage(document, passage, &mut edits);
+            let prefix = document.line_at(passage.range.start).start..passage.range.start;
+            if matches!(&passage.place, Place::Item(item) if item.range.start > item.list)
+                && !document.source[prefix].trim().is_empty()
+            {
+                close_up(document, passage.range.start, &mut edits);
+            }
         }
         for node in document.nodes_in(&section.range) {
-            strip_node(document, node, &uses, &mut edits);
+            strip_node(document, node, &used, &mut edits);
         }
-        shorten_heading(document, section, &mut edits);
+        let below_heading = document.line_at(section.body_start);
+        if section.level > 0 && document.is_blank(below_heading.clone()) {
+            edits.delete(below_heading);
+        }
         if document.source[section.range.end..].starts_with('#') {
             close_up(document, section.range.end, &mut edits);
         }
@@ -56,28 +59,24 @@ fn plan(document: &Document) -> Vec<Edits> {
     plans.collect()
 }
 
-fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edits: &mut Edits) {
+fn strip_node(document: &Document, node: &Node, used: &HashSet<&str>, edits: &mut Edits) {
     let Range { start, end } = node.range;
     let source = &document.source[start..end];
     match &node.kind {
         // Without it, a second pass would put the section in another category.
         _ if directive(document, node).is_some() => {}
-        NodeKind::Emphasis(width) => {
-            edits.delete(start..start + width);
-            edits.delete(end - width..end);
+        NodeKind::Bold => {
+            edits.delete(start..start + 2);
+            edits.delete(end - 2..end);
         }
         NodeKind::Badge => delete_inline(document, start..end, edits),
-        NodeKind::InlineHtml if is_comment(document, node) => delete_inline(document, start..end, edits),
-        NodeKind::InlineHtml if Tag(source).is(html::EMPHASIS_TAGS) => edits.delete(start..end),
-        NodeKind::InlineHtml => edits.replace(start..end, &Tag(source).bare()),
+        NodeKind::InlineHtml if html::is_idle_comment(source) => delete_inline(document, start..end, edits),
         NodeKind::Rule => edits.replace(document.lines_around(&node.range), line_ending(document, start)),
-        NodeKind::List => outdent(document, node, edits),
         NodeKind::CodeBlock(_)
             if source.starts_with(['`', '~']) && document.line_at(start).start == start =>
         {
             close_up(document, start, edits);
         }
-        NodeKind::Entity(text) => edits.replace(start..end, text),
         NodeKind::HtmlBlock => strip_html(document, node, edits),
         NodeKind::Table => shorten_delimiter_row(document, node, edits),
         NodeKind::Cell => {
@@ -87,8 +86,7 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
                 edits.delete(start + source.trim_end_matches([' ', '\t']).len()..end);
             }
         }
-        NodeKind::Link(link) => shorten_link(document, node, link, uses, edits),
-        NodeKind::Definition(label) if !uses.contains_key(label.as_str()) => {
+        NodeKind::Definition(label) if !used.contains(label.as_str()) => {
             let lines = document.lines_around(&node.range);
             if document.is_blank(lines.start..start) {
                 edits.delete(lines);
@@ -96,10 +94,6 @@ fn strip_node(document: &Document, node: &Node, uses: &HashMap<&str, usize>, edi
         }
         _ => {}
     }
-}
-
-fn is_comment(document: &Document, node: &Node) -> bool {
-    matches!(node.kind, NodeKind::InlineHtml) && document.source[node.range.clone()].starts_with("<!--")
 }
 
 fn line_ending<'a>(document: &Document<'a>, offset: usize) -> &'a str {
@@ -119,53 +113,6 @@ fn delete_inline(document: &Document, span: Range<usize>, edits: &mut Edits) {
     );
 }
 
-/// Joins wrapped lines, and takes the padding from around a bullet.
-fn strip_passage(document: &Document, passage: &Passage, edits: &mut Edits) {
-    let pairs = passage.sentences().zip(passage.sentences().skip(1));
-    let apart = pairs.filter(|(previous, next)| next.field().is_some() || !previous.has_full_stop());
-    let mut starts = apart.map(|(_, next)| next.offset()).peekable();
-    let nodes = document.nodes_in(&passage.range);
-    // A badge or a comment may take its whole line with it, so lines are joined once they have gone.
-    let is_settled =
-        !nodes.iter().any(|node| matches!(node.kind, NodeKind::Badge) || is_comment(document, node));
-    let breaks = nodes.iter().filter(|node| is_settled && matches!(node.kind, NodeKind::SoftBreak));
-    for Node { range, .. } in breaks {
-        // A short line was ended on purpose, and a field or an import needs its own.
-        let line = document.source[document.line_at(range.start)].trim();
-        let is_wrapped = line.len() > MAX_FIELD_BYTES && !line.starts_with(['@', '|']);
-        while starts.next_if(|&start| start < range.end).is_some() {}
-        let is_text = !document.source[range.end..].starts_with(['@', '|', ':', '<', '!']);
-        if is_wrapped && is_text && starts.peek() != Some(&range.end) && passage.place != Place::Heading {
-            edits.replace(range.clone(), " ");
-        }
-    }
-    if let Place::Item(item) = &passage.place {
-        let prefix = &document.source[document.line_at(passage.range.start).start..passage.range.start];
-        if item.range.start > item.list && !prefix.trim().is_empty() {
-            close_up(document, passage.range.start, edits);
-        }
-        let padding = prefix.len() - prefix.trim_end().len();
-        if padding > 1 && padding < prefix.len() && document.is_blank(passage.range.end..item.range.end) {
-            edits.replace(passage.range.start - padding..passage.range.start, " ");
-        }
-    }
-}
-
-/// Writes the heading with `#` and nothing after its text, and drops the blank line under it.
-fn shorten_heading(document: &Document, section: &Section, edits: &mut Edits) {
-    let heading = section.range.start..section.body_start;
-    let [title] = document.passages_in(&heading) else { return };
-    if title.text.contains('\n') || document.source[..title.range.end].ends_with('#') {
-        return;
-    }
-    edits.replace(heading.start..title.range.start, &("#".repeat(section.level) + " "));
-    edits.replace(title.range.end..heading.end, line_ending(document, heading.end - 1));
-    let next = document.line_at(heading.end);
-    if next.start == heading.end && document.is_blank(next.clone()) {
-        edits.delete(next);
-    }
-}
-
 fn shorten_delimiter_row(document: &Document, table: &Node, edits: &mut Edits) {
     let line = document.line_at(document.line_at(table.range.start).end);
     let row = document.source[line.clone()].trim_end();
@@ -177,50 +124,12 @@ fn shorten_delimiter_row(document: &Document, table: &Node, edits: &mut Edits) {
     }
 }
 
-/// Writes a target that is used once in place, so that its definition can go, and a URL once instead of twice.
-fn shorten_link(
-    document: &Document,
-    node: &Node,
-    link: &Link,
-    uses: &HashMap<&str, usize>,
-    edits: &mut Edits,
-) {
-    let is_plain = |c: char| c.is_ascii_graphic() && !"()<>\\|".contains(c);
-    let tail = link.text_end..node.range.end;
-    let is_simple = link.title.is_empty() && !link.target.is_empty() && link.target.chars().all(is_plain);
-    if !is_simple || !document.source.get(tail.clone()).is_some_and(|tail| tail.starts_with(']')) {
-        return;
-    }
-    let text = document.source[node.range.start..tail.start].strip_prefix('[');
-    if text == Some(&link.target) && link.target.starts_with("http") && link.target.contains("://") {
-        edits.replace(node.range.clone(), &format!("<{}>", link.target));
-    } else if link.label.as_deref().is_some_and(|label| uses.get(label) == Some(&1)) {
-        edits.replace(tail, &format!("]({})", link.target));
-    }
-}
-
 fn strip_html(document: &Document, block: &Node, edits: &mut Edits) {
     let lines = document.lines_around(&block.range);
-    let Some(bare) = html::without_layout(&document.source[lines.clone()]) else { return };
-    let (indent, ending) =
-        (&document.source[lines.start..block.range.start], line_ending(document, lines.start));
-    if indent.trim().is_empty() {
-        let kept = bare.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
-        let kept: String = kept.flat_map(|line| [indent, line, ending]).collect();
-        edits.replace(lines, if kept.is_empty() { ending } else { &kept });
-    }
-}
-
-/// Moves a list that is indented as a whole to the margin.
-fn outdent(document: &Document, list: &Node, edits: &mut Edits) {
-    let lines = document.lines_around(&list.range);
-    let indent_of = |line: &str| line.len() - line.trim_start_matches(' ').len();
-    let texts = document.source[lines.clone()].split_inclusive(['\n', '\r']);
-    let indent = texts.clone().filter(|line| !line.trim().is_empty()).map(indent_of).min().unwrap_or(0);
-    let mut start = lines.start;
-    for line in texts {
-        edits.delete(start..start + indent.min(indent_of(line)));
-        start += line.len();
+    let kept = html::without_layout(&document.source[lines.clone()]);
+    if let Some(kept) = kept.filter(|_| document.is_blank(lines.start..block.range.start)) {
+        edits
+            .replace(lines.clone(), if kept.is_empty() { line_ending(document, lines.start) } else { &kept });
     }
 }
 

@@ -5,15 +5,14 @@ use std::ops::Range;
 
 use serde::{Serialize, Serializer};
 
-use super::document::{Document, Node, NodeKind, Section, simplified};
-use super::lexicon::listed;
+use crate::document::{Document, Node, NodeKind, Section, simplified};
+use crate::lexicon::listed;
 
 /// What a section is for, which decides how it is cut.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Category {
     /// Finished sprints and tracks.
     TransactionalState,
-    /// Rules, with their examples and sources.
     FeedbackRules,
     /// Whatever is in no other category.
     ReferenceDocs,
@@ -24,7 +23,6 @@ pub enum Category {
 }
 
 impl Category {
-    /// Every category, in the order of reports.
     pub const ALL: [Self; 5] = [
         Self::TransactionalState,
         Self::FeedbackRules,
@@ -36,7 +34,7 @@ impl Category {
     /// The ratio of tokens before to tokens after that its treatment aims at.
     pub fn aim(self) -> &'static str {
         match self {
-            Self::TransactionalState => "4 to 6:1",
+            Self::TransactionalState => "3:1 or more",
             Self::FeedbackRules => "at most 2:1",
             Self::ReferenceDocs => "1.1 to 1.3:1",
             Self::ProtocolCanon => "1:1",
@@ -64,7 +62,7 @@ impl Serialize for Category {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Verdict {
+pub(crate) struct Assignment {
     pub category: Category,
     /// Whether the author chose it, by a comment or by the heading of the current sprint.
     pub is_chosen: bool,
@@ -74,37 +72,37 @@ const FINISHED: &str = "completed complete finished done closed shipped merged d
 const UNITS_OF_WORK: &str =
     "sprint sprints track tracks milestone milestones phase phases epic epics task tasks";
 
-/// The verdict on each section. `default` is for those that nothing else decides.
-pub(super) fn classify(document: &Document, default: Category) -> Vec<Verdict> {
+/// The assignment on each section. `default` is for those that nothing else decides.
+pub(crate) fn classify(document: &Document, default: Category) -> Vec<Assignment> {
     let chosen = overrides(document);
     let current = current_sprint(document).unwrap_or_default();
-    let whole_file = Verdict { category: chosen[0].unwrap_or(default), is_chosen: chosen[0].is_some() };
-    let mut verdicts: Vec<Verdict> = Vec::new();
+    let whole_file = Assignment { category: chosen[0].unwrap_or(default), is_chosen: chosen[0].is_some() };
+    let mut assignments: Vec<Assignment> = Vec::new();
     for (section, chosen) in document.sections.iter().zip(chosen) {
         let parent =
-            verdicts.get(section.parent).copied().filter(|_| section.parent > 0).unwrap_or(whole_file);
-        verdicts.push(match chosen {
-            Some(category) => Verdict { category, is_chosen: true },
+            assignments.get(section.parent).copied().filter(|_| section.parent > 0).unwrap_or(whole_file);
+        assignments.push(match chosen {
+            Some(category) => Assignment { category, is_chosen: true },
             None if parent.is_chosen || parent.category == Category::ProtocolCanon => parent,
-            None => Verdict { category: by_content(document, section, parent.category), is_chosen: false },
+            None => Assignment { category: by_content(document, section, parent.category), is_chosen: false },
         });
     }
-    for (section, verdict) in document.sections.iter().zip(&mut verdicts).skip(1) {
+    for (section, assignment) in document.sections.iter().zip(&mut assignments).skip(1) {
         if current.contains(&section.range.start) {
-            *verdict = Verdict { category: Category::ProtocolCanon, is_chosen: true };
+            *assignment = Assignment { category: Category::ProtocolCanon, is_chosen: true };
         }
     }
-    verdicts
+    assignments
 }
 
 /// For each section, whether its list items are rules even without a word that says so.
-pub(super) fn lists_rules(document: &Document) -> Vec<bool> {
-    let verdicts = classify(document, Category::ReferenceDocs).into_iter();
-    verdicts.map(|verdict| verdict.category == Category::FeedbackRules).collect()
+pub(crate) fn lists_rules(document: &Document) -> Vec<bool> {
+    let assignments = classify(document, Category::ReferenceDocs).into_iter();
+    assignments.map(|assignment| assignment.category == Category::FeedbackRules).collect()
 }
 
 /// From the first `## Current Sprint:` to the next `## Completed Sprint:`, or else to the end.
-pub(super) fn current_sprint(document: &Document) -> Option<Range<usize>> {
+fn current_sprint(document: &Document) -> Option<Range<usize>> {
     let is_titled =
         |section: &Section, title| section.level >= 2 && simplified(&section.title).starts_with(title);
     let mut sections = document.sections.iter();
@@ -118,10 +116,7 @@ fn by_content(document: &Document, section: &Section, inherited: Category) -> Ca
     let title = simplified(&section.title);
     let has = |list| title.split(' ').any(|word| listed(list, word));
     let has_phrase = |phrases: &str| phrases.split('|').any(|phrase| title.contains(phrase));
-    let status = document.sentences_in(&section.range).find(|sentence| sentence.field() == Some("status"));
-    let is_finished =
-        status.and_then(|status| status.body().find(|word| word.lower.starts_with(char::is_alphabetic)));
-    let is_finished = is_finished.map(|word| listed(FINISHED, word.lower));
+    let is_finished = says_done(document, &section.range);
     let is_work = has(UNITS_OF_WORK) || title.split(' ').next().is_some_and(is_work_id);
 
     if title.starts_with("completed sprint")
@@ -146,6 +141,15 @@ fn by_content(document: &Document, section: &Section, inherited: Category) -> Ca
     } else {
         inherited
     }
+}
+
+/// Whether the first `Status:` in `range` calls the work finished.
+pub(crate) fn says_done(document: &Document, range: &Range<usize>) -> Option<bool> {
+    let status = document.sentences_in(range).find(|sentence| sentence.field() == Some("status"))?;
+    status
+        .body()
+        .find(|word| word.lower.starts_with(char::is_alphabetic))
+        .map(|word| listed(FINISHED, word.lower))
 }
 
 /// "Finished tracks", "Track 2 [DONE]: Search" and "Track 2, shipped 2025-03-04", but not "Phase 2: Closed beta".
@@ -190,7 +194,7 @@ fn overrides(document: &Document) -> Vec<Option<Category>> {
 }
 
 /// The category in `<!-- squeeze: CATEGORY -->`, or the name in it if that is none.
-pub(super) fn directive<'a>(document: &Document<'a>, node: &Node) -> Option<Result<Category, &'a str>> {
+pub(crate) fn directive<'a>(document: &Document<'a>, node: &Node) -> Option<Result<Category, &'a str>> {
     if !matches!(node.kind, NodeKind::HtmlBlock | NodeKind::InlineHtml) {
         return None;
     }

@@ -7,11 +7,13 @@ use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde::Serialize;
 
-use super::category::lists_rules;
-use super::document::{Document, NodeKind, fingerprint, on_one_line};
-use super::facts::{Kind, Specific, without_possessive};
-use super::passage::{Place, Sentence};
-use super::rewording::Meaning;
+use crate::category::{Category, classify};
+use crate::document::{Document, NodeKind, fingerprint, on_one_line};
+use crate::facts::{Kind, Specific, without_possessive};
+use crate::filler;
+use crate::narration::{Keep, is_narration};
+use crate::passage::{Place, Sentence};
+use crate::rewording::Meaning;
 
 /// How many changed sentences on each side of the expected place are searched for a rewording.
 const REACH: usize = 48;
@@ -23,18 +25,17 @@ const MIN_MOVABLE_WORDS: usize = 6;
 pub struct Loss {
     /// Its line in the old text.
     pub line: usize,
-    /// What kind of thing it is.
     pub kind: Kind,
-    /// The thing itself.
     pub text: String,
 }
 
-/// Lists each heading, specific, rule and negation of `old` that `new` lacks, in the order of their lines.
-pub fn check(old: &str, new: &str) -> Vec<Loss> {
-    losses(&Document::parse(old), &Document::parse(new))
+/// Lists each heading, specific, rule, negation and statement of `old` that `new` lacks, in the order of their
+/// lines. `default` is the category of the sections that nothing else decides.
+pub fn check(old: &str, new: &str, default: Category) -> Vec<Loss> {
+    losses(&Document::parse(old), &Document::parse(new), default)
 }
 
-pub(super) fn losses(old: &Document, new: &Document) -> Vec<Loss> {
+pub(crate) fn losses(old: &Document, new: &Document, default: Category) -> Vec<Loss> {
     let mut found = Vec::new();
     let mut report = |offset, kind, text: &str| {
         found.push(Loss { line: old.line_of(offset), kind, text: on_one_line(text) });
@@ -42,7 +43,7 @@ pub(super) fn losses(old: &Document, new: &Document) -> Vec<Loss> {
     let (old_scopes, new_scopes) = match_headings(old, new, &mut report);
     check_front_matter(old, new, &mut report);
     check_code_and_links(old, new, &mut report);
-    check_sentences(&Side::of(old, old_scopes), &Side::of(new, new_scopes), &mut report);
+    check_sentences(&Side::of(old, old_scopes), &Side::of(new, new_scopes), default, &mut report);
     let mut seen = HashSet::new();
     found.retain(|loss| seen.insert(loss.clone()));
     found.sort_by_key(|loss| loss.line);
@@ -106,7 +107,7 @@ fn check_code_and_links(old: &Document, new: &Document, report: &mut impl FnMut(
     fn parts<'a>(document: &'a Document) -> impl Iterator<Item = (usize, Kind, &'a str)> {
         document.nodes.iter().filter_map(|node| match &node.kind {
             NodeKind::CodeBlock(code) => Some((node.range.start, Kind::Code, code.trim_end())),
-            NodeKind::Link(link) => Some((node.range.start, Kind::Link, link.target.as_str())),
+            NodeKind::Link { target, .. } => Some((node.range.start, Kind::Link, target.as_str())),
             _ => None,
         })
     }
@@ -201,7 +202,18 @@ fn pair_unchanged(old: &Side, new: &Side) -> Vec<Option<usize>> {
     pairs
 }
 
-fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, &str)) {
+/// Whether a sentence is more than a pleasantry, framing, or the narration of finished work.
+fn says_something(sentence: Sentence, category: Category) -> bool {
+    let is_empty = match category {
+        Category::TransactionalState => is_narration(sentence, Keep::Entries),
+        Category::NarrativeContext => is_narration(sentence, Keep::Facts),
+        Category::FeedbackRules => filler::is_framing(sentence),
+        _ => false,
+    };
+    !is_empty && !filler::is_pleasantry(sentence) && sentence.text().contains(char::is_alphanumeric)
+}
+
+fn check_sentences(old: &Side, new: &Side, default: Category, report: &mut impl FnMut(usize, Kind, &str)) {
     let pairs = pair_unchanged(old, new);
     if pairs.iter().all(Option::is_some) {
         return;
@@ -216,7 +228,7 @@ fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, 
         .collect();
     let wordings: HashSet<_> = new.sentences.iter().map(|entry| (entry.scope, entry.wording)).collect();
     let mentions = new.mentions();
-    let lists_rules = lists_rules(old.document);
+    let categories = classify(old.document, default);
 
     let mut expected = 0;
     for (entry, pair) in old.sentences.iter().zip(pairs) {
@@ -245,9 +257,13 @@ fn check_sentences(old: &Side, new: &Side, report: &mut impl FnMut(usize, Kind, 
         let offset = entry.sentence.offset();
         let opens_item =
             matches!(entry.sentence.passage.place, Place::Item(_)) && entry.sentence.range().start == 0;
-        let is_dropped_rule =
-            opens_item && rewording.is_none() && lists_rules[old.document.section_at(offset)];
-        if let Some(kind) = meaning.force_lost_in(rewording).or(is_dropped_rule.then_some(Kind::Rule)) {
+        let category = categories[old.document.section_at(offset)].category;
+        let dropped = match category {
+            _ if rewording.is_some() => None,
+            Category::FeedbackRules if opens_item => Some(Kind::Rule),
+            _ => says_something(entry.sentence, category).then_some(Kind::Statement),
+        };
+        if let Some(kind) = meaning.force_lost_in(rewording).or(dropped) {
             report(offset, kind, entry.sentence.text());
         }
         let is_task = matches!(&entry.sentence.passage.place, Place::Item(item) if item.is_task);

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::ops::Range;
 
-use super::passage::{Passage, Place, Sentence};
+use crate::passage::{Passage, Place, Sentence};
 
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub source: &'a str,
     /// With its fences, and without the byte order mark. Empty if there is none.
     pub front_matter: Range<usize>,
@@ -16,14 +16,14 @@ pub(super) struct Document<'a> {
     /// In the order of their starts.
     pub nodes: Vec<Node>,
     /// What no edit may change (code, links, headings, tables): each one's offset and fingerprint.
-    pub landmarks: Vec<(usize, u64)>,
+    pub invariants: Vec<(usize, u64)>,
     /// The fingerprints of the words that are written in lower case somewhere.
     pub lower_case_words: HashSet<u64>,
     pub line_starts: Vec<usize>,
 }
 
 /// A heading outside any list or quote, and all up to the next one.
-pub(super) struct Section {
+pub(crate) struct Section {
     pub range: Range<usize>,
     /// 0 for the text before any heading.
     pub level: usize,
@@ -34,12 +34,12 @@ pub(super) struct Section {
     pub body_start: usize,
 }
 
-pub(super) struct Node {
+pub(crate) struct Node {
     pub range: Range<usize>,
     pub kind: NodeKind,
 }
 
-pub(super) enum NodeKind {
+pub(crate) enum NodeKind {
     CodeBlock(String),
     /// A code span or a formula.
     Code,
@@ -47,32 +47,20 @@ pub(super) enum NodeKind {
     InlineHtml,
     /// A thematic break outside any list or quote.
     Rule,
-    /// A list outside any other, and outside any quote.
-    List,
-    /// A character reference such as `&copy;`, with its character, if that is no markup.
-    Entity(String),
     Table,
     Cell,
-    /// Emphasis that only decorates, with the width of its markers.
-    Emphasis(usize),
-    SoftBreak,
+    /// `**text**`, where that only decorates.
+    Bold,
     HardBreak,
     /// A status image, with the link around it.
     Badge,
-    Link(Box<Link>),
+    /// With the label of its definition in lower case, unless it is inline.
+    Link {
+        target: String,
+        label: Option<String>,
+    },
     /// A link reference definition, with its label in lower case.
     Definition(String),
-    /// `[text][label]` without a definition.
-    UndefinedReference(String),
-}
-
-pub(super) struct Link {
-    pub target: String,
-    pub title: String,
-    /// The label of its definition in lower case, unless it is inline.
-    pub label: Option<String>,
-    /// Where its text ends in the source.
-    pub text_end: usize,
 }
 
 impl Document<'_> {
@@ -80,8 +68,8 @@ impl Document<'_> {
         self.nodes.push(Node { range, kind });
     }
 
-    pub fn add_landmark(&mut self, offset: usize, value: impl Hash) {
-        self.landmarks.push((offset, fingerprint(value)));
+    pub fn add_invariant(&mut self, offset: usize, value: impl Hash) {
+        self.invariants.push((offset, fingerprint(value)));
     }
 
     /// The number of the line that holds `offset`, from 1.
@@ -112,8 +100,17 @@ impl Document<'_> {
         starting_in(&self.nodes, range, |node| node.range.start)
     }
 
-    pub fn landmarks_in(&self, range: &Range<usize>) -> impl Iterator<Item = u64> {
-        starting_in(&self.landmarks, range, |landmark| landmark.0).iter().map(|landmark| landmark.1)
+    pub fn invariants_in(&self, range: &Range<usize>) -> impl Iterator<Item = u64> {
+        starting_in(&self.invariants, range, |invariant| invariant.0).iter().map(|invariant| invariant.1)
+    }
+
+    /// The labels of the definitions that the links in `range` use.
+    pub fn labels_in(&self, range: &Range<usize>) -> HashSet<&str> {
+        let labels = self.nodes_in(range).iter().filter_map(|node| match &node.kind {
+            NodeKind::Link { label, .. } => label.as_deref(),
+            _ => None,
+        });
+        labels.collect()
     }
 
     /// The sentences in `range`, other than those of headings.
@@ -156,17 +153,17 @@ fn starting_in<'a, T>(items: &'a [T], range: &Range<usize>, start: impl Fn(&T) -
 }
 
 /// The runs of letters and digits in `text`, in lower case, with one space between them.
-pub(super) fn simplified(text: &str) -> String {
+pub(crate) fn simplified(text: &str) -> String {
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
 /// `text` with one space for each run of white space.
-pub(super) fn on_one_line(text: &str) -> String {
+pub(crate) fn on_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// A hash that is the same in every process.
-pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
+pub(crate) fn fingerprint(value: impl std::hash::Hash) -> u64 {
     std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), value)
 }

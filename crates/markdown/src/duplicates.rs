@@ -1,28 +1,65 @@
-//! Finds passages that nearly repeat an earlier one, without comparing every pair.
+//! Finds blocks that nearly repeat an earlier one, without comparing every pair of passages.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 
-use super::document::{Document, fingerprint};
-use super::lint::Source;
-use super::passage::Place;
-use super::{Finding, Problem};
+use crate::document::{Document, fingerprint};
+use crate::finding::{Finding, Problem};
+use crate::passage::Place;
+use crate::tier::tokens;
 
 /// Twice the words in common, over the words in both.
 const MIN_SIMILARITY: f64 = 0.92;
 const MIN_WORDS: usize = 8;
+/// A sentence or two may well be meant twice.
+const MIN_BLOCK_TOKENS: usize = 30;
+/// A copy goes on past this much text of its own.
+const MAX_GAP_BYTES: usize = 400;
 /// How many earlier passages are tried for each rare word, which keeps the time in step with the size.
 const MAX_CANDIDATES: usize = 16;
 
 struct Bag {
     source: usize,
-    offset: usize,
+    range: Range<usize>,
     /// Sorted, with repeats.
     words: Vec<u64>,
 }
 
-/// Each finding, with the index of its source.
-pub(super) fn find(sources: &[Source], documents: &[Document]) -> Vec<(usize, Finding)> {
-    let bags = bags(documents);
+/// One finding for each block that was copied, with the index of its first copy's source. Only `searched` count.
+pub(crate) fn find(searched: &[usize], names: &[&str], documents: &[Document]) -> Vec<(usize, Finding)> {
+    let bags = bags(searched, documents);
+    let gap =
+        |a: usize, b: usize| documents[bags[a].source].source.get(bags[a].range.end..bags[b].range.start);
+    let is_same_block = |&(a, a_from): &(usize, usize), &(b, b_from): &(usize, usize)| {
+        (bags[a].source, bags[a_from].source) == (bags[b].source, bags[b_from].source)
+            && (gap(a, b).is_some_and(|gap| gap.len() <= MAX_GAP_BYTES) || gap(a, b) == gap(a_from, b_from))
+    };
+    let mut copies = BTreeMap::<usize, Vec<(usize, Range<usize>, usize)>>::new();
+    for block in repeats(&bags).chunk_by(is_same_block) {
+        let (first, last) = (&bags[block[0].0], &bags[block[block.len() - 1].0]);
+        let range = first.range.start..last.range.end.max(first.range.end);
+        let cost = tokens(&documents[first.source].source[range.clone()]);
+        if cost >= MIN_BLOCK_TOKENS {
+            copies.entry(block[0].1).or_default().push((first.source, range, cost));
+        }
+    }
+    let place = |source: usize, offset| format!("{}:{}", names[source], documents[source].line_of(offset));
+    let findings = copies.into_iter().map(|(from, copies)| {
+        let ((source, range, _), cost) = (&copies[0], copies.iter().map(|copy| copy.2).sum::<usize>());
+        let (original, end) =
+            (place(bags[from].source, bags[from].range.start), documents[*source].line_of(range.end - 1));
+        let others: String = copies[1..]
+            .iter()
+            .map(|(source, range, _)| format!(", also at {}", place(*source, range.start)))
+            .collect();
+        let message = format!("near-duplicate of {original}, up to line {end}{others}: about {cost} tokens");
+        (*source, Finding::new(&documents[*source], range.start, Problem::Duplicate, message))
+    });
+    findings.collect()
+}
+
+/// The index of each bag that repeats an earlier one, and of that one.
+fn repeats(bags: &[Bag]) -> Vec<(usize, usize)> {
     let mut frequency = HashMap::<u64, usize>::new();
     bags.iter().flat_map(|bag| &bag.words).for_each(|&word| *frequency.entry(word).or_default() += 1);
 
@@ -39,35 +76,27 @@ pub(super) fn find(sources: &[Source], documents: &[Document]) -> Vec<(usize, Fi
             earlier.flat_map(|bags| bags.iter().rev().take(MAX_CANDIDATES)).collect();
         candidates.sort_unstable();
         candidates.dedup();
-        let mut scored =
-            candidates.into_iter().map(|&other| (&bags[other], similarity(&bag.words, &bags[other].words)));
-        match scored.find(|(_, similarity)| *similarity >= MIN_SIMILARITY) {
-            Some((other, similarity)) => {
-                let (name, line) =
-                    (sources[other.source].name, documents[other.source].line_of(other.offset));
-                let message = format!("near-duplicate of {name}:{line} (word similarity {similarity:.2})");
-                found.push((
-                    bag.source,
-                    Finding::new(&documents[bag.source], bag.offset, Problem::Duplicate, message),
-                ));
-            }
+        match candidates
+            .into_iter()
+            .find(|&&other| similarity(&bag.words, &bags[other].words) >= MIN_SIMILARITY)
+        {
+            Some(&other) => found.push((index, other)),
             None => rarest.into_iter().for_each(|word| holders.entry(word).or_default().push(index)),
         }
     }
     found
 }
 
-fn bags(documents: &[Document]) -> Vec<Bag> {
-    let passages = documents
+fn bags(searched: &[usize], documents: &[Document]) -> Vec<Bag> {
+    let passages = searched
         .iter()
-        .enumerate()
-        .flat_map(|(source, document)| document.passages.iter().map(move |passage| (source, passage)));
+        .flat_map(|&source| documents[source].passages.iter().map(move |passage| (source, passage)));
     let long =
         passages.filter(|(_, passage)| passage.place != Place::Heading && passage.words().len() >= MIN_WORDS);
     let bags = long.map(|(source, passage)| {
         let mut words: Vec<_> = passage.words().map(|word| fingerprint(word.lower)).collect();
         words.sort_unstable();
-        Bag { source, offset: passage.range.start, words }
+        Bag { source, range: passage.range.clone(), words }
     });
     bags.collect()
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::document::{Document, fingerprint, on_one_line};
-use super::filler::lead_in_words;
-use super::lexicon::{Class, SMALL_NUMBERS, listed};
-use super::passage::{Sentence, Word};
+use crate::document::{Document, fingerprint, on_one_line};
+use crate::filler::lead_in_words;
+use crate::lexicon::{Class, SMALL_NUMBERS, listed};
+use crate::passage::{Sentence, Word};
 
 /// A kind of thing that a rewrite must keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
@@ -15,11 +15,8 @@ use super::passage::{Sentence, Word};
 pub enum Kind {
     /// A heading, or its place among the others.
     Heading,
-    /// A line of the front matter.
     FrontMatter,
-    /// A code block or a code span.
     Code,
-    /// The target of a link or an image.
     Link,
     /// A path, a URL or an `@` import.
     Path,
@@ -35,6 +32,8 @@ pub enum Kind {
     Rule,
     /// A sentence with "not" or its like.
     Negation,
+    /// Any other sentence that says something.
+    Statement,
 }
 
 impl fmt::Display for Kind {
@@ -46,12 +45,19 @@ impl fmt::Display for Kind {
     }
 }
 
-pub(super) struct Specific {
+pub(crate) struct Specific {
     pub kind: Kind,
     /// The same for two spellings of one thing, such as "30s" and "30 seconds".
     pub key: String,
     /// Where it ends in the passage's text.
     pub end: usize,
+}
+
+impl Word<'_> {
+    pub fn is_past_form(&self) -> bool {
+        listed(PAST_FORMS, self.lower)
+            || self.lower.len() > 4 && self.lower.ends_with("ed") && !self.lower.ends_with("eed")
+    }
 }
 
 impl<'a> Sentence<'a> {
@@ -65,6 +71,7 @@ impl<'a> Sentence<'a> {
         let pairs = self.claim().zip(self.claim().skip(1));
         let phrases = pairs.filter_map(|(first, second)| match (first.lower, second.lower) {
             ("have" | "has" | "need" | "needs", "to") => Some(Class::MUST),
+            ("make" | "be", "sure") if self.is_past() => None,
             ("make" | "be", "sure") | ("remember", "to") => Some(Class::SHOULD),
             ("at", "most" | "least") => Some(Class::LIMIT),
             ("went" | "go" | "going" | "stay" | "stayed" | "stick" | "stuck", "with")
@@ -74,19 +81,16 @@ impl<'a> Sentence<'a> {
             | ("we" | "i", "will") => Some(Class::DECISION),
             _ => None,
         });
-        let classes = self.claim().filter(|word| !self.is_forecast(word)).map(|word| word.class);
+        // "Picked up" decides nothing, and "which should make it easier" orders nothing.
+        let is_idiom = |word: &Word| {
+            let (before, after) = (&self.passage.text[..word.start], &self.passage.text[word.end()..]);
+            let next = after.split_whitespace().next().unwrap_or_default();
+            let follows_clause = before.ends_with(", which ") || before.ends_with("and that ");
+            word.class == Class::DECISION && listed("up down", next)
+                || word.text == "should" && follows_clause && listed("make help pay save", next)
+        };
+        let classes = self.claim().filter(|word| !is_idiom(word)).map(|word| word.class);
         classes.chain(phrases).fold(Class::default(), Class::or)
-    }
-
-    /// The "should" in "..., which should make it easier" orders nothing.
-    fn is_forecast(self, word: &Word) -> bool {
-        let (before, after) = self.passage.text.split_at(word.start);
-        word.text == "should"
-            && [", which ", "and that "].iter().any(|subject| before.ends_with(subject))
-            && after
-                .split_whitespace()
-                .nth(1)
-                .is_some_and(|verb| listed("make help pay save serve mean", verb))
     }
 
     /// Whether it opens with an order, at once or after a condition: "Before a release, run the tests."
@@ -101,12 +105,41 @@ impl<'a> Sentence<'a> {
             | "from" | "going" | "next" => body.find(follows_comma),
             _ => Some(first),
         };
-        verb.is_some_and(|verb| verb.class.has_any(Class::ORDER) && !verb.lower.contains(['\'', '’']))
+        // "Review was thorough" opens with a noun.
+        let is_subject = body.next().is_some_and(|next| listed("was were went took", next.lower));
+        !is_subject
+            && verb.is_some_and(|verb| verb.class.has_any(Class::ORDER) && !verb.lower.contains(['\'', '’']))
     }
 
     /// Whether it is a rule or has a negation, and so stays word for word.
     pub fn is_binding(self) -> bool {
         self.force().has_any(Class::FORCE) || self.is_imperative()
+    }
+
+    /// A story's main verb is in the past. "Totals are rounded down" and "A list of saved searches" say what is.
+    pub fn is_past(self) -> bool {
+        let words: Vec<_> = self.words().collect();
+        for (index, word) in words.iter().enumerate() {
+            let previous = index.checked_sub(1).map(|index| words[index]);
+            let gap = previous.map_or("", |previous| &self.passage.text[previous.end()..word.start]);
+            let follows_noun =
+                previous.is_some_and(|previous| !previous.class.has_any(Class::GLUE) && !gap.contains(','));
+            let is_adjective = match previous {
+                Some(previous) => listed("a an the of for with to in on by from our their", previous.lower),
+                None => !words.get(1).is_some_and(|next| next.class.has_any(Class::GLUE)),
+            };
+            if listed("is are be gets has will can", word.lower)
+                || index > 1
+                    && follows_noun
+                    && listed("that which who when if whether what where", word.lower)
+                || gap.contains(['—', '–', '-', ':'])
+            {
+                return false;
+            } else if word.is_past_form() && !(is_adjective && word.lower.ends_with("ed")) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Only in English can a rule or a negation be told from narration.
@@ -147,6 +180,8 @@ impl<'a> Sentence<'a> {
                     }
                     None => specific(Kind::Name, word.text, word.end()),
                 });
+            } else if listed(WEEKDAYS, word.lower) && self.is_past() {
+                // Which Monday it was, a story does not say.
             } else if index >= body && is_name(word, index == body, next, document) {
                 found.push(specific(Kind::Name, without_possessive(word.lower), word.end()));
             }
@@ -155,9 +190,14 @@ impl<'a> Sentence<'a> {
     }
 }
 
+/// Past forms that do not end in "ed".
+const PAST_FORMS: &str = "was were had did been became began broke brought built came caught chose drew fell felt \
+    found gave got grew held kept knew led left lost made meant met paid ran said sat saw sent spent spoke \
+    stood stuck thought threw told took understood went won wrote set hit";
+const WEEKDAYS: &str = "monday tuesday wednesday thursday friday";
 const NUMBERED_THINGS: &str = "sprint track phase milestone";
 
-pub(super) fn without_possessive(word: &str) -> &str {
+pub(crate) fn without_possessive(word: &str) -> &str {
     word.strip_suffix("'s").or_else(|| word.strip_suffix("’s")).unwrap_or(word)
 }
 

@@ -1,23 +1,25 @@
 //! The little that is read of HTML inside markdown: tags, comments, link targets and badges.
 
-use super::lexicon::listed;
+use std::collections::HashMap;
+use std::ops::Range;
 
-pub(super) const EMPHASIS_TAGS: &str = "b i em strong";
+use crate::lexicon::{Class, listed};
+
 /// Tags that only lay out. Others, such as `<example>`, may be meant for the agent.
-const LAYOUT_TAGS: &str = "p div center span br hr small big font picture source";
+const LAYOUT_TAGS: &str = "p div center span br hr small big font picture a img b i em strong h1 h2 h3";
 
 /// A piece of HTML, as it stands in the source.
 #[derive(Clone, Copy)]
-pub(super) enum Piece<'a> {
+pub(crate) enum Piece<'a> {
     Text(&'a str),
     Comment(&'a str),
     Tag(Tag<'a>),
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Tag<'a>(pub &'a str);
+pub(crate) struct Tag<'a>(pub &'a str);
 
-pub(super) fn pieces(mut html: &str) -> impl Iterator<Item = Piece<'_>> {
+pub(crate) fn pieces(mut html: &str) -> impl Iterator<Item = Piece<'_>> {
     std::iter::from_fn(move || {
         let piece = first_piece(html)?;
         html = &html[piece.source().len()..];
@@ -79,29 +81,58 @@ impl<'a> Tag<'a> {
         self.attribute("href").or_else(|| self.attribute("src"))
     }
 
-    /// A tag of HTML's own with only the attributes that say something.
-    pub fn bare(self) -> String {
-        let is_known = self.is(LAYOUT_TAGS) || self.is("a img h1 h2 h3 h4 h5 h6 table tr td th");
-        let attributes = "href src alt id name title colspan rowspan".split(' ').filter_map(|name| {
-            Some(format!(" {name}=\"{}\"", self.attribute(name).filter(|value| !value.is_empty())?))
-        });
-        let bare = format!("<{}{}>", self.name(), attributes.collect::<String>());
-        if is_known && !self.is_closing() && bare.len() < self.0.len() { bare } else { self.0.to_owned() }
-    }
-
     pub fn is_badge(self) -> bool {
         self.is("img") && self.target().is_some_and(is_badge)
     }
 }
 
-/// The pieces without comments, badges, and links around nothing but a badge.
-pub(super) fn content(html: &str) -> Vec<Piece<'_>> {
+/// Whether `html` is a comment that gives no rule.
+pub(crate) fn is_idle_comment(html: &str) -> bool {
+    let words = html.split(|c: char| !c.is_alphabetic() && c != '\'');
+    html.starts_with("<!--")
+        && !words.map(|word| Class::of(&word.to_lowercase())).any(|class| class.has_any(Class::FORCE))
+}
+
+/// The elements that open a line and hold code or are no layout, in order. CommonMark ends such a block at its
+/// first blank line, and would take the rest for prose.
+pub(crate) fn verbatim_ranges(source: &str) -> Vec<Range<usize>> {
+    let (mut ranges, mut open) = (Vec::<Range<usize>>::new(), HashMap::<&str, Vec<usize>>::new());
+    let (mut end, mut last_fence) = (0, None);
+    for piece in pieces(source) {
+        let start = end;
+        end += piece.source().len();
+        match piece {
+            Piece::Text(text) if text.contains("```") || text.contains("~~~") => last_fence = Some(start),
+            Piece::Tag(tag) if tag.is_closing() => {
+                let opened = open.get_mut(tag.name()).and_then(Vec::pop);
+                if let Some(from) = opened.filter(|&from| !tag.is(LAYOUT_TAGS) || last_fence > Some(from)) {
+                    ranges.truncate(ranges.partition_point(|inner| inner.end <= from));
+                    ranges.push(from..end);
+                }
+            }
+            Piece::Tag(tag)
+                if source[..start]
+                    .trim_end_matches([' ', '\t'])
+                    .chars()
+                    .next_back()
+                    .is_none_or(|c| "\n\r>\u{feff}".contains(c)) =>
+            {
+                open.entry(tag.name()).or_default().push(start)
+            }
+            _ => {}
+        }
+    }
+    ranges
+}
+
+/// The pieces without idle comments, badges, and links around nothing but a badge.
+pub(crate) fn content(html: &str) -> Vec<Piece<'_>> {
     let mut kept = Vec::new();
     // The open link, while it has held nothing else, and whether it has held a badge.
     let mut link: Option<(usize, bool)> = None;
     for piece in pieces(html) {
         match (piece, link) {
-            (Piece::Comment(_), _) => continue,
+            (Piece::Comment(comment), _) if is_idle_comment(comment) => continue,
             (Piece::Tag(tag), _) if tag.is_badge() => {
                 link = link.map(|(start, _)| (start, true));
                 continue;
@@ -120,29 +151,22 @@ pub(super) fn content(html: &str) -> Vec<Piece<'_>> {
     kept
 }
 
-/// A block of HTML without its presentation. `None` if white space counts in it.
-pub(super) fn without_layout(html: &str) -> Option<String> {
-    let pieces = content(html);
-    let tags =
-        || pieces.iter().filter_map(|piece| if let Piece::Tag(tag) = piece { Some(*tag) } else { None });
-    if tags().any(|tag| tag.is("pre script style textarea")) {
-        return None;
-    }
-    let is_layout = |piece: &Piece| match piece {
-        Piece::Tag(tag) => (tag.is(LAYOUT_TAGS) || tag.is(EMPHASIS_TAGS)) && tag.attribute("id").is_none(),
+/// A block of layout without its comments and badges, and empty if it says nothing. `None` for any other block.
+pub(crate) fn without_layout(html: &str) -> Option<String> {
+    let kept = content(html);
+    let is_layout = |piece: &Piece| !matches!(piece, Piece::Tag(tag) if !tag.is(LAYOUT_TAGS));
+    let is_empty = |piece: &Piece| match piece {
+        Piece::Tag(tag) => !tag.is("a img") && tag.attribute("id").is_none(),
         _ => piece.source().replace("&nbsp;", "").trim().is_empty(),
     };
-    let says_something = !pieces.iter().all(is_layout);
-    let kept = pieces.iter().filter(|_| says_something).map(|piece| match piece {
-        Piece::Tag(tag) if tag.is(EMPHASIS_TAGS) || tag.is("source") => String::new(),
-        Piece::Tag(tag) => tag.bare(),
-        _ => piece.source().replace("&nbsp;", " "),
-    });
-    Some(kept.collect())
+    let lines = |text: String| text.split_inclusive('\n').filter(|line| !line.trim().is_empty()).collect();
+    let says_something = !kept.iter().all(is_empty);
+    let text = kept.iter().filter(|_| says_something).map(|piece| piece.source());
+    (kept.iter().all(is_layout) && !html.contains("```")).then(|| lines(text.collect()))
 }
 
 /// Whether an image at `url` is a status badge.
-pub(super) fn is_badge(url: &str) -> bool {
+pub(crate) fn is_badge(url: &str) -> bool {
     const SERVICES: &str = "shields.io badge badgen travis-ci. coveralls.io codecov.io appveyor.com circleci.com \
         david-dm.org nodei.co saucelabs.com testling.com codeclimate.com deps.rs gitter.im /_apis/build/ \
         api.cirrus-ci.com isitmaintained.com inch-ci.org snyk.io versionbadg.es gemnasium.com app.fossa. \

@@ -4,19 +4,18 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
-use super::document::{Document, Link, Node, NodeKind};
-use super::html::{self, Piece};
-use super::passage::{Passage, Place};
+use crate::document::{Document, NodeKind};
+use crate::html::{self, Piece};
+use crate::passage::{Passage, Place};
 
-pub(super) type Spanned<'a> = (Event<'a>, Range<usize>);
+pub(crate) type Spanned<'a> = (Event<'a>, Range<usize>);
 
 /// `None` if there are no events.
-pub(super) fn passage(document: &mut Document, events: &[Spanned], place: Place) -> Option<Passage> {
+pub(crate) fn passage(document: &mut Document, events: &[Spanned], place: Place) -> Option<Passage> {
     let source = document.source;
     let mut passage =
         Passage::new(start_of(&events.first()?.1, source)..end_of(events.last()?, source), place);
-    // The node of each open link, and `None` for each other open span.
-    let mut open = Vec::new();
+    let mut open_spans = 0;
     let mut index = 0;
     while index < events.len() {
         let badge = badge_length(&events[index..]);
@@ -24,7 +23,7 @@ pub(super) fn passage(document: &mut Document, events: &[Spanned], place: Place)
             document
                 .add_node(events[index].1.start..end_of(&events[index + badge - 1], source), NodeKind::Badge);
         } else {
-            push_inline(document, &mut passage, events, index, &mut open);
+            push_inline(document, &mut passage, events, index, &mut open_spans);
         }
         index += badge.max(1);
     }
@@ -36,18 +35,14 @@ fn push_inline(
     passage: &mut Passage,
     events: &[Spanned],
     index: usize,
-    open: &mut Vec<Option<usize>>,
+    open_spans: &mut usize,
 ) {
     let source = document.source;
     let (event, range) = events[index].clone();
-    let is_outside = open.is_empty();
+    let is_outside = *open_spans == 0;
     match event {
         Event::Text(text) => {
             let is_literal = is_outside && source.get(range.clone()) == Some(&text);
-            let is_entity = source.as_bytes().get(range.start) == Some(&b'&') && range.len() > text.len();
-            if is_entity && !text.is_ascii() && !text.contains(char::is_whitespace) {
-                document.add_node(range.clone(), NodeKind::Entity(text.to_string()));
-            }
             passage.push(&text, is_literal.then_some(range));
         }
         Event::Code(code) | Event::InlineMath(code) | Event::DisplayMath(code) => {
@@ -58,10 +53,9 @@ fn push_inline(
             let next = events.get(index + 1).map_or(range.end, |(_, next)| start_of(next, source));
             let range = range.start..next.max(range.end);
             passage.push("\n", is_outside.then(|| range.clone()));
-            document.add_node(
-                range,
-                if event == Event::SoftBreak { NodeKind::SoftBreak } else { NodeKind::HardBreak },
-            );
+            if event == Event::HardBreak {
+                document.add_node(range, NodeKind::HardBreak);
+            }
         }
         Event::InlineHtml(tag) => {
             html::pieces(&tag).for_each(|piece| push_html(passage, piece));
@@ -74,33 +68,30 @@ fn push_inline(
             Tag::Link { link_type, dest_url, title, id } | Tag::Image { link_type, dest_url, title, id },
         ) => {
             if !title.is_empty() {
-                document.add_landmark(range.start, &*title);
+                document.add_invariant(range.start, &*title);
             }
             passage.links.push((passage.text.len(), dest_url.to_string()));
             let is_inline = matches!(link_type, LinkType::Inline | LinkType::Autolink | LinkType::Email);
             let label = (!is_inline).then(|| id.to_lowercase());
-            let link = Link { target: dest_url.to_string(), title: title.to_string(), label, text_end: 0 };
-            open.push(Some(document.nodes.len()));
-            document.add_node(range.start..end_of(&events[index], source), NodeKind::Link(Box::new(link)));
+            let kind = NodeKind::Link { target: dest_url.to_string(), label };
+            document.add_node(range.start..end_of(&events[index], source), kind);
+            *open_spans += 1;
         }
-        Event::End(TagEnd::Link | TagEnd::Image) => {
-            let node = open.pop().flatten().and_then(|node| document.nodes.get_mut(node));
-            if let Some(Node { kind: NodeKind::Link(link), .. }) = node {
-                link.text_end = events[index - 1].1.end;
-            }
-        }
+        Event::End(TagEnd::Link | TagEnd::Image) => *open_spans -= 1,
         Event::Start(tag) => {
-            open.push(None);
-            match marker(source, &range, tag.to_end()) {
-                Marker::Decoration(width) => document.add_node(range, NodeKind::Emphasis(width)),
-                Marker::Text(text) => passage.push(text, None),
+            *open_spans += 1;
+            match literal_marker(source, &range, tag.to_end()) {
+                Some(text) => passage.push(text, None),
+                // Other markers cost little, and may be part of a name or a glob after all.
+                None if tag == Tag::Strong && source[range.start..].starts_with('*') => {
+                    document.add_node(range, NodeKind::Bold)
+                }
+                None => {}
             }
         }
         Event::End(tag) => {
-            open.pop();
-            if let Marker::Text(text) = marker(source, &range, tag) {
-                passage.push(text, None);
-            }
+            *open_spans -= 1;
+            passage.push(literal_marker(source, &range, tag).unwrap_or_default(), None);
         }
         _ => {}
     }
@@ -121,7 +112,7 @@ fn end_of((event, range): &Spanned, source: &str) -> usize {
     range.end + if is_collapsed { 2 } else { 0 }
 }
 
-pub(super) fn push_html(passage: &mut Passage, piece: Piece) {
+pub(crate) fn push_html(passage: &mut Passage, piece: Piece) {
     match piece {
         Piece::Text(text) => passage.push(&text.replace("&nbsp;", " ").replace(['\n', '\r'], " "), None),
         Piece::Tag(tag) if !tag.is_badge() => {
@@ -159,25 +150,15 @@ fn badge_length(events: &[Spanned]) -> usize {
     if end > 1 && is_closed { end + 1 } else { 0 }
 }
 
-enum Marker<'a> {
-    Decoration(usize),
-    /// A strike, or what only parses as emphasis: `__init__`, `2*3*4`, `src/**/tests/**/x`.
-    Text(&'a str),
-}
-
-fn marker<'a>(source: &'a str, range: &Range<usize>, tag: TagEnd) -> Marker<'a> {
-    let width = if tag == TagEnd::Strong { 2 } else { 1 };
+/// The marker of a strike, or of what only parses as emphasis: `__DEV__`, `2*3*4`, `*.log and tmp.*`.
+fn literal_marker<'a>(source: &'a str, range: &Range<usize>, tag: TagEnd) -> Option<&'a str> {
     let span = &source[range.clone()];
-    let stands_apart = |c: Option<char>| c.is_none_or(|c| !c.is_alphanumeric() && c != '/');
-    let is_identifier =
-        span.starts_with("__") && span.bytes().all(|byte| byte == b'_' || byte.is_ascii_lowercase());
-    let is_decoration = tag != TagEnd::Strikethrough
-        && !is_identifier
-        && stands_apart(source[..range.start].chars().next_back())
-        && stands_apart(source[range.end..].chars().next());
-    if is_decoration {
-        Marker::Decoration(width)
-    } else {
-        Marker::Text(span.get(..width).unwrap_or_default())
-    }
+    let is_joined = |c: char| c.is_alphanumeric() || c == '/';
+    let inner = span.trim_matches('*');
+    let is_name = span.starts_with("__") && !span.contains(' ');
+    let is_glob = span.starts_with('*') && (inner.starts_with(['.', '/', '_']) || inner.ends_with('/'));
+    let is_inside_word =
+        source[..range.start].ends_with(is_joined) || source[range.end..].starts_with(is_joined);
+    let marker = span.get(..if tag == TagEnd::Strong { 2 } else { 1 });
+    marker.filter(|_| tag == TagEnd::Strikethrough || is_name || is_glob || is_inside_word)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 /// The lists that a word is on, as a set of bits.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Class(u16);
+pub(crate) struct Class(u16);
 
 impl Class {
     pub const NOT: Self = Self(1);
@@ -51,12 +51,12 @@ impl Class {
 }
 
 /// Whether `word` is on a short list with spaces between its words.
-pub(super) fn listed(list: &str, word: &str) -> bool {
+pub(crate) fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
 /// `word` without its ending, so that "skips", "skipped" and "skipping" compare equal.
-pub(super) fn stem(word: &str) -> &str {
+pub(crate) fn stem(word: &str) -> &str {
     let strip =
         |ending| word.strip_suffix(ending).filter(|rest: &&str| rest.len() >= 2 && !word.ends_with("ss"));
     let base = ["ment", "ments", "ing", "ed", "s"].into_iter().find_map(strip).unwrap_or(word);
@@ -93,7 +93,7 @@ static CLASSES: LazyLock<HashMap<&str, Class>> = LazyLock::new(|| {
 });
 
 /// From 2 up, since "one" is seldom a number.
-pub(super) const SMALL_NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve thirteen \
+pub(crate) const SMALL_NUMBERS: &str = "two three four five six seven eight nine ten eleven twelve thirteen \
     fourteen fifteen sixteen seventeen eighteen nineteen twenty";
 
 const OTHER_NUMBERS: &str = "zero twice thirty forty fifty sixty seventy eighty ninety hundred thousand million \

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::document::{Document, NodeKind};
-use super::html::{self, Piece};
-use super::passage::Place;
-use super::{Finding, Problem};
+use crate::document::{Document, NodeKind};
+use crate::finding::{Finding, Problem};
+use crate::html::{self, Piece};
+use crate::lexicon::listed;
+use crate::passage::Place;
 
 /// What a path in a link leads to.
 pub enum Target {
-    /// Nothing.
     Missing,
     /// A markdown file, with its text.
     Markdown(String),
@@ -17,7 +17,7 @@ pub enum Target {
     Other,
 }
 
-pub(super) fn dead(document: &Document, follow: impl Fn(&str) -> Target) -> Vec<Finding> {
+pub(crate) fn dead(document: &Document, follow: impl Fn(&str) -> Target) -> Vec<Finding> {
     // For each path: `None` if it is missing, and else its anchors if they are known.
     let mut visited = HashMap::from([(String::new(), Some(Some(anchors(document))))]);
     let mut fault = |target: &str| {
@@ -40,47 +40,47 @@ pub(super) fn dead(document: &Document, follow: impl Fn(&str) -> Target) -> Vec<
     let mut report =
         |offset, message| findings.push(Finding::new(document, offset, Problem::DeadLink, message));
     for node in &document.nodes {
-        match &node.kind {
-            NodeKind::Link(link)
-                if is_local(&link.target) && !document.source[node.range.clone()].starts_with('<') =>
-            {
-                if let Some(fault) = fault(&link.target) {
-                    report(node.range.start, format!("dead link {}: {fault}", link.target));
-                }
-            }
-            // `rows[0][1]` is no link.
-            NodeKind::UndefinedReference(label)
-                if !document.source[..node.range.start]
-                    .ends_with(|c: char| c.is_alphanumeric() || c == ']') =>
-            {
-                report(node.range.start, format!("dead link [{label}]: no such definition"));
-            }
-            _ => {}
+        if let NodeKind::Link { target, .. } = &node.kind
+            && is_local(target)
+            && !document.source[node.range.clone()].starts_with('<')
+            && let Some(fault) = fault(target)
+        {
+            report(node.range.start, format!("dead link {target}: {fault}"));
         }
     }
-    for sentence in document.sentences_in(&(0..usize::MAX)) {
-        for path in
-            sentence.words().filter(|word| !word.is_code).filter_map(|word| import(word.text, &follow))
-        {
-            if let Some(fault) = fault(path) {
-                report(sentence.offset(), format!("dead import @{path}: {fault}"));
-            }
-        }
+    for (offset, path) in mentions(document).filter(|(_, path)| is_import(path, &follow)) {
+        fault(path).inspect(|fault| report(offset, format!("dead import @{path}: {fault}")));
     }
     findings
 }
 
+/// What follows each `@` that opens a word outside code: the paths that `text` may import.
+pub fn imports(text: &str) -> Vec<String> {
+    mentions(&Document::parse(text)).map(|(_, path)| path.to_owned()).collect()
+}
+
+fn mentions<'a>(document: &'a Document) -> impl Iterator<Item = (usize, &'a str)> {
+    document.sentences_in(&(0..usize::MAX)).flat_map(|sentence| {
+        let words = sentence.words().filter(|word| !word.is_code);
+        words.filter_map(move |word| {
+            Some((sentence.offset(), word.text.strip_prefix('@').filter(|path| is_local(path))?))
+        })
+    })
+}
+
+/// A URL is not, nor is a slot of a template: `$ARGUMENTS`, `{name}.md`, `url`.
 fn is_local(target: &str) -> bool {
     !target.starts_with("//")
+        && !target.contains(['$', '{', '<', '['])
+        && !listed("url URL link path ...", target)
         && !target.split(['/', '#', '?']).next().is_some_and(|first| first.contains(':'))
 }
 
-/// The path in `@docs/a.md`. A package (`@nodelib/fs.walk`) or a person (`@ana.lee`) is none.
-fn import(word: &str, follow: impl Fn(&str) -> Target) -> Option<&str> {
-    let path = word.strip_prefix('@')?;
+/// `@docs/a.md` is. A package (`@nodelib/fs.walk`) or a person (`@ana.lee`) is none.
+fn is_import(path: &str, follow: impl Fn(&str) -> Target) -> bool {
     let is_in_folder =
         || path.split_once('/').is_some_and(|(first, _)| !matches!(follow(first), Target::Missing));
-    (path.ends_with(".md") || path.starts_with(['.', '~']) || is_in_folder()).then_some(path)
+    path.ends_with(".md") || path.starts_with(['.', '~']) || is_in_folder()
 }
 
 /// The anchors that GitHub gives the headings, and those set in HTML.

@@ -1,29 +1,28 @@
 //! Finds what makes skills and instruction files cost more or work worse than they should.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 
-use super::document::{Document, simplified};
-use super::lexicon::{Class, listed, stem};
-use super::links::{self, Target};
-use super::tier::{RULES_TOKENS, SUMMARY_TOKENS, instructions, tokens};
-use super::{Finding, Problem, duplicates, placeholder};
+use crate::document::{Document, simplified};
+use crate::finding::{Finding, Problem};
+use crate::lexicon::{Class, listed, stem};
+use crate::links::{self, Target};
+use crate::tier::{SUMMARY_TOKENS, tokens};
+use crate::{duplicates, mirror, placeholder};
 
 /// Estimated tokens for a whole file.
 const FILE_TOKENS: usize = 5000;
-/// A rule that starts after this many estimated tokens is buried.
-const PROMINENT_TOKENS: usize = 200;
 const MAX_SHARED_KEYWORDS: usize = 3;
+/// Each client has its own name for a project's instructions.
+const INSTRUCTION_FILES: &str = "AGENTS.md CLAUDE.md GEMINI.md";
 
 /// Words that any skill's description may have.
 const SKILL_WORDS: &str = "skill skills agent agents claude user users ask asks asked use uses request requests task \
     tasks file files tool tools helps create creates run runs trigger triggers invoke invoked mentions wants \
-    including provides based";
+    includes including provides based proactively";
 
-/// A file to lint.
 pub struct Source<'a> {
-    /// What findings in other files call it.
     pub name: &'a str,
-    /// Its content.
     pub text: &'a str,
 }
 
@@ -32,17 +31,31 @@ pub struct Source<'a> {
 /// `follow` is given the index of a source and a relative or absolute path that the source links to.
 pub fn lint(sources: &[Source], follow: impl Fn(usize, &str) -> Target) -> Vec<Vec<Finding>> {
     let documents: Vec<_> = sources.iter().map(|source| Document::parse(source.text)).collect();
-    let own = documents.iter().enumerate().map(|(index, document)| {
-        let mut findings = budgets(document);
-        findings.extend(buried_rules(document));
-        findings.extend(misplaced_output_format(document));
-        findings.extend(links::dead(document, |path| follow(index, path)));
-        findings.extend(placeholder::findings(document));
-        findings
-    });
-    let mut findings: Vec<_> = own.collect();
+    let names: Vec<_> = sources.iter().map(|source| source.name).collect();
+    let is_instructions =
+        |index: usize| listed(INSTRUCTION_FILES, names[index].rsplit('/').next().unwrap_or_default());
+    let mut findings: Vec<Vec<Finding>> = Vec::new();
+    let mut originals = Vec::new();
+    for (index, document) in documents.iter().enumerate() {
+        let mut own = budgets(document);
+        own.extend(links::dead(document, |path| follow(index, path)));
+        own.extend(placeholder::findings(document, is_instructions(index)));
+        let folder = |index: usize| is_instructions(index).then(|| Path::new(names[index]).parent());
+        let mut siblings =
+            originals.iter().filter(|&&other| is_instructions(index) && folder(other) == folder(index));
+        let compare =
+            |&other: &usize| Some((other, mirror::differences(document, &documents[other], names[other])?));
+        match siblings.find_map(compare) {
+            Some((other, differences)) => {
+                own.retain(|new| findings[other].iter().all(|old| old.message != new.message));
+                own.extend(differences);
+            }
+            None => originals.push(index),
+        }
+        findings.push(own);
+    }
     for (index, finding) in
-        duplicates::find(sources, &documents).into_iter().chain(overlaps(sources, &documents))
+        duplicates::find(&originals, &names, &documents).into_iter().chain(overlaps(&names, &documents))
     {
         findings[index].push(finding);
     }
@@ -50,81 +63,52 @@ pub fn lint(sources: &[Source], follow: impl Fn(usize, &str) -> Target) -> Vec<V
     findings
 }
 
+/// The value of a top-level key in the front matter of `text`, on one line.
+pub fn front_matter_value(text: &str, key: &str) -> Option<String> {
+    Document::parse(text).metadata(key).map(|(_, value)| value)
+}
+
 fn budgets(document: &Document) -> Vec<Finding> {
     let (offset, description) = document.metadata("description").unwrap_or_default();
-    let rules = instructions(document).iter().map(|instruction| tokens(&instruction.text)).sum();
-    let tiers = [
-        (offset, "the description takes", tokens(&description), SUMMARY_TOKENS),
-        (0, "rules and steps take", rules, RULES_TOKENS),
-        (0, "the file takes", tokens(document.source), FILE_TOKENS),
+    let limits = [
+        (offset, "description", tokens(&description), SUMMARY_TOKENS),
+        (0, "file", tokens(document.source), FILE_TOKENS),
     ];
-    let over = tiers.into_iter().zip(1..).filter(|((_, _, size, budget), _)| size > budget);
-    over.map(|((offset, what, size, budget), tier)| {
-        let message = format!("{what} about {size} tokens, over the tier {tier} budget of {budget}");
+    let over = limits.into_iter().filter(|(_, _, size, budget)| size > budget);
+    over.map(|(offset, what, size, budget)| {
+        let message = format!("the {what} takes about {size} tokens, over the budget of {budget}");
         Finding::new(document, offset, Problem::Budget, message)
     })
     .collect()
 }
 
-fn buried_rules(document: &Document) -> Vec<Finding> {
-    let (mut counted, mut spent) = (document.front_matter.end, 0);
-    let mut prominent = HashSet::new();
-    let buried = document.sentences_in(&(0..usize::MAX)).filter_map(|sentence| {
-        let word = sentence.words().find(|word| !word.is_code && matches!(word.text, "NEVER" | "MUST"))?;
-        let offset = sentence.offset().max(counted);
-        spent += tokens(&document.source[counted..offset]);
-        counted = offset;
-        if spent <= PROMINENT_TOKENS {
-            prominent.insert(simplified(sentence.text()));
-        }
-        (!prominent.contains(&simplified(sentence.text()))).then(|| {
-            let message = format!(
-                "{} rule buried after about {spent} tokens; move it into the first {PROMINENT_TOKENS}",
-                word.text
-            );
-            Finding::new(document, offset, Problem::BuriedRule, message)
-        })
-    });
-    buried.collect()
-}
-
-fn misplaced_output_format(document: &Document) -> Option<Finding> {
-    let index = document.sections.iter().rposition(|section| {
-        let title = simplified(&section.title);
-        let names =
-            ["output format", "response format", "report format", "output template", "format of the output"];
-        title == "output" || names.iter().any(|name| title.contains(name))
-    })?;
-    let end = document.subtree(index).end;
-    let next = document.sections.get(document.section_at(end)).filter(|_| end < document.source.len())?;
-    let message = format!("the output format is not at the end: \"{}\" follows it", next.title);
-    Some(Finding::new(document, document.sections[index].range.start, Problem::OutputFormat, message))
-}
-
-/// A finding for each skill and each earlier one whose description shares too many keywords with it.
-fn overlaps(sources: &[Source], documents: &[Document]) -> Vec<(usize, Finding)> {
+/// A finding for each skill and each earlier one that has most of the same keywords in its description.
+fn overlaps(names: &[&str], documents: &[Document]) -> Vec<(usize, Finding)> {
     let mut skills_by_keyword = HashMap::<String, Vec<usize>>::new();
-    let mut found = Vec::new();
+    let (mut found, mut counts) = (Vec::new(), vec![0; documents.len()]);
     for (index, document) in documents.iter().enumerate() {
         let Some((offset, description)) = document.metadata("description") else { continue };
-        let description = simplified(&description);
+        // The sample dialogues that follow are worded alike for every agent.
+        let description = simplified(&description.replace("\\n", " "));
         let is_generic = |word: &str| {
             Class::of(word).has_any(Class::GLUE.or(Class::FORCE).or(Class::COMMON))
                 || listed(SKILL_WORDS, word)
         };
-        let mut shared = HashMap::<usize, Vec<&str>>::new();
-        for word in description.split(' ').filter(|word| word.len() > 1 && !is_generic(word)) {
+        let words = description.split(' ').take_while(|word| !listed("example examples assistant", word));
+        let mut shared = BTreeMap::<usize, Vec<&str>>::new();
+        for word in words.filter(|word| word.len() > 2 && !is_generic(word)) {
             let skills = skills_by_keyword.entry(stem(word).to_owned()).or_default();
             if skills.last() != Some(&index) {
                 skills.iter().for_each(|&skill| shared.entry(skill).or_default().push(word));
                 skills.push(index);
+                counts[index] += 1;
             }
         }
-        let mut shared: Vec<_> =
-            shared.into_iter().filter(|(_, words)| words.len() > MAX_SHARED_KEYWORDS).collect();
-        shared.sort();
+        shared.retain(|other, words| {
+            words.len() > MAX_SHARED_KEYWORDS && words.len() * 3 >= counts[index].max(counts[*other]) * 2
+        });
         found.extend(shared.into_iter().map(|(other, words)| {
-            let (count, name) = (words.len(), sources[other].name);
+            let (count, name) = (words.len(), names[other]);
             let message =
                 format!("the description shares {count} keywords with {name}: {}", words.join(", "));
             (index, Finding::new(document, offset, Problem::SkillOverlap, message))

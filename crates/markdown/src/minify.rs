@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::category::{Category, Verdict, classify, directive};
-use super::document::Document;
-use super::edit::{Edits, settle};
-use super::narration::{self, Keep};
-use super::passage::Sentence;
-use super::{Finding, Problem, memory, placeholder, prose, spacing};
+use crate::apply::apply;
+use crate::category::{Assignment, Category, classify, directive};
+use crate::document::Document;
+use crate::edit::Edits;
+use crate::finding::{Finding, Problem};
+use crate::narration::{self, Keep};
+use crate::passage::Sentence;
+use crate::{memory, placeholder, prose, spacing};
 use squeeze_filter::estimate_tokens;
 
 /// What the caller knows about a file.
@@ -26,38 +28,31 @@ pub enum Role<'a> {
     MemoryIndex,
 }
 
-/// A smaller text, and how it came about.
 #[derive(Debug)]
 pub struct Minified {
-    /// The result, which is never larger.
     pub text: String,
     /// The narrative sections as they were, if they were cut. They must be saved before `text` is.
     pub archive: Option<String>,
     /// Each section that has any text.
     pub sections: Vec<SectionReport>,
-    /// What a person should look at.
     pub flags: Vec<Finding>,
 }
 
-/// What became of one section.
 #[derive(Debug, Serialize)]
 pub struct SectionReport {
     /// Its first line in the old text.
     pub line: usize,
     /// Empty for the text before the first heading.
     pub heading: String,
-    /// The category that it was put in.
     pub category: Category,
-    /// Estimated tokens in the old text.
     pub tokens_before: usize,
-    /// Estimated tokens in the result.
     pub tokens_after: usize,
 }
 
-/// Makes `text` smaller. The result passes [`check`](super::check()), and a second pass changes nothing.
+/// Makes `text` smaller. The result passes [`check`](crate::check()), and a second pass changes nothing.
 pub fn minify(text: &str, role: Role) -> Minified {
     let before = Document::parse(text);
-    let mut flags = placeholder::findings(&before);
+    let mut flags = placeholder::findings(&before, true);
     flags.extend(before.nodes.iter().filter_map(|node| {
         let message = format!("unknown category {}", directive(&before, node)?.err()?);
         Some(Finding::new(&before, node.range.start, Problem::UnknownCategory, message))
@@ -73,7 +68,7 @@ pub fn minify(text: &str, role: Role) -> Minified {
     }
     flags.sort_by_key(|flag| flag.line);
 
-    let verdicts = classify(&before, role.default_category());
+    let assignments = classify(&before, role.default_category());
     let texts = |index: usize| {
         (&text[before.sections[index].range.clone()], &result[after.sections[index].range.clone()])
     };
@@ -82,12 +77,12 @@ pub fn minify(text: &str, role: Role) -> Minified {
     let sections = sections.map(|(index, section)| SectionReport {
         line: before.line_of(section.range.start),
         heading: section.title.clone(),
-        category: verdicts[index].category,
+        category: assignments[index].category,
         tokens_before: estimate_tokens(texts(index).0.as_bytes()),
         tokens_after: estimate_tokens(texts(index).1.as_bytes()),
     });
-    let moved = runs(&before, &verdicts).into_iter().filter(|run| {
-        verdicts[run.start].category == Category::NarrativeContext
+    let moved = runs(&before, &assignments).into_iter().filter(|run| {
+        assignments[run.start].category == Category::NarrativeContext
             && run.clone().map(texts).any(|(old, new)| old != new)
     });
     let archive: String = moved.flatten().map(|index| texts(index).0).collect();
@@ -95,8 +90,8 @@ pub fn minify(text: &str, role: Role) -> Minified {
     Minified { text: result, archive: Some(archive).filter(|archive| !archive.is_empty()), sections, flags }
 }
 
-pub(super) fn smaller(document: &Document, role: Role) -> Option<String> {
-    settle(document, |document| plan(document, role))
+pub(crate) fn smaller(document: &Document, role: Role) -> Option<String> {
+    apply(document, role.default_category(), |document| plan(document, role))
 }
 
 impl Role<'_> {
@@ -106,8 +101,8 @@ impl Role<'_> {
 }
 
 /// The sections that are edited together: a narrative with its subsections, and each other one alone.
-fn runs(document: &Document, verdicts: &[Verdict]) -> Vec<Range<usize>> {
-    let is_narrative = |index: usize| verdicts[index].category == Category::NarrativeContext;
+fn runs(document: &Document, assignments: &[Assignment]) -> Vec<Range<usize>> {
+    let is_narrative = |index: usize| assignments[index].category == Category::NarrativeContext;
     let mut runs: Vec<Range<usize>> = Vec::new();
     for (index, section) in document.sections.iter().enumerate() {
         match runs.last_mut() {
@@ -125,13 +120,13 @@ fn runs(document: &Document, verdicts: &[Verdict]) -> Vec<Range<usize>> {
 }
 
 fn plan(document: &Document, role: Role) -> Vec<Edits> {
-    let verdicts = classify(document, role.default_category());
-    let plans = runs(document, &verdicts).into_iter().filter_map(|run| {
+    let assignments = classify(document, role.default_category());
+    let plans = runs(document, &assignments).into_iter().filter_map(|run| {
         let scope = document.sections[run.start].range.start..document.sections[run.end - 1].range.end;
         let mut edits = Edits::within(scope.clone());
-        match (verdicts[run.start].category, role) {
+        match (assignments[run.start].category, role) {
             (Category::ProtocolCanon, _) => return None,
-            (_, Role::MemoryIndex) => memory::shorten_entries(document, &scope, &mut edits),
+            (_, Role::MemoryIndex) => {}
             (Category::NarrativeContext, Role::Archived(link)) => {
                 move_narrative(document, run, &scope, link, &mut edits)?
             }
@@ -144,7 +139,6 @@ fn plan(document: &Document, role: Role) -> Vec<Edits> {
                 narration::cut(document, run.start, Keep::Entries, lead.map(Sentence::offset), &mut edits);
             }
         }
-        spacing::cut_closing_rule(document, &scope, &mut edits);
         spacing::tidy(document, &scope, &mut edits);
         let (old, new) = (&document.source[scope], edits.applied_to(document.source));
         let is_smaller =

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::document::{Document, on_one_line, simplified};
-use super::edit::Edits;
-use super::facts::{Kind, without_possessive};
-use super::lexicon::{Class, listed};
-use super::passage::{Passage, Place, Sentence};
-use super::prose::{cut_sentences, editable, is_loose, leans_on_previous};
+use crate::document::{Document, on_one_line, simplified};
+use crate::edit::Edits;
+use crate::facts::{Kind, without_possessive};
+use crate::filler;
+use crate::lexicon::{Class, listed};
+use crate::passage::{Passage, Place, Sentence, Word};
+use crate::prose::{cut_sentences, editable, is_removable};
 
 /// A list item of up to this many words is an entry in a record, not a story.
 const MAX_ENTRY_WORDS: usize = 8;
@@ -19,14 +20,18 @@ const MIN_ASIDE_WORDS: usize = 5;
 const RECORDS: &str = "id status file files commit commits decision decisions decided command commands verification \
     rationale reason why apply action actions todo follow risk risks blocker blockers issues open owner";
 
-/// Past forms that do not end in "ed".
-const PAST_FORMS: &str = "was were had did been became began broke brought built came caught chose drew fell felt \
-    found gave got grew held kept knew led left lost made meant met paid ran said sat saw sent spent spoke \
-    stood stuck thought threw told took understood went won wrote";
+/// Nothing under a heading with one of these words is finished.
+const OPEN_WORK: &str = "idea ideas backlog future later next roadmap wishlist remaining deferred questions";
+
+/// A clause with one of these words gives a reason, or tells what holds or is left to do.
+const HOLDS: &str = "because since is are has will needs means could might idea pending";
+const EFFORT: &str =
+    "discussion debate deliberation thought weighing experimentation digging forth while lengthy";
+const SUBJECTS: &str = "we it everyone everybody this that there they i the then after";
 
 /// What stays of a run of sections whose narration goes.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Keep {
+pub(crate) enum Keep {
     /// Short list items, causes and whatever still holds, as well as what is always kept.
     Entries,
     /// Only what is always kept.
@@ -34,9 +39,13 @@ pub(super) enum Keep {
 }
 
 /// Cuts the narration of one section, other than the sentence that starts at `lead`.
-pub(super) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<usize>, edits: &mut Edits) {
+pub(crate) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<usize>, edits: &mut Edits) {
     let section = &document.sections[section];
-    if is_record(&section.title) && section.title.split(' ').count() <= 3 {
+    let above =
+        std::iter::successors(Some(section), |one| (one.parent > 0).then(|| &document.sections[one.parent]));
+    let is_open =
+        above.clone().any(|one| simplified(&one.title).split(' ').any(|word| listed(OPEN_WORK, word)));
+    if is_open || is_record(&section.title) && section.title.split(' ').count() <= 3 {
         return;
     }
     let mut passages = plan(document, &section.range, keep, lead);
@@ -49,8 +58,6 @@ pub(super) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<
         stated.extend(sentence.specifics(document).into_iter().map(|specific| specific.key));
         stated.extend(sentence.words().map(|word| without_possessive(word.lower).to_owned()));
     }
-    let above =
-        std::iter::successors(Some(section), |one| (one.parent > 0).then(|| &document.sections[one.parent]));
     let titles = above.flat_map(|one| document.passages_in(&(one.range.start..one.body_start)));
     let names = titles.flat_map(Passage::sentences).flat_map(|title| title.specifics(document));
     stated.extend(names.filter(|specific| specific.kind == Kind::Name).map(|specific| specific.key));
@@ -68,7 +75,7 @@ pub(super) fn cut(document: &Document, section: usize, keep: Keep, lead: Option<
         cut_sentences(document, passage, goes, edits);
         for sentence in passage.sentences().filter(|sentence| !*is_record && Some(sentence.offset()) != lead)
         {
-            cut_aside(document, sentence, edits);
+            cut_asides(document, sentence, edits);
         }
     }
 }
@@ -102,13 +109,11 @@ fn plan<'a>(document: &'a Document, scope: &Range<usize>, keep: Keep, lead: Opti
             if let Some(previous) = plan.goes.last_mut().filter(|_| needs_previous(sentence)) {
                 *previous = false;
             }
-            let stays = is_under_record
-                || in_record
-                || sentence.field().is_some()
-                || Some(sentence.offset()) == lead
-                || keep == Keep::Entries && (!is_past(sentence) || names_a_cause(sentence));
-            plan.goes
-                .push(!stays && is_narration(sentence) && !(plan.goes.is_empty() && is_entry(passage, keep)));
+            let stays =
+                is_under_record || in_record || sentence.field().is_some() || Some(sentence.offset()) == lead;
+            plan.goes.push(
+                !stays && is_narration(sentence, keep) && !(plan.goes.is_empty() && is_entry(passage, keep)),
+            );
             in_record &= sentence.has_full_stop() || sentence.range().end == passage.text.len();
         }
         let is_caption =
@@ -133,21 +138,25 @@ fn is_entry(passage: &Passage, keep: Keep) -> bool {
 }
 
 fn is_record(label: &str) -> bool {
-    simplified(label).split(' ').any(|word| listed(RECORDS, word))
+    simplified(label).split(' ').any(|word| listed(RECORDS, word) || listed(OPEN_WORK, word))
 }
 
-fn is_narration(sentence: Sentence) -> bool {
-    is_loose(sentence) && sentence.is_english() && !sentence.force().has_any(Class::DECISION)
-}
-
-/// A story is told in the past. "Totals are rounded down" says how things are.
-fn is_past(sentence: Sentence) -> bool {
-    let is_past_form = |word: &str| {
-        listed(PAST_FORMS, word) || word.len() > 4 && word.ends_with("ed") && !word.ends_with("eed")
-    };
-    let mut words = sentence.words().map(|word| word.lower);
-    let verb = words.find(|word| is_past_form(word) || listed("is are be gets", word));
-    verb.is_some_and(is_past_form)
+/// Whether a sentence only tells how things went. A question, an idea and a decision do more.
+pub(crate) fn is_narration(sentence: Sentence, keep: Keep) -> bool {
+    let has = |list| sentence.words().any(|word| listed(list, word.lower));
+    let is_open = sentence.text().contains('?')
+        || has("idea someday pending")
+        || sentence
+            .words()
+            .zip(sentence.words().skip(1))
+            .any(|(word, _)| listed("proposed suggested requested", word.lower))
+        || has("still now") && has("is are has need needs")
+        || has("could might would") && has("later eventually future next");
+    is_removable(sentence)
+        && sentence.is_english()
+        && !is_open
+        && !sentence.force().has_any(Class::DECISION)
+        && (keep == Keep::Facts || sentence.is_past() && !names_a_cause(sentence))
 }
 
 fn names_a_cause(sentence: Sentence) -> bool {
@@ -157,31 +166,53 @@ fn names_a_cause(sentence: Sentence) -> bool {
 
 /// A rule is of no use without the sentence that says what "it" is.
 fn needs_previous(sentence: Sentence) -> bool {
-    leans_on_previous(sentence) && sentence.force().has_any(Class::NEVER.or(Class::MUST).or(Class::SHOULD))
+    let first = sentence.words().next().map_or("", |word| word.lower);
+    listed("it its this that they these those otherwise", first)
+        && sentence.force().has_any(Class::NEVER.or(Class::MUST).or(Class::SHOULD))
 }
 
-/// Cuts a closing clause that has no specific: "Ana moved it to `db.rs`, which took a good while."
-fn cut_aside(document: &Document, sentence: Sentence, edits: &mut Edits) {
+/// Cuts the clauses around a sentence's facts: "After much debate, Ana chose `db.rs`, and we all went home."
+fn cut_asides(document: &Document, sentence: Sentence, edits: &mut Edits) {
     let (passage, end) = (sentence.passage, sentence.range().end - 1);
-    if !sentence.text().ends_with('.') || sentence.text().contains(['(', '"', '“']) || !is_narration(sentence)
+    if !is_removable(sentence)
+        || !sentence.is_english()
+        || !sentence.is_past()
+        || sentence.text().contains(['(', '"', '“', '?'])
     {
         return;
     }
-    let Some(last_specific) = sentence.specifics(document).iter().map(|specific| specific.end).max() else {
-        return;
-    };
     let words: Vec<_> = sentence.words().collect();
-    let aside = words.windows(MIN_ASIDE_WORDS + 1).find(|words| {
-        let opens_clause = words[1].lower == "which"
-            || words[1].lower == "and"
-                && listed("we it everyone everybody this that there they i", words[2].lower);
-        words[0].end() >= last_specific
-            && opens_clause
-            && passage.text[..words[1].start].trim_end().ends_with(',')
-    });
-    let comma = aside.map(|words| passage.text[..words[1].start].trim_end().len() - 1);
-    if let Some((start, end)) = comma.and_then(|comma| passage.source_end(comma).zip(passage.source_end(end)))
+    let mut facts: Vec<_> = sentence.specifics(document).iter().map(|specific| specific.end).collect();
+    let is_decision = sentence.force().has_any(Class::DECISION);
+    facts.extend(
+        words
+            .iter()
+            .filter(|word| word.class.has_any(Class::DECISION) || listed(HOLDS, word.lower))
+            .map(Word::end),
+    );
+    let (Some(&first_fact), Some(&last_fact)) = (facts.iter().min(), facts.iter().max()) else { return };
+    let comma_before = |at: usize| passage.text[..words[at].start].trim_end().strip_suffix(',').map(str::len);
+    let mut clauses = (1..words.len()).filter_map(|at| Some((at, comma_before(at)?)));
+
+    let is_about_effort = |word: &Word| listed(EFFORT, word.lower);
+    if let Some((at, _)) = clauses.clone().next().filter(|&(_, comma)| comma < first_fact)
+        && listed("after luckily fortunately thankfully eventually", words[0].lower)
+        && (at == 1 || words[..at].iter().any(is_about_effort))
+        && !listed("and but which", words[at].lower)
     {
+        filler::cut_opening(document, sentence, at, edits);
+    }
+    // After a decision, "which" gives its reason.
+    let aside = clauses.find(|&(at, comma)| {
+        comma >= last_fact
+            && words.len() - at >= MIN_ASIDE_WORDS
+            && (words[at].lower == "which" && !is_decision
+                || words[at].lower == "and"
+                    && listed(SUBJECTS, words[at + 1].lower)
+                    && words[at..].iter().any(|word| word.is_past_form()))
+    });
+    let range = aside.and_then(|(_, comma)| passage.source_end(comma).zip(passage.source_end(end)));
+    if let Some((start, end)) = range.filter(|_| sentence.text().ends_with('.') && !names_a_cause(sentence)) {
         edits.delete(start..end);
     }
 }

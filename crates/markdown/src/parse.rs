@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::document::{Document, Node, NodeKind, Section, fingerprint, on_one_line};
-use super::html;
-use super::inline::{self, Spanned, push_html};
-use super::passage::{Item, Passage, Place};
+use crate::document::{Document, Node, NodeKind, Section, fingerprint, on_one_line};
+use crate::html;
+use crate::inline::{self, Spanned, push_html};
+use crate::passage::{Item, Passage, Place};
 
 const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -23,16 +23,8 @@ impl<'a> Document<'a> {
         let body = front_matter.end;
         let shift = |range: Range<usize>| range.start + body..range.end + body;
 
-        let mut undefined = Vec::new();
-        let note_undefined = |link: BrokenLink| {
-            if matches!(link.link_type, LinkType::Reference | LinkType::Collapsed) {
-                let kind = NodeKind::UndefinedReference(link.reference.to_string());
-                undefined.push(Node { range: shift(link.span), kind });
-            }
-            None
-        };
         let text = as_meant(&source[body..]);
-        let parser = Parser::new_with_broken_link_callback(&text, EXTENSIONS, Some(note_undefined));
+        let parser = Parser::new_ext(&text, EXTENSIONS);
         let definitions = parser.reference_definitions().iter().map(|(label, definition)| Node {
             range: shift(definition.span.clone()),
             kind: NodeKind::Definition(label.to_lowercase()),
@@ -48,14 +40,13 @@ impl<'a> Document<'a> {
             }],
             passages: Vec::new(),
             nodes: definitions.collect(),
-            landmarks: vec![(0, fingerprint(&source[..body]))],
+            invariants: vec![(0, fingerprint(&source[..body]))],
             lower_case_words: Default::default(),
             front_matter,
             line_starts,
         };
         let mut builder = Builder { document, containers: Vec::new(), inline: Vec::new(), leaf: None };
         parser.into_offset_iter().for_each(|(event, range)| builder.feed(event, shift(range)));
-        builder.document.nodes.append(&mut undefined);
         builder.finish()
     }
 }
@@ -77,9 +68,17 @@ fn line_starts(source: &str, first: usize) -> Vec<usize> {
 fn front_matter_end(source: &str, line_starts: &[usize]) -> Option<usize> {
     let ends = line_starts[1..].iter().copied().chain([source.len()]);
     let mut lines = line_starts.iter().zip(ends).map(|(&start, end)| (source[start..end].trim_end(), end));
-    let (fence, _) =
-        lines.find(|(line, _)| !line.is_empty()).filter(|(line, _)| ["---", "+++"].contains(line))?;
-    lines.find(|(line, _)| *line == fence || *line == "...").map(|(_, end)| end)
+    let (first, _) = lines.find(|(line, _)| !line.is_empty())?;
+    // Some tools name the language: `---toml`.
+    let fence =
+        Some(first.trim_end_matches(char::is_alphabetic)).filter(|fence| ["---", "+++"].contains(fence))?;
+    let mut in_string = false;
+    let closing = lines.clone().find(|(line, _)| {
+        in_string ^=
+            fence == "+++" && (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
+        *line == fence && !in_string
+    });
+    closing.or_else(|| lines.find(|(line, _)| fence == "---" && *line == "...")).map(|(_, end)| end)
 }
 
 enum Container {
@@ -117,7 +116,7 @@ impl<'a, 'e> Builder<'a, 'e> {
             }
             (Event::Start(Tag::TableCell), _) => self.document.add_node(range, NodeKind::Cell),
             (Event::End(TagEnd::TableCell), _) => {
-                self.document.add_landmark(range.start, "cell");
+                self.document.add_invariant(range.start, "cell");
                 self.inline.push((Event::Text(" | ".into()), range.end..range.end));
             }
             (Event::Start(tag), _) if !is_inline(tag.to_end()) => self.open(tag, range),
@@ -129,7 +128,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                 }
             }
             (Event::TaskListMarker(is_done), _) => {
-                self.document.add_landmark(range.start, is_done);
+                self.document.add_invariant(range.start, is_done);
                 if let Some(Container::Item(item)) = self.containers.last_mut() {
                     (item.is_task, item.is_done) = (true, is_done);
                 }
@@ -147,21 +146,17 @@ impl<'a, 'e> Builder<'a, 'e> {
             (Tag::HtmlBlock, _) => self.leaf = Some(Leaf::Html(String::new())),
             (Tag::CodeBlock(kind), _) => {
                 if let CodeBlockKind::Fenced(info) = kind {
-                    self.document.add_landmark(range.start, &*info);
+                    self.document.add_invariant(range.start, &*info);
                 }
                 self.leaf = Some(Leaf::Code(String::new()));
             }
             (Tag::List(first), parent @ (None | Some(Container::Item(_)))) => {
-                let is_outermost = parent.is_none();
                 let depth = if let Some(Container::Item(item)) = parent { item.depth + 1 } else { 0 };
                 self.containers.push(Container::List {
                     start: range.start,
                     is_numbered: first.is_some(),
                     depth,
                 });
-                if is_outermost {
-                    self.document.add_node(range, NodeKind::List);
-                }
             }
             (Tag::Item, Some(&Container::List { start, is_numbered, depth })) => {
                 self.containers.push(Container::Item(Item {
@@ -174,7 +169,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                 }));
             }
             (Tag::List(_) | Tag::Item | Tag::BlockQuote(_) | Tag::FootnoteDefinition(_), _) => {
-                self.document.add_landmark(range.start, "nested");
+                self.document.add_invariant(range.start, "nested");
                 self.containers.push(Container::Fixed);
             }
             _ => {}
@@ -187,7 +182,7 @@ impl<'a, 'e> Builder<'a, 'e> {
         match (tag, self.leaf.take()) {
             (TagEnd::Heading(level), _) => {
                 let (level, title) = (level as usize, title.unwrap_or_default());
-                self.document.add_landmark(range.start, (level, &title, self.containers.is_empty()));
+                self.document.add_invariant(range.start, (level, &title, self.containers.is_empty()));
                 if self.containers.is_empty() {
                     let lines = self.document.lines_around(&range);
                     let sections = &mut self.document.sections;
@@ -199,7 +194,7 @@ impl<'a, 'e> Builder<'a, 'e> {
                 }
             }
             (_, Some(Leaf::Code(code))) => {
-                self.document.add_landmark(range.start, &code);
+                self.document.add_invariant(range.start, &code);
                 self.document.add_node(range, NodeKind::CodeBlock(code));
             }
             (_, Some(Leaf::Html(source))) => {
@@ -232,7 +227,7 @@ impl<'a, 'e> Builder<'a, 'e> {
         passage.links.sort_by_key(|(offset, _)| *offset);
         passage.finish();
         for (_, target) in &passage.links {
-            self.document.add_landmark(passage.range.start, target);
+            self.document.add_invariant(passage.range.start, target);
         }
         let words = passage.words().filter(|word| !word.is_code && word.text == word.lower);
         self.document.lower_case_words.extend(words.map(|word| fingerprint(word.text)));
@@ -247,9 +242,9 @@ impl<'a, 'e> Builder<'a, 'e> {
             section.range.end = end;
             end = section.range.start;
         }
-        // Landmarks stay in the order in which they were met, and are searched by offset.
+        // Invariants stay in the order in which they were met, and are searched by offset.
         let mut latest = 0;
-        for (offset, _) in &mut document.landmarks {
+        for (offset, _) in &mut document.invariants {
             latest = latest.max(*offset);
             *offset = latest;
         }

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use super::lexicon::{Class, listed};
+use crate::lexicon::{Class, listed};
 
 /// A label of more words than this is a clause, not the name of a field.
 const MAX_FIELD_WORDS: usize = 4;
-pub(super) const MAX_FIELD_BYTES: usize = 40;
+const MAX_FIELD_BYTES: usize = 40;
 
 /// Where a passage stands, which decides whether it may be edited.
 #[derive(Clone, Default, PartialEq)]
-pub(super) enum Place {
+pub(crate) enum Place {
     Heading,
     /// A paragraph outside any list or quote.
     #[default]
@@ -22,7 +22,7 @@ pub(super) enum Place {
 
 /// The list item that holds a passage.
 #[derive(Clone, PartialEq)]
-pub(super) struct Item {
+pub(crate) struct Item {
     pub range: Range<usize>,
     /// Where its list starts.
     pub list: usize,
@@ -34,7 +34,7 @@ pub(super) struct Item {
 }
 
 #[derive(Default)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub range: Range<usize>,
     pub place: Place,
     /// What a reader sees, with code spans in backticks and `\n` for a line break.
@@ -43,13 +43,13 @@ pub(super) struct Passage {
     pub links: Vec<(usize, String)>,
     lower: String,
     code: Vec<Range<usize>>,
-    openings: Vec<Opening>,
+    plain_runs: Vec<PlainRun>,
     words: Vec<WordSpan>,
     sentences: Vec<SentenceSpan>,
 }
 
 /// A stretch of `text` outside all markup: an edit may start or end in it.
-struct Opening {
+struct PlainRun {
     text: Range<usize>,
     source: Range<usize>,
 }
@@ -68,7 +68,7 @@ struct SentenceSpan {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Word<'a> {
+pub(crate) struct Word<'a> {
     pub text: &'a str,
     pub lower: &'a str,
     /// The offset in the passage's text.
@@ -84,7 +84,7 @@ impl Word<'_> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Sentence<'a> {
+pub(crate) struct Sentence<'a> {
     pub passage: &'a Passage,
     span: &'a SentenceSpan,
 }
@@ -130,9 +130,9 @@ impl<'a> Sentence<'a> {
 
     /// Where it starts in the source, or as near before that as is known.
     pub fn offset(self) -> usize {
-        let openings = &self.passage.openings;
-        let earlier = openings.partition_point(|opening| opening.text.start < self.span.text.start);
-        let near = openings[..earlier].last().map_or(self.passage.range.start, |opening| opening.source.end);
+        let plain_runs = &self.passage.plain_runs;
+        let earlier = plain_runs.partition_point(|run| run.text.start < self.span.text.start);
+        let near = plain_runs[..earlier].last().map_or(self.passage.range.start, |run| run.source.end);
         self.passage.source_start(self.span.text.start).unwrap_or(near)
     }
 }
@@ -158,8 +158,8 @@ impl Passage {
     /// Where the source of the text from `offset` on starts, with its markup. `None` inside markup.
     pub fn source_start(&self, offset: usize) -> Option<usize> {
         let Some(previous) = offset.checked_sub(1) else { return Some(self.range.start) };
-        let opening = self.opening_at(previous)?;
-        Some(if offset == opening.text.end { opening.source.end } else { opening.locate(offset) })
+        let run = self.run_at(previous)?;
+        Some(if offset == run.text.end { run.source.end } else { run.locate(offset) })
     }
 
     /// Where the source of the text before `offset` ends, with its markup. `None` inside markup.
@@ -167,7 +167,7 @@ impl Passage {
         if offset == self.text.len() {
             return Some(self.range.end);
         }
-        self.opening_at(offset).map(|opening| opening.locate(offset))
+        self.run_at(offset).map(|run| run.locate(offset))
     }
 
     /// The source of a stretch of the text, if no markup reaches into it from outside.
@@ -179,7 +179,7 @@ impl Passage {
     pub fn push(&mut self, text: &str, source: Option<Range<usize>>) {
         let start = self.text.len();
         self.text.push_str(text);
-        self.openings.extend(source.map(|source| Opening { text: start..self.text.len(), source }));
+        self.plain_runs.extend(source.map(|source| PlainRun { text: start..self.text.len(), source }));
     }
 
     pub fn push_code(&mut self, code: &str) {
@@ -221,7 +221,7 @@ impl Passage {
                 (first, first_word, field_bytes) = (index + 1, self.words.len(), next_field);
             }
         }
-        self.openings.shrink_to_fit();
+        self.plain_runs.shrink_to_fit();
         self.words.shrink_to_fit();
         self.sentences.shrink_to_fit();
     }
@@ -232,9 +232,9 @@ impl Passage {
         Word { text, lower, start: range.start, class: span.class, is_code: span.is_code }
     }
 
-    fn opening_at(&self, offset: usize) -> Option<&Opening> {
-        let next = self.openings.partition_point(|opening| opening.text.end <= offset);
-        self.openings.get(next).filter(|opening| opening.text.contains(&offset))
+    fn run_at(&self, offset: usize) -> Option<&PlainRun> {
+        let next = self.plain_runs.partition_point(|run| run.text.end <= offset);
+        self.plain_runs.get(next).filter(|run| run.text.contains(&offset))
     }
 
     /// The stretches between white space. A code span is never split.
@@ -294,7 +294,7 @@ impl Passage {
     }
 }
 
-impl Opening {
+impl PlainRun {
     fn locate(&self, offset: usize) -> usize {
         self.source.start + offset - self.text.start
     }

@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::document::{Document, NodeKind, on_one_line};
-use super::edit::Edits;
-use super::passage::{Passage, Place, Sentence};
-use super::{filler, placeholder};
+use crate::document::{Document, NodeKind, on_one_line};
+use crate::edit::Edits;
+use crate::passage::{Passage, Place, Sentence};
+use crate::{filler, placeholder};
 
-/// A shorter sentence may well be meant twice: "Defaults to false."
+/// A shorter paragraph may well be meant twice: "Defaults to false."
 const MIN_REPEAT_WORDS: usize = 5;
 
 /// The passages in `scope` that may be reworded. One with HTML or a badge has parts that its text lacks.
-pub(super) fn editable<'a>(
+pub(crate) fn editable<'a>(
     document: &'a Document,
     scope: &Range<usize>,
 ) -> impl Iterator<Item = &'a Passage> {
@@ -24,15 +24,15 @@ pub(super) fn editable<'a>(
 }
 
 /// Whether a sentence has no rule, negation, link or placeholder, and leads into nothing.
-pub(super) fn is_loose(sentence: Sentence) -> bool {
+pub(crate) fn is_removable(sentence: Sentence) -> bool {
     !sentence.is_binding()
         && sentence.links().is_empty()
         && !sentence.text().ends_with(':')
-        && placeholder::first_in(sentence).is_none()
+        && !placeholder::has_any(sentence)
 }
 
 /// Cuts each sentence of `passage` for which `goes` is true, and the whole passage if that is all of them.
-pub(super) fn cut_sentences(document: &Document, passage: &Passage, goes: &[bool], edits: &mut Edits) {
+pub(crate) fn cut_sentences(document: &Document, passage: &Passage, goes: &[bool], edits: &mut Edits) {
     let sentences: Vec<_> = passage.sentences().map(Sentence::range).collect();
     let mut first = 0;
     for run in goes.chunk_by(|a, b| a == b) {
@@ -81,8 +81,8 @@ fn own_lines(document: &Document, passage: &Passage) -> Option<Range<usize>> {
         .then_some(lines)
 }
 
-/// Cuts repeats, pleasantries and wordy phrases.
-pub(super) fn tighten_reference(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
+/// Cuts repeats, pleasantries and lead-ins.
+pub(crate) fn tighten_reference(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
     let mut seen = HashSet::new();
     let mut previous_end = scope.start;
     for passage in editable(document, scope) {
@@ -94,56 +94,37 @@ pub(super) fn tighten_reference(document: &Document, scope: &Range<usize>, edits
         }
         previous_end = passage.range.end;
 
-        let goes = repeats(passage, &mut seen);
-        let goes: Vec<_> =
-            passage.sentences().zip(goes).map(|(one, goes)| goes || filler::is_pleasantry(one)).collect();
+        let repeats = is_repeat(passage, &mut seen);
+        let goes: Vec<_> = passage.sentences().map(|one| repeats || filler::is_pleasantry(one)).collect();
         cut_sentences(document, passage, &goes, edits);
         for sentence in passage.sentences().filter(|sentence| !sentence.is_binding()) {
-            filler::cut_lead_in(document, sentence, edits);
-            filler::shorten_phrases(document, sentence, edits);
+            filler::cut_opening(document, sentence, filler::lead_in_words(sentence), edits);
         }
     }
 }
 
-/// Which sentences of `passage` are in `seen`, to which they are added. An item repeats only within its list.
-fn repeats(passage: &Passage, seen: &mut HashSet<(Option<usize>, String)>) -> Vec<bool> {
+/// Whether `passage` is in `seen`, to which it is added. An item repeats only within its list.
+fn is_repeat(passage: &Passage, seen: &mut HashSet<(Option<usize>, String)>) -> bool {
     let list = if let Place::Item(item) = &passage.place { Some(item.list) } else { None };
     let is_plain = passage.links.is_empty() && !passage.words().any(|word| word.is_code);
     let is_long = list.is_some() || passage.words().len() >= MIN_REPEAT_WORDS;
-    let is_repeat = !seen.insert((list, on_one_line(&passage.text))) && is_plain && is_long;
-    let sentences: Vec<_> = passage.sentences().collect();
-    if is_repeat || list.is_some() || sentences.len() == 1 {
-        return vec![is_repeat && !passage.text.ends_with(':'); sentences.len()];
-    }
-    let repeats = sentences.iter().enumerate().map(|(index, &sentence)| {
-        let stands_alone = !sentences[index..].iter().take(2).any(|&one| leans_on_previous(one));
-        let is_plain =
-            sentence.words().len() >= MIN_REPEAT_WORDS && !sentence.words().any(|word| word.is_code);
-        !seen.insert((None, on_one_line(sentence.text()))) && stands_alone && is_plain && is_loose(sentence)
-    });
-    repeats.collect()
+    !seen.insert((list, on_one_line(&passage.text))) && is_plain && is_long && !passage.text.ends_with(':')
 }
 
 /// Cuts only what announces the rules. List items and fields are the rules, examples and sources themselves.
-pub(super) fn cut_framing(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
+pub(crate) fn cut_framing(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
     for passage in editable(document, scope).filter(|passage| passage.place == Place::Paragraph) {
         if passage.sentences().any(|sentence| sentence.field().is_some()) {
             continue;
         }
         let is_framing = |sentence: Sentence| {
             (filler::is_framing(sentence) || filler::is_pleasantry(sentence))
-                && is_loose(sentence)
+                && is_removable(sentence)
                 && sentence.specifics(document).is_empty()
         };
         cut_sentences(document, passage, &passage.sentences().map(is_framing).collect::<Vec<_>>(), edits);
         for sentence in passage.sentences().filter(|sentence| !sentence.is_binding()) {
-            filler::cut_lead_in(document, sentence, edits);
+            filler::cut_opening(document, sentence, filler::lead_in_words(sentence), edits);
         }
     }
-}
-
-/// Whether it opens with a word that stands for something in the sentence before.
-pub(super) fn leans_on_previous(sentence: Sentence) -> bool {
-    let first = sentence.words().next().map_or("", |word| word.lower);
-    matches!(first, "it" | "its" | "this" | "that" | "they" | "these" | "those" | "otherwise")
 }

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::document::{Document, fingerprint};
-use super::facts::{Kind, Specific};
-use super::lexicon::{Class, stem};
-use super::passage::Sentence;
+use crate::document::{Document, fingerprint};
+use crate::facts::{Kind, Specific};
+use crate::lexicon::{Class, stem};
+use crate::passage::Sentence;
 
 /// A negation governs this many of the terms after it.
 const NEGATION_REACH: usize = 3;
 
 /// A sentence without its grammar.
-pub(super) struct Meaning {
+pub(crate) struct Meaning {
     pub specifics: Vec<Specific>,
     /// The stems of the words that carry its subject, in their order.
     sequence: Vec<u64>,

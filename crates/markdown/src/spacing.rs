@@ -2,16 +2,12 @@
 
 use std::ops::Range;
 
-use super::document::{Document, NodeKind};
-use super::edit::Edits;
-use super::passage::Place;
+use crate::document::{Document, NodeKind};
+use crate::edit::{Edits, is_outside};
 
-pub(super) fn tidy(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
+pub(crate) fn tidy(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
     let exact = exact_ranges(document, scope);
-    let is_free = |range: &Range<usize>| {
-        let next = exact.partition_point(|exact| exact.end <= range.start);
-        exact.get(next).is_none_or(|exact| exact.start >= range.end)
-    };
+    let is_free = |range: &Range<usize>| is_outside(&exact, range);
     let mut start = scope.start;
     let mut follows_blank = start == document.line_starts[0];
     while start < scope.end {
@@ -25,25 +21,6 @@ pub(super) fn tidy(document: &Document, scope: &Range<usize>, edits: &mut Edits)
             edits.delete(padding);
         }
         (start, follows_blank) = (line.end, is_blank);
-    }
-    for passage in document.passages_in(scope).iter().filter(|passage| passage.place == Place::Paragraph) {
-        // Spaces in the middle of a line may align columns, so only those between sentences go.
-        for (sentence, next) in passage.sentences().zip(passage.sentences().skip(1)) {
-            let gap = passage.source_end(sentence.range().end).zip(passage.source_start(next.range().start));
-            if let Some((start, end)) =
-                gap.filter(|&(start, end)| document.source.get(start..end) == Some("  "))
-            {
-                edits.delete(start + 1..end);
-            }
-        }
-    }
-}
-
-/// Cuts a thematic break that only underlines the end of a section.
-pub(super) fn cut_closing_rule(document: &Document, scope: &Range<usize>, edits: &mut Edits) {
-    let last = document.nodes_in(scope).last().filter(|node| matches!(node.kind, NodeKind::Rule));
-    if let Some(rule) = last.filter(|rule| document.is_blank(rule.range.end..scope.end)) {
-        edits.delete(document.lines_around(&rule.range));
     }
 }
 

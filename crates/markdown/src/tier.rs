@@ -1,18 +1,16 @@
 //! Parts of a file for an agent that does not need all of it yet.
 
-use std::collections::HashSet;
-
-use super::agent::for_agent;
-use super::category::lists_rules;
-use super::document::{Document, NodeKind, on_one_line, simplified};
-use super::lexicon::{Class, listed};
-use super::passage::{Passage, Place, Sentence};
+use crate::agent::for_agent;
+use crate::category::lists_rules;
+use crate::document::{Document, NodeKind, on_one_line, simplified};
+use crate::lexicon::{Class, listed};
+use crate::passage::{Passage, Place, Sentence};
 use squeeze_filter::estimate_tokens;
 
 /// Estimated tokens for what a file is, when to use it, and its index.
-pub(super) const SUMMARY_TOKENS: usize = 150;
+pub(crate) const SUMMARY_TOKENS: usize = 150;
 /// Estimated tokens for its rules and steps.
-pub(super) const RULES_TOKENS: usize = 800;
+const RULES_TOKENS: usize = 800;
 /// What a marker for the parts left out may take.
 const MARKER_TOKENS: usize = 15;
 
@@ -84,14 +82,10 @@ pub fn section(text: &str, name: &str) -> Result<String, Vec<String>> {
         return Err(document.sections.into_iter().skip(1).map(|section| section.title).collect());
     };
     let range = document.subtree(index);
-    let labels = document.nodes_in(&range).iter().filter_map(|node| match &node.kind {
-        NodeKind::Link(link) => link.label.as_ref(),
-        _ => None,
-    });
-    let labels: HashSet<_> = labels.collect();
+    let labels = document.labels_in(&range);
     let definitions = document.nodes.iter().filter(|node| {
         !range.contains(&node.range.start)
-            && matches!(&node.kind, NodeKind::Definition(label) if labels.contains(label))
+            && matches!(&node.kind, NodeKind::Definition(label) if labels.contains(label.as_str()))
     });
     let definitions: String = definitions.flat_map(|node| ["\n", &text[node.range.clone()]]).collect();
     let gap = if definitions.is_empty() { "" } else { "\n" };
@@ -99,8 +93,8 @@ pub fn section(text: &str, name: &str) -> Result<String, Vec<String>> {
 }
 
 /// A rule or a step, as tier 2 prints it.
-pub(super) struct Instruction {
-    pub text: String,
+struct Instruction {
+    text: String,
     section: usize,
     rank: Rank,
 }
@@ -127,7 +121,7 @@ impl Rank {
     }
 }
 
-pub(super) fn instructions(document: &Document) -> Vec<Instruction> {
+fn instructions(document: &Document) -> Vec<Instruction> {
     let mut found = Vec::new();
     let lists_rules = lists_rules(document);
     for passage in document.passages.iter().filter(|passage| passage.place != Place::Heading) {
@@ -204,6 +198,6 @@ fn clipped(text: &str, budget: usize) -> String {
     if words.peek().is_some() { kept + " [... clipped]" } else { kept }
 }
 
-pub(super) fn tokens(text: &str) -> usize {
+pub(crate) fn tokens(text: &str) -> usize {
     estimate_tokens(text.as_bytes())
 }

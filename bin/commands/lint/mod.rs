@@ -1,5 +1,7 @@
 //! `squeeze lint`: findings in skills and instruction files.
 
+mod loaded;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -16,8 +18,15 @@ use crate::sys::term::{self, Colour, Style};
 
 const INSTRUCTION_FILES: [&str; 6] =
     ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", "SKILL.md", "copilot-instructions.md"];
-const INSTRUCTION_FOLDERS: [&[&str]; 6] =
-    [&[".claude"], &["claude"], &[".codex"], &[".gemini"], &[".cursor", "rules"], &["docs", "context"]];
+const INSTRUCTION_FOLDERS: [&[&str]; 7] = [
+    &[".claude"],
+    &[".agents"],
+    &["claude"],
+    &[".codex"],
+    &[".gemini"],
+    &[".cursor", "rules"],
+    &["docs", "context"],
+];
 const SKIPPED_FOLDERS: [&str; 7] =
     [".git", "node_modules", "target", ".venv", "vendor", "docs/archive", ".claude/worktrees"];
 /// All files are held at once, to find what they repeat of each other.
@@ -28,7 +37,7 @@ pub struct Args {
     /// Markdown files, or folders to search for them [default: this project's skills and instruction files]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Print the findings as JSON
+    /// Print the report as JSON
     #[arg(long)]
     json: bool,
 }
@@ -66,15 +75,16 @@ impl Args {
                 findings.into_iter().map(|finding| Located { path: source.name, finding })
             })
             .collect();
+        let loaded = loaded::by_client(&files);
         if self.json {
-            term::print_json(&serde_json::json!({ "findings": findings }))?;
+            term::print_json(&serde_json::json!({ "loaded": loaded, "findings": findings }))?;
         } else {
             let colour = Colour::for_stdout();
             let lines = findings.iter().map(|Located { path, finding }| {
                 let place = colour.paint(Style::Bold, format_args!("{}:{}:", term::safe(path), finding.line));
                 format!("{place} {}\n", term::safe(&finding.message))
             });
-            term::print(lines.collect::<String>())?;
+            term::print(loaded::report(&loaded) + &lines.collect::<String>())?;
         }
         errors.iter().for_each(term::warn);
         Ok(ExitCode::from(if errors.is_empty() { u8::from(!findings.is_empty()) } else { 2 }))
@@ -132,10 +142,16 @@ fn is_instruction_file(path: &Path) -> bool {
 fn follow(file: &Path, link: &str) -> Target {
     let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let folder = file.parent().unwrap_or(Path::new(""));
+    // An agent reads what a command or a skill names from the project's top.
+    let is_hidden =
+        |above: &&Path| above.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+    let project = folder.ancestors().find(is_hidden).and_then(Path::parent).or(git::work_tree(folder));
+    let is_imported = file.ends_with("CLAUDE.md") || file.ends_with("GEMINI.md");
     let places = [
         link.strip_prefix("~/").and_then(|rest| Some(paths::home()?.join(rest))),
         link.strip_prefix('/').map(|rest| git::work_tree(folder).unwrap_or(Path::new("")).join(rest)),
         Some(folder.join(link)),
+        project.filter(|_| !is_imported).map(|project| project.join(link)),
     ];
     match places.into_iter().flatten().find(|path| path.exists()) {
         None => Target::Missing,
