@@ -185,3 +185,34 @@ class OtherClients(unittest.TestCase):
             self.assertEqual((audit["reads"]["stale"], audit["files_changed"]), (1, ["shop_shlex.py"]))
             self.assertEqual(audit["constraints"], [{"turn": 1, "text": RULES[0]}])
             self.assertEqual(audit["unresolved"], [{"turn": 3, "text": "python3 -B publish.py"}])
+
+
+class BackgroundConversation(unittest.TestCase):
+    COMMAND = "sleep 2; python3 -B publish.py"
+
+    def setUp(self) -> None:
+        self.home = Home.for_test(self)
+        make_project(self.home)
+
+    def assert_unresolved(self) -> None:
+        note = self.home.squeeze("handoff")
+        self.assertEqual(note.count("Unresolved: "), 1, note)
+        self.assertIn(f"Unresolved: `{self.COMMAND}` failed with status 1", note)
+        self.assertEqual(note.count("Task, turn"), 1, note)
+
+    def test_claude_is_told_of_the_failure(self) -> None:
+        client = Claude(self.home)
+        client.configure({"permissions": {"allow": ["Bash"]}})
+        with client.session() as model:
+            model.shell(self.COMMAND, run_in_background=True)
+            model.shell("python3 -c 'import time; time.sleep(4)'")
+            model.shell("pwd")
+        self.assert_unresolved()
+
+    def test_codex_polls_for_the_failure(self) -> None:
+        start = json.dumps({"cmd": self.COMMAND, "yield_time_ms": 250})
+        with Codex(self.home).session() as model:
+            process = model.call("exec", f"text((await tools.exec_command({start})).session_id);").text
+            poll = json.dumps({"session_id": int(process.split()[-1]), "chars": "", "yield_time_ms": 9000})
+            model.call("exec", f"text(await tools.write_stdin({poll}));")
+        self.assert_unresolved()

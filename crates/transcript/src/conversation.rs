@@ -39,8 +39,7 @@ impl Conversation {
             }
         })?;
         let Some((client, reader)) = reader else {
-            let cause =
-                "not a transcript: no line of it is a UTF-8 message of Claude Code, Codex or Gemini CLI";
+            let cause = "not a transcript: expected JSON Lines in UTF-8, as Claude Code, Codex and Gemini CLI write them";
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         };
         let mut history = reader.finish();

@@ -42,7 +42,7 @@ pub(crate) struct Facts<'a> {
     pub statements: Vec<Quote<Statement>>,
     /// Which of the requests make up the active task.
     pub task: Vec<usize>,
-    /// The document that was pasted with the active task.
+    /// The latest document that was pasted.
     pub document: Option<Quote<String>>,
     pub open_tasks: Vec<Quote<Task>>,
     /// Each file that was changed, and when, in the order of first change.
@@ -153,7 +153,7 @@ impl<'a> Facts<'a> {
         self.statements.extend(statements.into_iter().map(|what| Quote { entry, turn, what }));
 
         if !follows_up {
-            (self.task, self.document) = (Vec::new(), None);
+            self.task.clear();
         } else if is_task && self.task.len() > MAX_FOLLOW_UPS {
             self.task.remove(1);
         }

@@ -46,6 +46,7 @@ static RETREAT: Phrases = Phrases::new(
 );
 
 const MAX_NEXT_ACTIONS: usize = 3;
+const MAX_EXCERPTED_CHECKS: usize = 3;
 /// The most recent checks, failed approaches and lessons that a note lists.
 const MAX_LISTED: usize = 10;
 const HEADLINE_BYTES: usize = 200;
@@ -148,7 +149,13 @@ impl Writer<'_> {
         self.note.section("Active state");
         self.requests(self.first_active()..facts.requests.len())?;
         if let Some(document) = &facts.document {
-            self.quote("Pasted with the task", document, PASTED_DOCUMENT, 1.0);
+            let is_for_task = facts.task().any(|request| request.entry == document.entry);
+            self.quote(
+                "Pasted document",
+                document,
+                if is_for_task { PASTED_DOCUMENT } else { &PASTED_DOCUMENT[..1] },
+                1.0,
+            );
         }
         if let Some(plan) = conversation.accepted_plan()? {
             self.quote("Accepted plan", &plan, PLAN, 1.0);
@@ -236,7 +243,9 @@ impl Writer<'_> {
         // A failure that another command put right is no longer the verdict.
         let is_fixed =
             |entry| facts.failures.iter().any(|failure| failure.last.entry == entry && failure.fix.is_some());
-        for check in latest(conversation.last_checks().into_iter().filter(|check| !is_fixed(check.entry))) {
+        let checks: Vec<_> =
+            latest(conversation.last_checks().into_iter().filter(|check| !is_fixed(check.entry))).collect();
+        for (age, check) in checks.iter().rev().enumerate().rev() {
             let Some(call) = conversation.history.entries[check.entry].call() else { continue };
             let has_failed = check.action.outcome != Outcome::Done;
             let verdict = match (has_failed, check.action.status_hidden) {
@@ -252,7 +261,7 @@ impl Writer<'_> {
             let line = format!("{command} {verdict}, turn {}{since}", check.turn);
             let [(_, bare), (size, full)] = [CHECK[0], CHECK[1]];
             // A failure's excerpt stands under the open questions, and a script's output is that of all its commands.
-            let excerpt = match has_failed || call.actions.len() > 1 {
+            let excerpt = match has_failed || age >= MAX_EXCERPTED_CHECKS || call.actions.len() > 1 {
                 true => String::new(),
                 false => conversation.output_after(call, Some(&Cut::Excerpt(size)), &mut |_| None)?,
             };

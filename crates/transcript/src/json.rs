@@ -45,7 +45,7 @@ impl<'a> Json<'a> {
 
     /// A whole number, also when a model wrote it in quotes.
     pub fn number(self) -> Option<i64> {
-        self.0.trim_matches('"').parse().ok()
+        self.0.trim_matches('"').trim_end_matches(".0").parse().ok()
     }
 
     pub fn count(self) -> Option<usize> {

@@ -7,7 +7,7 @@ use crate::words::{Phrases, Words};
 
 /// From this size on, text under headings is a document. A shorter one may be a prompt that was typed so.
 const MIN_DOCUMENT_BYTES: usize = 1_500;
-/// Nobody types this much into one prompt, headings or not.
+/// Without headings it takes this much, and must not read as speech.
 const MAX_TYPED_BYTES: usize = 3_000;
 /// The words before and after a document without headings are at most this long.
 const MAX_REMARK_BYTES: usize = 600;
@@ -118,6 +118,12 @@ fn mark_log(lines: &[&str], paragraph: Range<usize>, origins: &mut [Origin]) {
     };
     let (Some(first), Some(last)) = (paragraph.clone().find(is_logged), paragraph.clone().rfind(is_logged))
     else {
+        // Several lines with data among them may be the log of a tool that has no known shape.
+        let not_prose = paragraph.clone().filter(|&at| !is_item(at) && !is_prose(lines[at])).count();
+        if paragraph.len() >= 3 && not_prose * 4 >= paragraph.len() && !lines[paragraph.start].ends_with(':')
+        {
+            origins[paragraph].fill(Origin::BesideLog);
+        }
         return;
     };
     let end = (last + 1..paragraph.end).find(|&at| !is_data(at)).unwrap_or(paragraph.end);
@@ -177,7 +183,7 @@ fn mark_document(lines: &[&str], origins: &mut [Origin]) {
         {
             at
         }
-        _ if bytes(&paragraphs) <= MAX_TYPED_BYTES => return,
+        _ if bytes(&paragraphs) <= MAX_TYPED_BYTES || is_speech(lines) => return,
         _ if bytes(&paragraphs[..1]) <= MAX_REMARK_BYTES => paragraphs[0].end,
         _ => paragraphs[0].start + usize::from(lines[paragraphs[0].start].len() <= MAX_REMARK_BYTES),
     };
@@ -192,6 +198,15 @@ fn mark_document(lines: &[&str], origins: &mut [Origin]) {
     };
     let remark = paragraphs.iter().enumerate().rev().take_while(is_remark).last();
     origins[start..remark.map_or(lines.len(), |(_, paragraph)| paragraph.start)].fill(Origin::Document);
+}
+
+/// Whether one word in thirty is such as people use when they talk to someone, as in a dictated prompt.
+fn is_speech(lines: &[&str]) -> bool {
+    const MAX_WORDS: usize = 2_000;
+    let words = || lines.iter().flat_map(|line| line.split_whitespace()).take(MAX_WORDS);
+    let spoken =
+        words().filter(|word| listed("i i'm i'd me my we we're let's please don't", &word.to_lowercase()));
+    words().count() < MAX_WORDS && spoken.count() * 30 >= words().count()
 }
 
 fn is_prose(line: &str) -> bool {

@@ -110,7 +110,7 @@ impl Prompt {
     /// Reads the prompt that stands at `line` of the transcript.
     pub fn read(text: &str, line: usize) -> Prompt {
         let mut prompt = Prompt::default();
-        for (origin, lines) in parts(text) {
+        for (origin, lines) in parts(&text.replace('\u{a0}', " ")) {
             let mut text = lines.join("\n");
             if matches!(origin, Origin::Typed | Origin::BesideLog) {
                 let first = prompt.statements.len();
@@ -306,6 +306,7 @@ mod tests {
             "error[E0502]: cannot borrow `a`\n --> src/a.rs:3:5\nhelp: you must clone it",
             "Traceback (most recent call last):\n  File \"a.py\", line 1\nValueError: size must be positive",
             "Run make\na.c:3:1: error: only one is allowed\nYou must run configure first.",
+            "Step 4/9 : RUN pip install -r req.txt\nCollecting numpy==1.9\nPython must be at least 3.9",
             "[12:00:01] WARN the key should never be empty",
             "fatal: this operation must be run in a work tree",
         ] {
@@ -313,6 +314,13 @@ mod tests {
             assert_eq!(Prompt::read(&text, 7).text, text);
             assert!(sorted(&text).iter().all(|(class, _)| !class.is_rule()), "{log}");
         }
+    }
+
+    #[test]
+    fn a_long_dictated_prompt_is_no_paste() {
+        let text =
+            "So I think the page is slow, and I want you to look at why it is. ".repeat(60) + "Never push.";
+        assert_eq!(sorted(&text).pop(), Some((Class::Constraint, "Never push.".to_owned())));
     }
 
     #[test]
