@@ -176,7 +176,7 @@ class Shared:
             with self.client.session() as model:
                 self.init("--undo")
                 run = model.shell("cargo test")
-            self.assertRegex(run.text, "test cart::|output truncated")
+            self.assertRegex(run.text, "cart::|output truncated")
             self.assertEqual(run.status, 101 if self.tells_status else 0)
             self.assertEqual(own_files(self.home), before)
             with self.client.session() as model:
