@@ -6,11 +6,12 @@ use std::{env, fs, io};
 use anyhow::Context;
 use squeeze_markdown::{self as markdown, Category, Finding, Problem, Role};
 
-use super::PLAN;
 use super::change::Change;
 use crate::commands::context_file;
 use crate::sys::term;
 use crate::{clients, git};
+
+pub const PLAN: &str = "docs/context/plan.md";
 
 /// The markdown files in the memory folder. If there are none, says so.
 pub fn files() -> anyhow::Result<Vec<PathBuf>> {

@@ -18,8 +18,7 @@ use self::eligible::Exclusion;
 use crate::commands::context_file;
 use crate::sys::term;
 
-const PLAN: &str = "docs/context/plan.md";
-const DEFAULT_FILES: [&str; 3] = [PLAN, "docs/context/tracks.md", "docs/context/product.md"];
+const DEFAULT_FILES: [&str; 3] = [memory::PLAN, "docs/context/tracks.md", "docs/context/product.md"];
 /// How long a yes may take to come through a pipe. Nobody may be there to close it.
 const UNATTENDED_WAIT: Timespec = Timespec { tv_sec: 3, tv_nsec: 0 };
 
