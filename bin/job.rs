@@ -24,12 +24,14 @@ pub struct Job {
     pub preview: Option<ClientLimits>,
     /// The highest status that the reader takes for a success.
     pub last_success: u8,
+    /// Outputs for the baseline. They are parsed when the stream starts, by which time the command is running.
+    pub received: Vec<Vec<u8>>,
 }
 
 impl Job {
     /// A job that is saved, for a program that is not known.
     pub fn new(options: Options) -> Job {
-        Job { options, program: None, save: true, preview: None, last_success: 0 }
+        Job { options, program: None, save: true, preview: None, last_success: 0, received: Vec::new() }
     }
 
     /// Filters a text that is already in memory, from a command that `failed` or did not.
@@ -66,7 +68,8 @@ pub struct Stream<W> {
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(Job { options, program, save, preview, .. }: Job, output: W) -> Stream<W> {
+    pub fn new(Job { mut options, program, save, preview, received, .. }: Job, output: W) -> Stream<W> {
+        guarded(|| received.iter().for_each(|output| options.baseline.get_or_insert_default().add(output)));
         let client = options.client;
         let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
         Stream {

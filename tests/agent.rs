@@ -203,7 +203,7 @@ fn an_oversize_listing_or_search_is_folded_and_one_of_ordinary_size_is_not() {
             .write(format!("src/part_{}/module_{n}.py", n / 30), "import os\n".repeat(1 + 9 * (n % 2)));
     }
     let listing = machine.claude("ls -R").stdout;
-    assert!(listing.contains("\n  part_9/ [... 30 entries]\n") && listing.len() < 3000, "{listing}");
+    assert!(listing.contains("\n  part_1/ [... 30 entries]\n") && listing.len() < 3000, "{listing}");
     let search = machine.claude("grep -rn import src/part_1 src/part_2").stdout;
     assert!(search.matches("module_").count() == 60 && search.contains("\n1: import os\n"), "{search}");
     for whole in

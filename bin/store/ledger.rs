@@ -72,8 +72,10 @@ impl Reader<'_> {
                 sweep(&store.join(FOLDER));
                 layout::make(&folder)?;
             }
-            let name = format!("{}.{}.{}.{extension}", self.agent, self.prompt, hash(key));
-            layout::private_file().truncate(true).open(folder.join(name))?.write_all(text.as_bytes())
+            let path = folder.join(format!("{}.{}.{}.{extension}", self.agent, self.prompt, hash(key)));
+            // ext4 writes a file that was truncated to the disk when it is closed, which takes a millisecond.
+            let _ = fs::remove_file(&path);
+            layout::private_file().open(path)?.write_all(text.as_bytes())
         });
     }
 }

@@ -3,7 +3,6 @@
 use std::env;
 
 use serde_json::Value;
-use squeeze::Baseline;
 
 use super::mcp;
 use crate::config::{self, Config};
@@ -50,11 +49,8 @@ pub fn reply(event: Value) -> Option<Value> {
 }
 
 /// What the reader of `command` has had already, if it is known who that is.
-pub fn baseline(command: &str) -> Option<Baseline> {
-    let outputs = ledger::received(&env::var("CLAUDE_CODE_SESSION_ID").ok()?, command).ok()?;
-    let mut baseline = Baseline::default();
-    outputs.iter().for_each(|output| baseline.add(output));
-    (!outputs.is_empty()).then_some(baseline)
+pub fn received(command: &str) -> Option<Vec<Vec<u8>>> {
+    ledger::received(&env::var("CLAUDE_CODE_SESSION_ID").ok()?, command).ok()
 }
 
 fn shell_command(call: &Value) -> Option<&str> {

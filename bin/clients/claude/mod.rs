@@ -154,7 +154,8 @@ impl Client for Claude {
 fn job(command: &str) -> Option<Job> {
     let config = Config::load_or_warn();
     let mut job = policy::job(command, LIMITS, &config)?;
-    job.options.baseline = policy::reports(command, &config).then(|| hook::baseline(command)).flatten();
+    job.received =
+        policy::reports(command, &config).then(|| hook::received(command)).flatten().unwrap_or_default();
     Some(Job { preview: Some(PREVIEW), last_success: answers_with_1(command).into(), ..job })
 }
 

@@ -54,9 +54,9 @@ fn every_tools_listing_folds_to_the_same_tree() {
         filter_with(input, &listing()).rsplit_once("[... ").unwrap().0.to_owned()
     };
     let folded = without_closing(&ls(""));
-    assert!(folded.starts_with("read me.md\ndocs/\n  aab/\n    wdb.py\n"), "{folded}");
+    assert!(folded.starts_with("read me.md\ndocs/\n  aab/ [... 6 more entries]\n    wdb.py\n"), "{folded}");
     assert_keeps(&folded, &["\nnode_modules/ [... 328 entries]\nsrc/\n  aab/ [... 40 entries]\n"]);
-    assert!(estimate_tokens(folded.as_bytes()) <= 600);
+    assert!(estimate_tokens(folded.as_bytes()) <= 300);
     for input in
         [find("."), tree("│\u{a0}\u{a0} ", "├── "), tree("|   ", "|-- "), ls("").replace('\n', "\r\n")]
     {

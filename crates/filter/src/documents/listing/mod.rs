@@ -49,7 +49,7 @@ impl Listing {
             is_after_blank: true,
             allowance: match options.level {
                 Level::Light => 4000,
-                Level::Normal => 600,
+                Level::Normal => 300,
                 Level::Hard => 0,
             },
             keep: options.keep.clone(),
