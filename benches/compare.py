@@ -92,7 +92,10 @@ def table(head: list[str], rows: list[list[str]]) -> str:
 def race(tools: Tools, megabytes: int) -> tuple[str, dict[str, dict[str, float]]]:
     """A table, and its multiples of ripgrep's time by input and tool."""
     tools = {**tools, "ripgrep": RIPGREP}
-    found = {name: costs(tools, inputs.typical(name, megabytes * 10**6)) for name in inputs.SAMPLES}
+    found = {
+        name: costs(tools, inputs.typical(name, megabytes * 10**6))
+        for name in [inputs.UNREPEATED, *inputs.SAMPLES]
+    }
     ratios = {
         name: {tool: cost.seconds / by_tool["ripgrep"].seconds for tool, cost in by_tool.items()}
         for name, by_tool in found.items()
@@ -140,26 +143,40 @@ def words(text: str) -> str:
     return " ".join(COLOUR.sub("", text).split())
 
 
-def evidence(tools: Tools) -> tuple[str, str]:
+def is_kept(wanted: str | list[str], kept: str) -> bool:
+    """A list means any one of its strings."""
+    return any(words(form) in kept for form in ([wanted] if isinstance(wanted, str) else wanted))
+
+
+def evidence(tools: Tools, folder: Path) -> tuple[str, str]:
     """A table and a chart."""
     count = importlib.import_module("rs_bpe.bpe").openai.o200k_base().count
     cases = {
-        path.parent.name: json.loads(path.read_text()) for path in sorted(inputs.LOGS.glob("*/case.json"))
+        path.with_name("input.log"): json.loads(path.read_text())
+        for path in sorted(folder.glob("*/case.json"))
     }
-    tokens_in = sum(count(inputs.sample(name).decode(errors="replace")) for name in cases)
+    tokens_in = sum(count(log.read_bytes().decode(errors="replace")) for log in cases)
     rows, points = [], {}
     for tool, command in tools.items():
         tokens, shares = 0, []
-        for name, case in cases.items():
+        for log, case in cases.items():
             # squeez does not sniff: it picks its rules by the command that wrote the log.
             hint = [case["command"]] if command[0] == "squeez" else []
-            kept = output([*command, *hint], inputs.sample(name))
+            kept = output([*command, *hint], log.read_bytes())
             tokens += count(kept)
             kept = words(kept)
-            shares.append(statistics.mean(words(wanted) in kept for wanted in case["must_keep"]))
+            shares.append(statistics.mean(is_kept(wanted, kept) for wanted in case["must_keep"]))
         left, share = points[tool] = 100 * tokens / tokens_in, 100 * statistics.mean(shares)
-        rows.append([tool, f"{share:.1f}%", f"{shares.count(1)} of {len(cases)}", f"{left:.1f}%"])
-    head = ["Tool", "Evidence kept", "Logs with all of it", "Tokens left"]
+        rows.append(
+            [
+                tool,
+                f"{share:.1f}%",
+                f"{shares.count(1)} of {len(cases)}",
+                f"{left:.1f}%",
+                f"{tokens / len(cases):,.0f}",
+            ]
+        )
+    head = ["Tool", "Evidence kept", "Logs with all of it", "Tokens left", "Tokens a log"]
     return table(head, rows), charts.evidence(points, len(cases))
 
 
@@ -201,6 +218,7 @@ def main() -> None:
         "--squeeze", type=Path, default=ROOT / "target/release/squeeze", help="a release build"
     )
     parser.add_argument("--mb", type=int, default=128, help="the size of the large inputs (default: 128)")
+    parser.add_argument("--logs", type=Path, help="only print the evidence kept of the cases in this folder")
     parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     squeeze = str(args.squeeze.absolute())
@@ -212,12 +230,17 @@ def main() -> None:
     if not importlib.util.find_spec("rs_bpe"):
         parser.error("cannot find the tokenizer: pip install rs-bpe")
 
+    if args.logs:
+        if not any(args.logs.glob("*/case.json")):
+            parser.error(f"{args.logs} has no folder with a case.json")
+        print(evidence({"squeeze": [squeeze], "tail -n 200": ["tail", "-n", "200"]}, args.logs)[0])
+        return
     others = peers(args.offline)
     ours, cat, tail = {"squeeze": [squeeze]}, {"cat": ["cat"]}, {"tail -n 50": ["tail", "-n", "50"]}
     levels = {f"squeeze --level {level}": [squeeze, "--level", level] for level in ("light", "hard")}
     search = {"ripgrep": ["rg", "-i", ALARMS]}
     sections = {"machine": machine(ours | others | search | cat)}
-    sections["evidence"], evidence_chart = evidence(ours | levels | others | search | tail | cat)
+    sections["evidence"], evidence_chart = evidence(ours | levels | others | search | tail | cat, inputs.LOGS)
     sections["speed"], _ = race(ours | cat | tail, args.mb)
     sections["peers"], ratios = race(ours | others, PEER_MB)
     sections["start-up"] = start_up(ours | others | {"ripgrep": RIPGREP} | cat)

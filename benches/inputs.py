@@ -1,5 +1,6 @@
 """The inputs that compare.py times."""
 
+import json
 import random
 import re
 import string
@@ -15,6 +16,8 @@ SAMPLES = {
     "ci": ["ci-github-download"],
     "server": ["nginx-access", "server-json-lines", "server-logfmt"],
 }
+UNREPEATED = "unrepeated"
+TOOL_KINDS = {"test", "build", "install", "lint", "trace", "mixed"}
 LETTERS = (string.ascii_lowercase * 10)[:256].encode()
 
 
@@ -22,8 +25,22 @@ def sample(case: str) -> bytes:
     return (LOGS / case / "input.log").read_bytes()
 
 
+def unrepeated(size: int) -> bytes:
+    """All the tools' logs, each copy with names and paths of its own, so that few lines have been seen before."""
+    kinds = {
+        path.parent.name: json.loads(path.read_text())["kind"] for path in sorted(LOGS.glob("*/case.json"))
+    }
+    logs = b"".join(sample(name) for name, kind in kinds.items() if kind in TOOL_KINDS)
+    pieces = re.sub(rb"(?<!\S)(?=\S*[_/])([^\se]*)e", b"\\1\0", logs).split(b"\0")
+    seeded = random.Random(1)
+    copies = range(size // len(logs) + 1)
+    return b"".join(seeded.randbytes(4).translate(LETTERS).join(pieces) for _ in copies)
+
+
 def typical(name: str, size: int) -> bytes:
     """The samples of one kind, repeated with new clock times and test names."""
+    if name == UNREPEATED:
+        return unrepeated(size)
     pieces = re.split(rb"\d\d:\d\d:\d\d", b"".join(map(sample, SAMPLES[name])))
     text = bytearray()
     copy = 0

@@ -86,11 +86,11 @@ fn stages(criterion: &mut Criterion) {
         ("lines/plain", cargo, grow(passing_test)),
         ("lines/colour", cargo, grow(|n| passing_test(n).replace("ok", "\x1b[32mok\x1b[0m"))),
         ("lines/ci-stamps", cargo, grow(|n| format!("2026-06-03T14:07:11.{n:07}Z {}", passing_test(n)))),
-        ("sniff/repeated-templates", None, grow(|n| request(n, &word(n % 8)))),
-        ("sniff/new-templates", None, grow(|n| request(n, &word(n)))),
-        ("select/repeated-errors", None, grow(|n| error(n, "operand"))),
-        ("select/distinct-errors", None, grow(|n| error(n, &word(n)))),
-        ("write/diff", Type::named("diff"), grow(changed_file)),
+        ("parse/repeated-templates", None, grow(|n| request(n, &word(n % 8)))),
+        ("parse/new-templates", None, grow(|n| request(n, &word(n)))),
+        ("dedupe/repeated-errors", None, grow(|n| error(n, "operand"))),
+        ("dedupe/distinct-errors", None, grow(|n| error(n, &word(n)))),
+        ("render/diff", Type::named("diff"), grow(changed_file)),
     ];
     let mut group = group(criterion, "stage");
     for (name, content_type, input) in inputs {
@@ -115,6 +115,25 @@ fn samples() -> Vec<(Type, Vec<u8>)> {
         (asked.unwrap_or_else(|| filter(&log, None).content_type), log)
     };
     cases.iter().map(|case| read(case)).collect()
+}
+
+/// All the logs, each copy with names and paths of its own, so that few lines have been seen before.
+fn unrepeated(criterion: &mut Criterion) {
+    let is_log =
+        |kind: &Type| !["json", "search", "source", "prose", "ci", "diff", "gitlog"].contains(&kind.name());
+    let logs: Vec<u8> =
+        samples().into_iter().filter(|(kind, _)| is_log(kind)).flat_map(|(_, log)| log).collect();
+    let logs = String::from_utf8_lossy(&logs);
+    let input = grow(|copy| {
+        let name = word(copy);
+        let rename = |token: &str| {
+            if token.contains(['_', '/']) { token.replacen('e', &name, 1) } else { token.to_owned() }
+        };
+        logs.split_inclusive([' ', '\n']).map(rename).collect::<String>()
+    });
+    let mut group = group(criterion, "whole");
+    time(&mut group, "unrepeated", &input, |input| filter(input, None));
+    group.finish();
 }
 
 fn formats(criterion: &mut Criterion) {
@@ -143,6 +162,7 @@ fn main() {
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
+    unrepeated(&mut criterion);
     stages(&mut criterion);
     formats(&mut criterion);
     criterion.final_summary();

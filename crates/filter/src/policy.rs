@@ -35,6 +35,8 @@ pub(crate) struct Policy {
     pub end_of_step: usize,
     /// For all of a CI step that failed, which is long and may be one of many. Its most important lines come first.
     pub step: usize,
+    /// Kinds of calm line in a server's log. Real ones have some hundreds, and one more is allowed for each 32 KiB.
+    pub new_kinds: u32,
     /// Whether lines that differ in a word all stay.
     pub keeps_variants: bool,
     /// Whether a diff keeps its unchanged lines.
@@ -84,6 +86,7 @@ impl Policy {
         unexplained_end: 2000,
         end_of_step: 3000,
         step: 8000,
+        new_kinds: 2000,
         keeps_variants: false,
         keeps_context: false,
     };
@@ -103,6 +106,7 @@ impl Policy {
                 rare: ALL,
                 data: ALL,
                 step: ALL,
+                new_kinds: u32::MAX,
                 keeps_variants: true,
                 keeps_context: true,
                 ..Policy::NORMAL

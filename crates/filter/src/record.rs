@@ -35,6 +35,8 @@ pub(crate) enum Kind {
 }
 
 impl Kind {
+    pub const COUNT: usize = Kind::Text as usize + 1;
+
     /// Whether it is a line whose meaning no shape or format knows.
     pub fn is_unknown(self) -> bool {
         matches!(self, Kind::Text | Kind::Data | Kind::Logged | Kind::Alarm | Kind::Tally)

@@ -13,7 +13,7 @@ enum Class {
     Mark,
 }
 
-#[inline(always)]
+#[inline]
 fn class(byte: u8) -> Class {
     const CLASSES: [Class; 256] = {
         let (mut classes, mut byte) = ([Class::Mark; 256], 0);
@@ -70,7 +70,7 @@ pub(crate) fn hundredths(text: &[u8]) -> usize {
 }
 
 /// A run of letters splits where its case turns upward, as in `camelCase`.
-#[inline(always)]
+#[inline]
 fn letters(run: &[u8], mut after_space: bool) -> usize {
     let words = run.chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
     let price = |word: &[u8]| match (std::mem::take(&mut after_space), word) {
@@ -81,7 +81,7 @@ fn letters(run: &[u8], mut after_space: bool) -> usize {
     words.map(price).sum()
 }
 
-#[inline(always)]
+#[inline]
 fn marks(run: &[u8], joins_word: bool) -> usize {
     if run.len() == 1 && run[0] != 0x1b {
         return if joins_word { 49 } else { 108 };

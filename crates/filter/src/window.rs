@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::clip;
 use crate::policy::Policy;
 use crate::record::{Kind, Novelty, Part, Reason, View};
+use crate::text::count_lines;
 
 /// One line, or several that share their fate.
 #[derive(Clone, Copy)]
@@ -63,6 +64,11 @@ impl Row {
         if !self.is_ruled() {
             (self.view, self.reason) = (View::Hidden, reason);
         }
+    }
+
+    pub fn cut_for(mut self, reason: Reason) -> Row {
+        self.hide(reason);
+        self
     }
 
     pub fn shows_in(&self, view: View) -> bool {
@@ -179,7 +185,7 @@ impl Window {
         }
     }
 
-    /// Adds a line of content, to the last row if that is of the same sort.
+    /// Adds a line that stays or goes with its neighbours, to the last row if that is of the same sort.
     #[inline]
     pub fn push_content(&mut self, row: Row, text: &[u8]) {
         match self.rows.last_mut() {
@@ -197,6 +203,40 @@ impl Window {
         }
     }
 
+    /// Adds whole lines of content, as `push_content` would one by one.
+    pub fn push_content_lines(&mut self, record: u32, part: Part, mut lines: Range<u64>, mut text: &[u8]) {
+        while !text.is_empty() {
+            let goes_on = |last: &Row| {
+                (last.record, last.part, last.last + 1) == (record, part, lines.start) && last.stamp == 0
+            };
+            if !self.rows.last().is_some_and(|last| goes_on(last) && last.len < Window::CONTENT_ROW_BYTES) {
+                let start = self.text.len() as u32;
+                self.rows.push(Row { start, record, part, view: View::Full, ..Row::new(lines.start, 0) });
+                self.records[record as usize].rows.end = self.rows.len() as u32;
+            }
+            let Some(row) = self.rows.last_mut() else { return };
+            let full = (Window::CONTENT_ROW_BYTES - row.len) as usize - 1;
+            let end = text.get(full..).and_then(|rest| memchr::memchr(b'\n', rest));
+            let (now, later) = text.split_at(end.map_or(text.len(), |end| full + end + 1));
+            lines.start = if later.is_empty() { lines.end } else { lines.start + count_lines(now) };
+            (row.last, row.len, text) = (lines.start - 1, row.len + now.len() as u32, later);
+            self.text.extend_from_slice(now);
+        }
+    }
+
+    /// Whether it ends in noise that is sure to be cut, but for its last line.
+    pub fn is_in_gap(&self) -> bool {
+        self.noise_bytes > Policy::GAP_BYTES && !self.holds_noise
+    }
+
+    /// Lets that noise reach to line `last`.
+    pub fn extend_gap(&mut self, last: u64) {
+        self.shed_last();
+        if let Some(gap) = self.rows.last_mut() {
+            gap.last = last;
+        }
+    }
+
     /// Puts what stands for line `number` on the end of the last row.
     pub fn append(&mut self, number: u64, text: &[u8]) {
         if let Some(last) = self.rows.last_mut() {
@@ -208,7 +248,7 @@ impl Window {
     /// Adds a line of noise. Of a run that is sure to be a gap, only the last line keeps its text.
     #[inline]
     pub fn push_noise(&mut self, row: Row, text: &[u8]) {
-        if self.noise_bytes > Policy::GAP_BYTES && !self.holds_noise {
+        if self.is_in_gap() {
             self.shed_last();
         }
         self.noise_bytes += text.len() + 1 - usize::from(row.stamp).min(text.len());
@@ -234,6 +274,7 @@ impl Window {
             None if row.reason == Reason::Repeat && row.len > 0 => {}
             _ => return,
         }
+        self.noise_bytes = 0;
         (row.record, row.view, self.records[id as usize].rows) = (id, View::Location, at..at + 1);
     }
 
@@ -289,7 +330,7 @@ impl Window {
         self.text.truncate(last.start as usize);
         (last.len, last.is_progress) = (0, false);
         if let [.., gap @ Row { len: 0, .. }, last] = &mut self.rows[..] {
-            gap.last = last.last;
+            (gap.last, gap.reason) = (last.last, last.reason);
             self.rows.pop();
         }
     }

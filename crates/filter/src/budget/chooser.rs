@@ -70,13 +70,17 @@ pub(super) struct Chooser<'a> {
     pub listed: Vec<u32>,
     /// The records that are not to be shown at all.
     pub is_excluded: Vec<bool>,
+    by_kind: [Vec<u32>; Kind::COUNT],
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(window: &'a Window, policy: Policy, situation: Situation) -> Chooser<'a> {
         let reasons: Vec<Reason> = window.rows.iter().map(|row| row.reason).collect();
         let order = (0..).zip(&reasons).filter(|(_, reason)| reason.keeps()).map(|(row, _)| row).collect();
+        let mut by_kind: [Vec<u32>; Kind::COUNT] = Default::default();
+        (0..).zip(&window.records).for_each(|(id, record)| by_kind[record.kind as usize].push(id));
         Chooser {
+            by_kind,
             window,
             policy,
             situation,
@@ -103,11 +107,10 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn of_kinds(&self, kinds: &[Kind]) -> Vec<u32> {
-        (0..)
-            .zip(&self.window.records)
-            .filter(|(_, record)| kinds.contains(&record.kind))
-            .map(|(id, _)| id)
-            .collect()
+        let mut ids: Vec<u32> =
+            kinds.iter().flat_map(|&kind| &self.by_kind[kind as usize]).copied().collect();
+        ids.sort();
+        ids
     }
 
     /// Those with this novelty, and the others.

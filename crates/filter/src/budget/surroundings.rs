@@ -3,6 +3,7 @@
 use super::chooser::{Chooser, Scope};
 use crate::policy::Policy;
 use crate::record::{Kind, Novelty, Reason, View};
+use crate::text::content::is_data;
 use crate::text::{Text, words};
 use crate::window::{NO_RECORD, Record};
 
@@ -30,8 +31,15 @@ impl Chooser<'_> {
 
     /// The unknown lines on both sides of a failure, and the progress that it interrupted.
     pub(super) fn neighbours(&mut self) {
+        let kinds: &[Kind] =
+            if self.is_explained { &[Kind::Finding] } else { &[Kind::Finding, Kind::Warning] };
+        let first_findings = kinds
+            .iter()
+            .filter_map(|&kind| self.of_kinds(&[kind]).first().copied())
+            .collect::<Vec<_>>()
+            .into_iter();
         let mut spent = 0;
-        for id in self.of_kinds(&[Kind::Finding]).into_iter().take(1).chain(self.of_kinds(&[Kind::Failure])) {
+        for id in first_findings.chain(self.of_kinds(&[Kind::Failure])) {
             let record = self.record(id);
             if spent >= self.policy.neighbours || self.left == 0 {
                 break;
@@ -150,28 +158,32 @@ impl Chooser<'_> {
         }
         // What the baseline lacks is news, whatever else is known.
         if !self.is_explained || self.situation.has_baseline || self.policy.rare == usize::MAX {
-            let reason = if self.situation.has_baseline { Reason::NotInBaseline } else { Reason::Rare };
-            self.show(
-                &self.firsts(&[Kind::Text, Kind::Logged, Kind::Data]),
-                View::Full,
-                reason,
-                self.policy.rare,
-            );
-        }
-        // Part of a table is no answer, so it stays whole or not at all.
-        let data = self.of_kinds(&[Kind::Data]);
-        let size: usize =
-            data.iter().map(|&id| self.window.rows[self.record(id).rows.start as usize].size()).sum();
-        if size <= self.policy.data
-            && (!self.is_explained && !self.says_it_failed() || self.policy.data == usize::MAX)
-        {
-            self.show(&data, View::Full, Reason::Rare, usize::MAX);
+            self.first_lines_and_data();
         }
         // A pause or a full window parts a heading from what is still to come under it.
         if self.situation.is_open
             && let Some(&heading) = self.of_kinds(&[Kind::Heading]).last()
         {
             self.keep(self.record(heading).rows.start as usize, Reason::Heading);
+        }
+    }
+
+    fn first_lines_and_data(&mut self) {
+        let row = |id: u32| &self.window.rows[self.record(id).rows.start as usize];
+        let mut data = if self.situation.scope == Scope::Log {
+            self.of_kinds(&[Kind::Data, Kind::Text])
+        } else {
+            Vec::new()
+        };
+        data.retain(|&id| self.record(id).kind == Kind::Data || is_data(self.window.words(row(id))));
+        // Part of a table is no answer, so it stays whole or not at all.
+        let is_too_long = data.iter().map(|&id| row(id).size()).sum::<usize>() > self.policy.data;
+        let mut firsts = self.firsts(&[Kind::Text, Kind::Logged, Kind::Data]);
+        firsts.retain(|id| !is_too_long || data.binary_search(id).is_err());
+        let reason = if self.situation.has_baseline { Reason::NotInBaseline } else { Reason::Rare };
+        self.show(&firsts, View::Full, reason, self.policy.rare);
+        if !is_too_long && (!self.says_it_failed() || self.policy.data == usize::MAX) {
+            self.show(&data, View::Full, reason, usize::MAX);
         }
     }
 

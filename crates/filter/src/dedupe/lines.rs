@@ -22,7 +22,8 @@ pub(super) struct Seen {
     steady: u32,
     first_watched: u8,
     odd_values: u8,
-    is_data: bool,
+    /// It is worked out for the first repeat, since most lines have none.
+    is_data: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,9 @@ impl Deduper {
     #[inline]
     pub fn line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
         let Some(seen) = self.lines.get_mut(key) else { return self.first_line(kind, key, text, template) };
-        if seen.is_data {
+        if *seen.is_data.get_or_insert_with(|| {
+            !self.is_in_step && matches!(kind, Kind::Text | Kind::Tally) && is_data(text)
+        }) {
             return Some(Compared { is_counted: false, ..counted(Kind::Data, Novelty::Variant) });
         }
         let changed = seen.changed_fields(text, template);
@@ -59,31 +62,45 @@ impl Deduper {
         }
     }
 
+    /// For counting a line that is known to have the same steady fields as the others.
+    #[inline]
+    pub fn count_of_line(&mut self, key: u64) -> Option<&mut u32> {
+        self.lines.get_mut(key).map(|seen| &mut seen.count)
+    }
+
+    /// A bit for each field in which another value would stand out.
+    pub fn steady_fields(&self, key: u64) -> u32 {
+        self.lines.get(key).map_or(0, |seen| seen.steady)
+    }
+
+    #[inline(never)]
     fn first_line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
         let message = if kind == Kind::Text { text } else { after_clock(text) };
         let first_watched =
             template.fields().take_while(|field| field.start < text.len() - message.len()).count();
-        let is_data = matches!(kind, Kind::Text | Kind::Tally) && is_data(text);
         let mut seen = Seen {
             count: 1,
             values: [0; WATCHED],
             steady: 0,
             first_watched: first_watched as u8,
             odd_values: 0,
-            is_data,
+            is_data: None,
         };
         for (index, field) in template.fields().enumerate().skip(first_watched).take(WATCHED) {
             seen.values[index - first_watched] = hash(&text[field]) as u16;
             seen.steady |= 1 << index;
         }
         self.lines.entry(key, || seen);
-        if is_data && kind == Kind::Text {
-            return Some(counted(Kind::Data, Novelty::New));
-        }
-        let count = if self.keeps_variants { 1 } else { self.count_in_family(kind, message) };
+        let count = if self.keeps_variants || self.is_in_step && kind != Kind::LoggedError {
+            1
+        } else {
+            self.count_in_family(kind, message)
+        };
         // In a server's log that word is often a state or an event, and there is nothing else to go by.
         if count <= if message.len() < text.len() { Policy::SIMILAR_LINES } else { Policy::DISTINCT_LINES } {
             return Some(counted(kind, Novelty::New));
+        } else if kind == Kind::Text && is_data(text) {
+            return Some(counted(Kind::Data, Novelty::New));
         }
         (count <= Policy::SIMILAR_LINES || kind == Kind::LoggedError)
             .then_some(counted(kind, Novelty::Variant))

@@ -21,6 +21,8 @@ pub(crate) struct Deduper {
     step: u64,
     /// Lines that differ in a word are never taken for one kind.
     keeps_variants: bool,
+    /// Nor are they in a CI step, of which little but the end is shown.
+    pub is_in_step: bool,
 }
 
 impl Deduper {

@@ -75,6 +75,8 @@ impl Deduper {
 /// A record's hashes, and whether its first line has a place.
 fn read(window: &Window, id: u32) -> (Hashes, bool) {
     let record = &window.records[id as usize];
+    // Only the views of a failure with more lines depend on its family.
+    let needs_family = record.kind != Kind::Failure || record.rows.len() > 1;
     let (mut hashes, mut is_located) = (Hashes::default(), false);
     for row in window.rows_of(id).map(|index| &window.rows[index]) {
         let mut text = window.words(row);
@@ -98,7 +100,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             Part::Message | Part::Value | Part::Detail | Part::Output => {}
             _ => continue,
         }
-        if matches!(row.part, Part::Head | Part::Message) && !text.starts("Traceback (") {
+        if needs_family && matches!(row.part, Part::Head | Part::Message) && !text.starts("Traceback (") {
             hashes.family.get_or_insert_with(|| wording(text));
         }
         hashes.identity = without_addresses(hashes.identity, text);

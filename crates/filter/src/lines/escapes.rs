@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::text::{Text, words};
+use crate::text::{Text, simd, words};
 
 pub(super) const ESC: u8 = 0x1b;
 pub(crate) const BOM: &[u8] = b"\xef\xbb\xbf";
@@ -23,6 +23,35 @@ pub(crate) fn uncoloured(raw: &[u8]) -> Cow<'_, [u8]> {
 /// Text that a carriage return overwrites but that does not look like progress stays, on a line of
 /// its own: it may be an error, or the file may end its lines that way.
 pub(super) fn resolve(raw: &[u8], out: &mut Vec<u8>) {
+    let start = out.len();
+    strip_colours(raw, "\x1b[", out);
+    if memchr::memchr2(ESC, b'\r', &out[start..]).is_some() {
+        draw(&out.split_off(start), out);
+    }
+}
+
+/// Appends `text` without the colour codes that start with `opening`. `gh` prints the escape byte as `^[`.
+#[inline]
+pub(super) fn strip_colours(text: &[u8], opening: &str, out: &mut Vec<u8>) {
+    let mut done = 0;
+    for (offset, window) in (0..).step_by(simd::WIDTH).zip(text.chunks(simd::WIDTH)) {
+        let [mut starts] = simd::masks(window, |bytes| [simd::equal(bytes, opening.as_bytes()[0])]);
+        while starts != 0 {
+            let at = offset + starts.trailing_zeros() as usize;
+            if let len @ 1.. = colour_code(&text[at..], opening) {
+                if at > done {
+                    out.extend_from_slice(&text[done..at]);
+                }
+                done = at + len;
+            }
+            starts &= starts - 1;
+        }
+    }
+    out.extend_from_slice(&text[done..]);
+}
+
+/// Follows the moves of the cursor.
+fn draw(raw: &[u8], out: &mut Vec<u8>) {
     // The last drawing that was ended, and the one that is under way.
     let (mut previous, mut current) = (out.len(), out.len());
     let mut previous_erased = false;
@@ -78,6 +107,12 @@ fn without_mark(text: &[u8]) -> &[u8] {
 }
 
 fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
+    if old.len() == new.len()
+        && old.iter().zip(new).all(|(a, b)| a == b || !a.is_ascii_alphabetic() && !b.is_ascii_alphabetic())
+        && !old.ends(";")
+    {
+        return true;
+    }
     let letters = |text| words::spans(text).map(move |span| &text[span]);
     let (old, new) = (old.trim_ascii(), new.trim_ascii());
     let is_counting = old.iter().any(u8::is_ascii_digit) && letters(old).next() == letters(new).next();
@@ -127,18 +162,6 @@ fn escape(bytes: &[u8]) -> (usize, Effect) {
     }
 }
 
-/// `gh` prints the escape byte as `^[`. Gives `text` with the byte back in its colour codes.
-pub(super) fn with_escapes(mut text: &[u8]) -> Vec<u8> {
-    let mut out = Vec::with_capacity(text.len());
-    while let Some(at) = text.index_of("^[[") {
-        out.extend_from_slice(&text[..at]);
-        out.extend_from_slice(if caret_code(&text[at..]) > 0 { b"\x1b" } else { b"^[" });
-        text = &text[at + 2..];
-    }
-    out.extend_from_slice(text);
-    out
-}
-
 /// What lies between the caret codes at the two ends of `text`. Those within are text like any other.
 pub(super) fn within_carets(mut text: &[u8]) -> Range<usize> {
     let len = text.len();
@@ -156,11 +179,18 @@ pub(super) fn within_carets(mut text: &[u8]) -> Range<usize> {
     start..start + text.len()
 }
 
-#[inline]
 fn caret_code(text: &[u8]) -> usize {
-    let Some(body) = text.after("^[[") else { return 0 };
+    colour_code(text, "^[[")
+}
+
+/// The length of the colour code that `text` starts with, or 0. In `gh`'s spelling, erasing counts as one too.
+#[inline]
+fn colour_code(text: &[u8], opening: &str) -> usize {
+    let Some(body) = text.after(opening) else { return 0 };
     match body.split_while(|b| (b'0'..=b';').contains(&b)) {
-        (parameters, [b'm' | b'K', ..]) => parameters.len() + 4,
+        (parameters, [last, ..]) if *last == b'm' || *last == b'K' && opening.starts_with('^') => {
+            opening.len() + parameters.len() + 1
+        }
         _ => 0,
     }
 }
@@ -206,8 +236,9 @@ mod tests {
 
     #[test]
     fn caret_codes_go_only_where_they_are_codes() {
-        let text = with_escapes(b"^[[31m ^^^ a^[[0m^[[m '^[[:space:]]'");
-        assert_eq!(resolved(str::from_utf8(&text).unwrap()), " ^^^ a '^[[:space:]]'");
+        let mut text = Vec::new();
+        strip_colours(b"^[[31m ^^^ a^[[0m^[[m '^[[:space:]]'", "^[[", &mut text);
+        assert_eq!(text, b" ^^^ a '^[[:space:]]'");
         assert_eq!(within_carets(b"^[[31mE^[[0m x^[[0m^[[m"), 6..14);
     }
 }

@@ -13,3 +13,4 @@ pub(crate) use escapes::{BOM, uncoloured};
 pub(crate) use reader::{Line, Reader};
 pub(crate) use scan::{RawLine, RawLines};
 pub(crate) use split::{Block, Splitter};
+pub(crate) use stamp::without_stamp;

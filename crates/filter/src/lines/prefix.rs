@@ -14,26 +14,25 @@ pub(super) struct Sources {
 impl Sources {
     /// The stream that `line` belongs to, and the length of its prefix.
     #[inline]
-    pub fn peel(&mut self, line: &[u8]) -> Option<(u32, usize)> {
-        const STARTS: &ByteSet = &ByteSet::LETTERS.and("@.[#=");
-        if !STARTS.has(*line.first()?) {
-            return None;
-        }
-        // Most lines are turned away by how their first word ends.
-        let [spaces, ends, dollars] = simd::masks(line, |bytes| {
-            let ends = simd::equal(bytes, b':') | simd::equal(bytes, b'|');
-            [simd::equal(bytes, b' '), ends, simd::equal(bytes, b'$')]
-        });
-        let space = spaces & spaces.wrapping_neg();
-        let is_named = space & (ends << 1 | ends >> 1 | spaces >> 1) != 0 || spaces == 0 && ends != 0;
-        if !is_named && dollars == 0 && self.announced.is_empty() && line[0].is_ascii_alphabetic() {
-            return None;
-        }
-        let (name, len) = self.name_and_len(line)?;
+    pub fn peel(&mut self, line: &[u8], may_announce: bool) -> Option<(u32, usize)> {
+        const OTHER_STARTS: &ByteSet = &ByteSet::of("@.[#=");
+        let may_have_one = match *line.first()? {
+            // Most lines are turned away by how their first word ends.
+            b'a'..=b'z' | b'A'..=b'Z' => {
+                let [spaces] = simd::masks(line, |bytes| [simd::equal(bytes, b' ')]);
+                let end = line.len().min(spaces.trailing_zeros() as usize);
+                line[end - 1] == b':'
+                    || matches!(line.get(end + 1), Some(b' ' | b'|'))
+                    || may_announce
+                    || !self.announced.is_empty()
+            }
+            first => OTHER_STARTS.has(first),
+        };
+        let (name, len) = may_have_one.then(|| self.name_and_len(line))??;
         Some((hash(name) as u32 | 1, len.min(line.len())))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn name_and_len<'a>(&mut self, line: &'a [u8]) -> Option<(&'a [u8], usize)> {
         let name_len = line.head(MAX_NAME).first_word().len();
         let (name, rest) = line.split_at(name_len);

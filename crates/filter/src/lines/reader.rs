@@ -41,15 +41,12 @@ impl Reader {
     pub fn read<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
         let mut shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
         shown = shown.strip_prefix(BOM).unwrap_or(shown);
-        let mut columns = None;
-        if raw.has_controls {
-            if memchr::memchr2(escapes::ESC, b'\r', shown).is_some() {
-                self.uncoloured.clear();
-                escapes::resolve(shown, &mut self.uncoloured);
-                shown = &self.uncoloured;
-            }
-            columns = stamp::after_columns(shown).and_then(|len| u16::try_from(len).ok());
+        if raw.has_codes {
+            self.uncoloured.clear();
+            escapes::resolve(shown, &mut self.uncoloured);
+            shown = &self.uncoloured;
         }
+        let columns = raw.has_marks.then(|| u16::try_from(stamp::after_columns(shown)?).ok()).flatten();
         let (mut stamp, is_timed, mut own) = match (stamp::leading(shown), columns) {
             (Some(Stamp::Runner(len)), _) => (len as u16, false, &shown[len..]),
             (Some(Stamp::Other(len)), _) => (0, true, &shown[len..]),
@@ -58,23 +55,23 @@ impl Reader {
         };
         if stamp > 0 && own.has("^[[") {
             self.without_carets.clear();
-            escapes::resolve(&escapes::with_escapes(own), &mut self.without_carets);
+            escapes::strip_colours(own, "^[[", &mut self.without_carets);
             let inner = escapes::within_carets(own);
             shown = &shown[..usize::from(stamp) + inner.end];
             (stamp, own) = (stamp.saturating_add(inner.start.min(256) as u16), &self.without_carets);
         }
         let mut source = 0;
-        if let Some(prefix) = self.sources.peel(own) {
+        if let Some(prefix) = self.sources.peel(own, raw.has_marks) {
             (source, own) = (prefix.0, &own[prefix.1..]);
             // `docker compose logs -t` puts a stamp inside the prefix, and a service may have prefixes of its own.
             if let Some(Stamp::Runner(len) | Stamp::Other(len)) = stamp::leading(own) {
                 own = &own[len..];
             }
-            if let Some((inner, len)) = self.sources.peel(own) {
+            if let Some((inner, len)) = self.sources.peel(own, raw.has_marks) {
                 (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
             }
         }
-        let unindented = own.trim_ascii_start();
+        let unindented = own.unindented();
         let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
         Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source }
     }

@@ -25,6 +25,13 @@ pub(super) fn leading(line: &[u8]) -> Option<Stamp> {
     }
 }
 
+/// A line without its carriage return and a runner's stamp.
+#[inline]
+pub(crate) fn without_stamp(raw: &[u8]) -> &[u8] {
+    let line = raw.strip_suffix(b"\r").unwrap_or(raw);
+    if let Some(Stamp::Runner(len)) = leading(line) { &line[len..] } else { line }
+}
+
 /// `gh run view --log` puts the job and the step, each with a tab, before the stamp.
 pub(super) fn after_columns(line: &[u8]) -> Option<usize> {
     let rest = line.past("\t")?.past("\t")?;

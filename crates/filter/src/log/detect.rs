@@ -61,8 +61,18 @@ impl Detector {
         self.is_concluded = true;
     }
 
+    /// Stops weighing lines once the signs of a log are overwhelming.
+    pub fn conclude_if_clear(&mut self) {
+        self.is_concluded |= self.is_log() && self.log > 10 * (self.content + ENOUGH);
+    }
+
+    pub fn is_concluded(&self) -> bool {
+        self.is_concluded
+    }
+
     pub fn is_log(&self) -> bool {
-        self.is_concluded || self.log >= ENOUGH && self.log > self.content && self.log >= self.lines
+        self.is_concluded
+            || self.log >= ENOUGH && self.log > self.content && (self.log >= self.lines || self.claimed >= 10)
     }
 
     /// Whether it is a log, now that it has ended. A tool ends with a verdict, and one error is enough where little
@@ -91,7 +101,7 @@ impl Detector {
     /// Weighs a line. `kind` is the format that knew it, if one did. A repeat has the template of an earlier line.
     #[inline]
     pub fn weigh(&mut self, line: &Line, role: Role, kind: Option<Type>, is_repeat: bool) {
-        if !self.is_concluded && role != Role::Blank {
+        if !self.is_concluded && !matches!(role, Role::Blank) {
             self.add(line, role, kind, is_repeat);
         }
     }

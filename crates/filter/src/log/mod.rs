@@ -1,8 +1,12 @@
 //! The way through for anything that is read line by line: lines, parse, dedupe, budget, render.
 
+mod content;
 mod detect;
 mod pipeline;
 mod recorder;
+mod repeats;
+mod settle;
+mod skim;
 mod steps;
 
 use pipeline::{Pipeline, When};

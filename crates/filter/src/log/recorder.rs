@@ -1,5 +1,6 @@
 //! Puts lines into the window's records, as the parser and the deduper say.
 
+use super::repeats::Repeats;
 use crate::baseline::Baseline;
 use crate::dedupe::{self, Deduper};
 use crate::explain::Notes;
@@ -30,7 +31,12 @@ pub(super) struct Recorder {
     /// Something other than a blank line has gone without a marker.
     pub has_trimmed: bool,
     pub has_hunks: bool,
+    /// How many more kinds of calm line a server's log may show.
+    pub new_kinds_left: u32,
     streams: [Stream; MAX_STREAMS],
+    pub repeats: Repeats,
+    /// No rule or note needs to see each line, so a known one may go unparsed.
+    pub can_skim: bool,
     /// How many records hold what a test printed, with no result yet.
     outputs: usize,
     keep: Vec<Pattern>,
@@ -64,7 +70,10 @@ impl Recorder {
             shown_through: 0,
             has_trimmed: false,
             has_hunks: false,
+            new_kinds_left: Policy::of(options.level).new_kinds,
             streams: [NO_STREAM; MAX_STREAMS],
+            repeats: Repeats::default(),
+            can_skim: !options.explain && options.keep.is_empty() && options.drop.is_empty(),
             outputs: 0,
             keep: options.keep.clone(),
             drop: options.drop.clone(),
@@ -82,9 +91,9 @@ impl Recorder {
         !self.keep.is_empty()
     }
 
-    /// Whether the stream of the last line is in the middle of a record.
-    pub fn is_in_record(&self) -> bool {
-        self.streams[self.parser.slot()].open != NO_RECORD
+    /// The record that the stream of the last line is in the middle of, or `NO_RECORD`.
+    pub fn open_record(&self) -> u32 {
+        self.streams[self.parser.slot()].open
     }
 
     #[inline]
@@ -170,7 +179,7 @@ impl Recorder {
     }
 
     #[inline]
-    fn push_noise(&mut self, row: Row, line: &Line) {
+    pub(super) fn push_noise(&mut self, row: Row, line: &Line) {
         if row.reason == Reason::KeepRule {
             return self.window.push(row, line.shown);
         }
@@ -180,18 +189,32 @@ impl Recorder {
         self.window.push_noise(row, line.shown);
     }
 
-    #[inline]
+    #[inline(never)]
     fn push_line(&mut self, kind: Kind, row: Row, line: &Line) {
         let mut record = Record::new(kind);
         if matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm | Kind::Tally) {
             // A server repeats itself for ever, so its repeats are no list.
             let is_server = kind != Kind::Text && self.parser.current() == Type::SERVER;
-            if !self.compare_line(&mut record, line) || is_server && record.novelty == Novelty::Repeat {
-                return self.push_noise(
-                    Row { reason: if row.is_ruled() { row.reason } else { Reason::Repeat }, ..row },
-                    line,
-                );
+            if is_server
+                && kind == Kind::Logged
+                && self.new_kinds_left == 0
+                && !self.parser.shapes.has_key(line)
+            {
+                return self.push_noise(row.cut_for(Reason::OverAllowance), line);
+            } else if !self.compare_line(&mut record, line) || is_server && record.novelty == Novelty::Repeat
+            {
+                if self.can_skim
+                    && !self.deduper.is_in_step
+                    && (is_server || kind == Kind::Text)
+                    && self.deduper.count(record.key) > 1
+                {
+                    self.learn_repeat(record.key, line);
+                }
+                return self.push_noise(row.cut_for(Reason::Repeat), line);
             }
+            self.new_kinds_left = self
+                .new_kinds_left
+                .saturating_sub((record.novelty == Novelty::New && kind == Kind::Logged).into());
             record.is_unchanged = kind != Kind::Tally
                 && self
                     .baseline
@@ -250,7 +273,8 @@ impl Recorder {
         found.is_some()
     }
 
-    fn start(&mut self, start: Start, row: Row, line: &Line) {
+    #[inline(never)]
+    pub(super) fn start(&mut self, start: Start, row: Row, line: &Line) {
         let slot = self.parser.slot();
         let mut record =
             Record { name: start.name, is_titled: start.is_title, is_open: true, ..Record::new(start.kind) };
@@ -281,7 +305,7 @@ impl Recorder {
     }
 
     #[inline]
-    fn push_part(&mut self, part: Part, row: Row, line: &Line) {
+    pub(super) fn push_part(&mut self, part: Part, row: Row, line: &Line) {
         let stream = &mut self.streams[self.parser.slot()];
         if stream.open == NO_RECORD {
             stream.open = self.window.open(Record { is_open: true, ..Record::new(stream.kind) });
@@ -289,40 +313,11 @@ impl Recorder {
         let row = Row { record: stream.open, part, view: View::Full, ..row };
         if stream.kind == Kind::Content {
             self.window.push_content(row, verbatim(line));
+        } else if part == Part::Boilerplate && self.baseline.is_none() {
+            self.window.push_content(row, line.shown);
         } else {
             self.window.push(row, line.shown);
             self.last_trouble = if stream.kind == Kind::Failure { line.number } else { self.last_trouble };
-        }
-    }
-
-    fn push_generated(&mut self, added: bool, removed: bool, row: Row, line: &Line) {
-        let is_next = self
-            .window
-            .rows
-            .last()
-            .is_some_and(|last| last.reason == Reason::Generated && last.last > self.shown_through);
-        match self.window.changes.last_mut().filter(|_| is_next) {
-            Some(change) => *change = (change.0, change.1 + u64::from(added), change.2 + u64::from(removed)),
-            None => self.window.changes.push((line.number, added.into(), removed.into())),
-        }
-        self.push_noise(
-            Row { reason: if row.is_ruled() { row.reason } else { Reason::Generated }, ..row },
-            line,
-        );
-    }
-
-    fn push_rewritten(&mut self, starts: bool, row: Row, line: &Line) {
-        let open = self.streams[self.parser.slot()].open;
-        let can_append =
-            |last: &Row| last.record == open && last.first > self.shown_through && last.part == Part::Head;
-        self.has_trimmed = true;
-        if starts {
-            let text = [&line.shown[..line.shown.len() - line.own.len()], self.parser.rewritten()].concat();
-            self.start(Start::of(Kind::Content), row, &Line { shown: &text, ..*line });
-        } else if open != NO_RECORD && !row.is_ruled() && self.window.rows.last().is_some_and(can_append) {
-            self.window.append(line.number, self.parser.rewritten());
-        } else {
-            self.push_part(Part::Detail, row, line);
         }
     }
 
@@ -344,6 +339,7 @@ impl Recorder {
         }
     }
 
+    #[inline(never)]
     fn close(&mut self, slot: usize) {
         let id = std::mem::replace(&mut self.streams[slot].open, NO_RECORD);
         let Some(record) = self.window.records.get_mut(id as usize) else { return };

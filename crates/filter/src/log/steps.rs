@@ -203,7 +203,9 @@ impl Steps {
     fn fail(&mut self, mut end: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
         let (mut suspect, len) = (self.suspect(), self.held.len());
         let text = self.text(suspect, end);
-        let is_short = text.len() < 8 << 10 && count_lines(text) < SHORT_STEP_LINES;
+        // Other services stop at the first command that fails, or give a verdict on each.
+        let is_short =
+            self.service == Service::GitHub && text.len() < 8 << 10 && count_lines(text) < SHORT_STEP_LINES;
         if is_short
             && let Some(before) =
                 self.stretches[..suspect].iter().rposition(|&(_, stretch)| stretch == Stretch::Step)
@@ -241,6 +243,7 @@ impl Steps {
     fn read(&self, index: usize, end: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
         if index > 0 || !self.is_begun {
             pipeline.recorder.close_all();
+            pipeline.recorder.deduper.is_in_step = pipeline.scope != Scope::Log;
             pipeline.recorder.parser.start_step(self.service, self.stretches[index].1 != Stretch::Epilogue);
         }
         let mut text = self.text(index, end);

@@ -101,21 +101,25 @@ impl OpenRecord {
         self.messages += u32::from(part == Part::Message);
     }
 
-    /// What `line` is to this record, or `None` if the record is over.
-    pub fn part(&mut self, line: &Line, shapes: &mut Shapes) -> Option<Part> {
+    /// What `line` is to this record, if it is a frame or quoted code, or has the record's tag.
+    pub fn marked_part(&mut self, line: &Line) -> Option<Part> {
         if !self.is_problem() {
             return None;
-        }
-        if let Some((tag, rest)) = self.tag.and_then(|_| split_tag(line.text)) {
+        } else if let Some((tag, rest)) = self.tag.and_then(|_| split_tag(line.text)) {
             return (self.tag == Some(hash(tag))).then(|| self.tagged_part(rest))?;
         }
+        let is_indented = line.indent > self.indent;
+        self.trace
+            .part(line.text, is_indented, self.previous)
+            .or_else(|| self.code_part(line.text, is_indented || self.start.is_fenced))
+    }
+
+    /// What any other `line` is to this record, or `None` if the record is over.
+    pub fn part(&mut self, line: &Line, shapes: &mut Shapes) -> Option<Part> {
+        if !self.is_problem() || self.tag.is_some() && split_tag(line.text).is_some() {
+            return None;
+        }
         let is_inside = self.start.is_fenced || line.indent > self.indent;
-        if let Some(part) = self.trace.part(line.text, line.indent > self.indent, self.previous) {
-            return Some(part);
-        }
-        if let Some(part) = self.code_part(line.text, is_inside) {
-            return Some(part);
-        }
         let shape = shapes.of(line);
         let is_close = self.blanks == 0
             || self.promises_more && self.lines == 0 && line.indent >= self.indent
@@ -153,7 +157,11 @@ impl OpenRecord {
             // anyhow numbers the causes of an error as some tools number lines of code.
             code::Quote::AfterColon if self.previous == Part::Message && self.blanks == 0 => Part::Message,
             code::Quote::AfterColon | code::Quote::Change if is_diagnostic => Part::Source,
-            code::Quote::AfterNumber if is_diagnostic && self.lines == 0 && self.blanks > 0 => Part::Source,
+            code::Quote::AfterNumber
+                if is_diagnostic && self.lines == 0 && self.blanks > 0 && !words::has_alarm(text) =>
+            {
+                Part::Source
+            }
             _ => return None,
         };
         Some(if self.in_library_note { Part::Boilerplate } else { part })

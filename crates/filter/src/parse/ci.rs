@@ -263,6 +263,10 @@ impl Runner {
         Runner { service, state: if has_title { State::Title } else { State::Running } }
     }
 
+    pub fn is_running(&self) -> bool {
+        self.state == State::Running
+    }
+
     #[inline]
     pub fn read(&mut self, line: &Line) -> Option<Role> {
         const STEP: Role = Role::Line(Kind::Step);

@@ -25,6 +25,8 @@ pub(crate) const MAX_STREAMS: usize = 32;
 const PATIENCE: u32 = 60;
 /// This many logged lines, with little between them, make a server's log.
 const LOGGED_IN_SERVER: u32 = 4;
+/// They are counted this far, and each other line halves the count.
+const MAX_LOGGED: u32 = 64;
 
 pub(crate) struct Parser {
     /// The stream of the last line.
@@ -53,6 +55,10 @@ struct Stream {
 }
 
 impl Stream {
+    fn count_logged(&mut self, is_logged: bool) {
+        self.logged = if is_logged { (self.logged + 1).min(MAX_LOGGED) } else { self.logged / 2 };
+    }
+
     fn new(source: u32, slot: usize, forced: Option<Type>) -> Stream {
         let kind = forced.unwrap_or(Type::GENERIC);
         let format = formats::start(kind);
@@ -92,6 +98,35 @@ impl Parser {
         self.stream.open.as_ref().is_some_and(OpenRecord::is_fenced)
     }
 
+    /// Whether the next line is left to the shapes, whatever came before it.
+    pub fn is_unformatted(&self) -> bool {
+        self.stream.format.is_none() && self.stream.open.is_none() && self.stream.among_passes == 0
+    }
+
+    /// Whether the last line was of a stream without a prefix, and no runner's script is being echoed.
+    pub fn can_skim(&self) -> bool {
+        self.stream.source == 0 && self.runner.as_ref().is_none_or(ci::Runner::is_running)
+    }
+
+    /// See [`Format::skim_noise`].
+    pub fn skim_noise(&self, block: &[u8]) -> (u64, usize) {
+        self.stream.format.as_ref().map_or((0, 0), |format| format.skim_noise(block))
+    }
+
+    /// See [`Format::skim_hunk`].
+    pub fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
+        self.stream.format.as_mut()?.skim_hunk(block)
+    }
+
+    /// Takes note of an unknown line, as `read` would. Says whether it could: logged lines may yet make a server's log.
+    pub fn follow_repeat(&mut self, is_logged: bool) -> bool {
+        let can = !is_logged || self.stream.kind == Type::SERVER;
+        if can {
+            self.stream.count_logged(is_logged);
+        }
+        can
+    }
+
     /// The text for a line that was just read as [`Role::Rewritten`].
     pub fn rewritten(&self) -> &[u8] {
         self.stream.format.as_ref().map_or(&[], |format| format.rewritten())
@@ -129,7 +164,12 @@ impl Parser {
         if line.text.is_empty() { Role::Blank } else { self.read_unclaimed(line) }
     }
 
+    #[inline(never)]
     fn read_unclaimed(&mut self, line: &Line) -> Role {
+        if let Some(part) = self.stream.open.as_mut().and_then(|open| open.marked_part(line)) {
+            self.is_claimed = false;
+            return Role::Part(part);
+        }
         let is_known = self.stream.logged > 0 && self.shapes.is_known(line);
         if !is_known && let Some(role) = self.open_format(line) {
             return role;
@@ -140,8 +180,8 @@ impl Parser {
             return Role::Part(part);
         }
         let shape = self.shapes.of(line);
-        stream.unclaimed += 1;
-        stream.logged = if shape.is_logged() { (stream.logged + 1).min(64) } else { stream.logged / 2 };
+        stream.unclaimed = stream.unclaimed.saturating_add(1);
+        stream.count_logged(shape.is_logged());
         let is_in_diff = stream.kind.is_git() && self.runner.is_none();
         if self.forced.is_none() && (stream.format.is_none() || stream.unclaimed > PATIENCE) {
             let is_server = stream.kind == Type::SERVER || stream.logged >= LOGGED_IN_SERVER;
@@ -199,7 +239,7 @@ impl Parser {
             (Role::Blank, Some(open)) => open.follow_blank(),
             (Role::Blank | Role::Furniture, _) => {}
             (Role::Part(part), Some(open)) => open.follow(part),
-            (Role::BOILERPLATE, None) => return Role::Noise,
+            (Role::Part(Part::Boilerplate), None) => return Role::Noise,
             // The start of this failure has been cut off, as by `tail`.
             (Role::Part(_), None) => {
                 stream.open = Some(OpenRecord::new(line, Start::of(Kind::Failure)));

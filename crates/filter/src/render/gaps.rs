@@ -28,6 +28,12 @@ impl Renderer {
                 || bytes <= MARKER_BYTES && page.style == Style::Frugal
                 || !is_unwanted && bytes <= MARKER_BYTES / 2;
         }
+        // No token of code is as long as this, so the estimate would only confirm it.
+        if bytes > 4 * Policy::GAP_TOKENS
+            && lines_of(page, gap.clone()).all(|(_, reason)| reason == Reason::Context)
+        {
+            return false;
+        }
         let cost = |(row, reason): (&Row, Reason)| {
             let is_known = matches!(
                 reason,

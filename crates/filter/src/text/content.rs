@@ -77,7 +77,7 @@ pub(crate) fn is_data(text: &[u8]) -> bool {
     let (key, value) = text.split_while(|b| b.is_ascii_alphanumeric() || b"_-./".contains(&b));
     let is_setting = key.first().is_some_and(u8::is_ascii_alphabetic)
         && value.after(":").is_some_and(|value| value.tokens().count() <= 1);
-    let is_table = text[0].is_ascii() && column_gaps(text) >= 2
+    let is_table = text.first().is_some_and(u8::is_ascii) && column_gaps(text) >= 2
         || memchr::memchr2_iter(b'\t', b'|', text).nth(1).is_some();
     (is_setting || is_table || is_code(text)) && !text.has("%")
 }

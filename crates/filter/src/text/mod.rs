@@ -35,6 +35,8 @@ pub(crate) trait Text {
     fn after_number(&self) -> Option<&[u8]>;
     /// What comes before the first space.
     fn first_word(&self) -> &[u8];
+    /// What follows the leading whitespace.
+    fn unindented(&self) -> &[u8];
     /// The first `len` bytes at most.
     fn head(&self, len: usize) -> &[u8];
     /// The parts between runs of whitespace.
@@ -96,33 +98,23 @@ impl Text for [u8] {
         self.strip_prefix(prefix.as_bytes())
     }
 
-    /// Lines are short, so looking for the needle's two ends beats building a searcher.
     #[inline]
     fn index_of(&self, needle: &str) -> Option<usize> {
-        let needle = needle.as_bytes();
-        let span = (needle.len() - 1).min(simd::WIDTH / 2);
-        let mut offset = 0;
-        loop {
-            let ends = |bytes| [simd::equal(bytes, needle[0]), simd::equal(bytes, needle[span])];
-            let [firsts, lasts] = simd::masks(&self[offset..], ends);
-            let mut starts = firsts & lasts >> span;
-            while starts != 0 {
-                let at = offset + starts.trailing_zeros() as usize;
-                if self[at..].starts_with(needle) {
-                    return Some(at);
-                }
-                starts &= starts - 1;
-            }
-            if self.len() <= offset + simd::WIDTH {
-                return None;
-            }
-            offset += simd::WIDTH - span;
+        simd::find(self, needle.as_bytes())
+    }
+
+    #[inline]
+    fn unindented(&self) -> &[u8] {
+        let mut rest = self;
+        while let Some(later) = rest.strip_prefix(b"    ") {
+            rest = later;
         }
+        rest.trim_ascii_start()
     }
 
     #[inline]
     fn first_word(&self) -> &[u8] {
-        self.split_while(|b| b != b' ').0
+        self.head(self.index_of(" ").unwrap_or(self.len()))
     }
 
     #[inline(always)]

@@ -14,15 +14,79 @@ pub(crate) fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16
         }
     };
     let text = &text[..text.len().min(WIDTH)];
-    if text.len() >= 16 {
-        // The last loads overlap, which spares a branch on the length.
-        for at in [0, 16, 32, 48].map(|at| at.min(text.len() - 16)) {
-            add(text[at..].first_chunk().copied().unwrap_or_default(), at);
+    match text.last_chunk() {
+        Some(&last) => {
+            text[..text.len() - 1]
+                .as_chunks()
+                .0
+                .iter()
+                .zip([0, 16, 32])
+                .for_each(|(&bytes, at)| add(bytes, at));
+            add(last, text.len() - 16);
         }
-    } else {
-        add(padded(text).to_le_bytes(), 0);
+        None => add(padded(text).to_le_bytes(), 0),
     }
     masks
+}
+
+/// Sixteen bytes at a time, each beside those that stand `distance` further on. The last may overlap the others.
+/// There are none if the text is too short.
+#[inline]
+fn pairs(text: &[u8], distance: usize) -> Option<(impl Iterator<Item = [u8x16; 2]>, [u8x16; 2])> {
+    let (near, far) = (&text[..text.len().checked_sub(distance)?], &text[distance..]);
+    let last = [*near.last_chunk()?, *far.last_chunk()?].map(u8x16::from_array);
+    let chunks = near.as_chunks().0.iter().zip(far.as_chunks().0);
+    Some((chunks.map(|(&near, &far)| [near, far].map(u8x16::from_array)), last))
+}
+
+/// For each of the `tests`, whether any byte passes it together with the next.
+#[inline]
+pub(crate) fn any_pair<const N: usize>(text: &[u8], tests: impl Fn(u8x16, u8x16) -> [u8x16; N]) -> [bool; N] {
+    let Some((pairs, [byte, next])) = pairs(text, 1) else {
+        let bytes = text.first_chunk().copied().map_or_else(|| padded(text), u128::from_le_bytes);
+        let [byte, next] = [bytes, bytes >> 8].map(|bytes| u8x16::from_array(bytes.to_le_bytes()));
+        return tests(byte, next).map(|passed| passed.to_bitmask() != 0);
+    };
+    let mut any = tests(byte, next);
+    for [byte, next] in pairs {
+        let passed = tests(byte, next);
+        any = std::array::from_fn(|index| any[index] | passed[index]);
+    }
+    any.map(|passed| passed.to_bitmask() != 0)
+}
+
+/// Where `needle` first stands. Lines are short, so looking for its two ends beats building a searcher.
+#[inline]
+pub(crate) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    let span = needle.len() - 1;
+    let Some((pairs, last)) = pairs(text, span) else {
+        return text.windows(needle.len()).position(|window| window[0] == needle[0] && window == needle);
+    };
+    let find_in = |[first, last]: [u8x16; 2], at: usize| {
+        let mut starts = (equal(first, needle[0]) & equal(last, needle[span])).to_bitmask();
+        while starts != 0 && span > 1 && !text[at + starts.trailing_zeros() as usize..].starts_with(needle) {
+            starts &= starts - 1;
+        }
+        (starts != 0).then(|| at + starts.trailing_zeros() as usize)
+    };
+    pairs
+        .enumerate()
+        .find_map(|(index, pair)| find_in(pair, 16 * index))
+        .or_else(|| find_in(last, text.len() - span - 16))
+}
+
+/// A hash that is the same for texts that differ only in which digits they have.
+#[inline]
+pub(crate) fn hash_without_digits(text: &[u8]) -> u64 {
+    let add = |hash: u64, bytes: &[u8; 16]| {
+        let bytes = u8x16::from_array(*bytes);
+        let bytes = u128::from_le_bytes((bytes & !within(bytes, b'0', b'9')).to_array());
+        let product =
+            u128::from(hash ^ bytes as u64) * u128::from((bytes >> 64) as u64 ^ 0x9e37_79b9_7f4a_7c15);
+        (product >> 64) as u64 ^ product as u64
+    };
+    let last = text.last_chunk().copied().unwrap_or_else(|| padded(text).to_le_bytes());
+    add(text.as_chunks().0.iter().fold(0xa43f_6a88_85a3_08d3 + text.len() as u64, add), &last)
 }
 
 /// Fewer than 16 bytes, followed by NULs.
@@ -81,6 +145,20 @@ mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn pairs_agree_with_a_plain_search(text in "a{0,50}[ab]{0,3}a{0,20}") {
+            let [found] = any_pair(text.as_bytes(), |byte, next| [equal(byte, b'b') & equal(next, b'b')]);
+            prop_assert_eq!(found, text.contains("bb"));
+        }
+
+        #[test]
+        fn only_digits_leave_the_hash_alone(text in "[a1]{16,90}", at in 0..16usize, byte in "[b7]") {
+            let mut other = text.clone();
+            other.replace_range(at * text.len() / 16..=at * text.len() / 16, &byte);
+            let is_same = other.replace('7', "1") == text;
+            prop_assert_eq!(hash_without_digits(text.as_bytes()) == hash_without_digits(other.as_bytes()), is_same);
+        }
 
         #[test]
         fn runs_agree_with_a_plain_split(text in "[azAZ@`{é 1]{0,20}|[az ]{0,200}|a{60,130}") {

@@ -7,13 +7,13 @@ use foldhash::SharedSeed;
 use foldhash::fast::FoldHasher;
 
 /// A hash with fixed seeds, so that every run groups lines alike.
-#[inline(always)]
+#[inline]
 pub(crate) fn hash(bytes: &[u8]) -> u64 {
     hash_onto(0, bytes)
 }
 
 /// Adds `bytes` to a hash. The order matters.
-#[inline(always)]
+#[inline]
 pub(crate) fn hash_onto(so_far: u64, bytes: &[u8]) -> u64 {
     let mut hasher = FoldHasher::with_seed(so_far ^ 0x4528_21e6_38d0_1377, SharedSeed::global_fixed());
     hasher.write(bytes);
@@ -41,17 +41,17 @@ impl<V> Default for Memory<V> {
 impl<V> Memory<V> {
     const CAPACITY: usize = 14_000;
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, key: u64) -> Option<&V> {
         self.0.get(&key)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get_mut(&mut self, key: u64) -> Option<&mut V> {
         self.0.get_mut(&key)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn entry(&mut self, key: u64, new: impl FnOnce() -> V) -> &mut V {
         if self.is_full() {
             self.0.clear();

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::{Text, simd};
+use super::{ByteSet, Text, simd};
 
 /// What a word says about the line that it stands in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,6 +20,12 @@ pub(crate) enum Sense {
     Trouble,
     /// A word that summaries count with: `passed`, `tests`.
     Counted,
+    /// Says that one test passed: `ok`.
+    Passed,
+    /// Names an exception or a class of warnings: `TypeError`.
+    Class,
+    /// Means trouble only beside certain words: `not found`.
+    Partial,
     None,
 }
 
@@ -43,47 +49,53 @@ const WORDS: &[(Sense, &str)] = &[
          suites problem problems issues offenses vulnerabilities vulnerability successes succeeded \
          packages checks runs",
     ),
-    // These mean trouble only after certain words.
-    (Sense::None, "found permitted allowed exist such space not t memory free"),
+    (Sense::Passed, "ok skip"),
+    (
+        Sense::Partial,
+        "found permitted allowed exist such space not can couldn doesn memory free definition exit exited",
+    ),
 ];
 
 /// `WORDS`, laid out for look-ups when the program is compiled.
 struct Lexicon {
     /// A hash table with linear probing.
     senses: [(u64, Sense); TABLE_LEN],
-    /// Whether any word has this `outline`, which is quicker to tell than a key.
-    outlines: [bool; OUTLINES],
+    /// A bit for each `key` of three bytes that a word starts with. Most other words are turned away by it.
+    starts: [u64; (1 << 15) / 64],
 }
 
 static LEXICON: Lexicon = {
-    let (mut senses, mut outlines) = ([(0, Sense::None); TABLE_LEN], [false; OUTLINES]);
+    let (mut senses, mut starts) = ([(0, Sense::None); TABLE_LEN], [0; (1 << 15) / 64]);
     let mut group = 0;
     while group < WORDS.len() {
         let (sense, mut words) = (WORDS[group].0, WORDS[group].1.as_bytes());
         while !words.is_empty() {
-            let (mut len, mut start) = (0, [0; 8]);
+            let mut len = 0;
             while len < words.len() && words[len] != b' ' {
-                start[if len < 7 { len } else { 7 }] = words[len];
                 len += 1;
             }
-            let key = key(words.split_at(len).0);
-            let mut slot = slot(key);
+            let mut slot = slot(key(words.split_at(len).0));
             while senses[slot].0 != 0 {
                 slot = (slot + 1) % TABLE_LEN;
             }
-            senses[slot] = (key, sense);
-            outlines[outline(u64::from_le_bytes(start), len)] = true;
+            senses[slot] = (key(words.split_at(len).0), sense);
+            // Any byte may follow a word of two letters.
+            let (start, thirds) = if len == 2 {
+                (key(words.split_at(2).0) << 5, u32::MAX)
+            } else {
+                (key(words.split_at(3).0), 1)
+            };
+            starts[start as usize / 64] |= (thirds as u64) << (start % 64);
             words = words.split_at(len).1.trim_ascii_start();
         }
         group += 1;
     }
-    Lexicon { senses, outlines }
+    Lexicon { senses, starts }
 };
-const OUTLINES: usize = 4096;
 const TABLE_LEN: usize = 1024;
 
 /// Five bits for each letter, in any case. That tells words apart by their last twelve letters.
-#[inline(always)]
+#[inline]
 const fn key(mut word: &[u8]) -> u64 {
     let mut key = 0;
     while let [letter, rest @ ..] = word {
@@ -92,34 +104,17 @@ const fn key(mut word: &[u8]) -> u64 {
     key
 }
 
-#[inline(always)]
+#[inline]
 const fn slot(key: u64) -> usize {
     (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
-}
-
-/// A hash of a word's length and its first three letters, in any case. `start` may go on past the word.
-#[inline(always)]
-const fn outline(start: u64, len: usize) -> usize {
-    let letters = start as u32 & if len < 3 { 0x1f } else { 0x1f_1f1f };
-    ((letters | (len as u32) << 24).wrapping_mul(0x9e37_79b1) >> 20) as usize
-}
-
-/// Whether the word at `span` may be one of `WORDS`, or name an exception or a warning. Few others pass.
-#[inline(always)]
-pub(crate) fn may_tell(text: &[u8], span: &Range<usize>) -> bool {
-    let len = span.end - span.start;
-    let start = match text[span.start..] {
-        [a, b, c, ..] => u32::from_le_bytes([a, b, c, 0]),
-        ref short => short[0].into(),
-    };
-    LEXICON.outlines[outline(start.into(), len)]
-        || matches!(text[..span.end].last_chunk(), Some(b"rror" | b"tion" | b"ning")) && len > 6
 }
 
 /// The sense of a run of letters, in any case.
 #[inline]
 pub(crate) fn sense(word: &[u8]) -> Sense {
-    if !(3..=16).contains(&word.len()) {
+    if is_exception(word) && !word.is("Exception") || word.len() > 7 && word.ends("Warning") {
+        return Sense::Class;
+    } else if !(2..=16).contains(&word.len()) {
         return Sense::None;
     }
     let key = key(word);
@@ -131,16 +126,45 @@ pub(crate) fn sense(word: &[u8]) -> Sense {
 }
 
 /// Where each run of ASCII letters lies.
-#[inline(always)]
+#[inline]
 pub(crate) fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     simd::runs(text, simd::letters)
 }
 
-/// Where the words lie that [`may_tell`].
-#[inline(always)]
-pub(crate) fn telling(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut spans = spans(text);
-    std::iter::from_fn(move || spans.find(|span| may_tell(text, span)))
+/// Where the first word starts that has a sense and passes `test`.
+#[inline]
+pub(crate) fn find(text: &[u8], mut test: impl FnMut(Range<usize>, Sense) -> bool) -> Option<usize> {
+    let (mut offset, mut carry, mut done) = (0, 0, 0);
+    while let Some(rest @ [_, _, ..]) = text.get(offset..) {
+        // The last part of `TypeError` or `UserWarning` starts with one of these capitals.
+        let tests = |bytes| [simd::letters(bytes), simd::equal(bytes, b'E') | simd::equal(bytes, b'W')];
+        let [letters, capitals] = simd::masks(rest, tests);
+        let mut starts = (letters & !(letters << 1 | carry) | capitals) & (letters >> 1 | 1 << 63);
+        while starts != 0 {
+            let at = offset + starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            let start = match text[at..] {
+                [a, b, c, ..] => key(&[a, b, c]),
+                ref short => key(short) << 5,
+            };
+            if LEXICON.starts[start as usize / 64] >> (start % 64) & 1 == 1 && at >= done {
+                let (span, sense) = word_at(text, at);
+                done = span.end;
+                if sense != Sense::None && test(span.clone(), sense) {
+                    return Some(span.start);
+                }
+            }
+        }
+        (offset, carry) = (offset + simd::WIDTH, letters >> 63);
+    }
+    None
+}
+
+fn word_at(text: &[u8], at: usize) -> (Range<usize>, Sense) {
+    const LETTERS: &ByteSet = &ByteSet::LETTERS;
+    let start = at - text[..at].iter().rev().take_while(|&&b| LETTERS.has(b)).count();
+    let end = at + text[at..].iter().take_while(|&&b| LETTERS.has(b)).count();
+    (start..end, sense(&text[start..end]))
 }
 
 /// Whether the word stands alone, and is no part of a path, flag or identifier.
@@ -171,17 +195,17 @@ pub(crate) fn is_exception(word: &[u8]) -> bool {
 
 /// Where the first word of trouble starts. `0 errors`, `failed=0` and `errors.js` hold none.
 pub(crate) fn first_alarm(text: &[u8]) -> Option<usize> {
-    telling(text).find(|span| is_alarm(text, span)).map(|span| span.start)
+    find(text, |span, sense| is_alarm(text, &span, sense))
 }
 
 #[inline(never)]
-fn is_alarm(text: &[u8], span: &Range<usize>) -> bool {
+fn is_alarm(text: &[u8], span: &Range<usize>, sense: Sense) -> bool {
     let (before, word) = (&text[..span.start], &text[span.clone()]);
-    match sense(word) {
+    match sense {
         Sense::Error | Sense::Warning | Sense::Trouble => stands_alone(text, span) && !is_nil(text, span),
-        Sense::Info | Sense::Counted => false,
-        _ if is_exception(word) => !matches!(text.get(span.end), Some(b'.' | b'/')),
-        _ if before.ends_any(&[" ", "'"]) => {
+        Sense::Class => is_exception(word) && !matches!(text.get(span.end), Some(b'.' | b'/')),
+        Sense::Partial if text[span.end..].starts("'t") => true,
+        Sense::Partial if before.ends(" ") => {
             let previous = before.rsplit(|b| !b.is_ascii_alphabetic()).find(|word| !word.is_empty());
             matches!(
                 (previous.unwrap_or_default(), word),
@@ -190,7 +214,6 @@ fn is_alarm(text: &[u8], span: &Range<usize>) -> bool {
                     b"found" | b"Found" | b"FOUND" | b"permitted" | b"allowed" | b"exist"
                 ) | (b"no" | b"No", b"such" | b"space")
                     | (b"could" | b"Could" | b"did" | b"does", b"not")
-                    | (b"can" | b"Can" | b"couldn" | b"Couldn" | b"doesn", b"t")
                     | (b"of", b"memory")
                     | (b"double", b"free")
             )
@@ -261,13 +284,13 @@ mod tests {
 
     #[test]
     fn no_word_that_tells_is_passed_over() {
-        let known = WORDS.iter().flat_map(|(_, words)| words.split(' '));
-        for word in known.chain(["IOError", "RuntimeException", "UserWarning"]) {
+        let listed = WORDS.iter().flat_map(|(_, words)| words.split(' '));
+        for word in listed.chain(["IOError", "RuntimeException", "UserWarning"]) {
             for text in [word.to_owned(), format!("1 {word}, 2"), format!("({word})")] {
-                assert_eq!(telling(text.as_bytes()).count(), 1, "{text}");
+                assert!(find(text.as_bytes(), |_, _| true).is_some(), "{text}");
             }
         }
-        assert_eq!(telling(b"FAILED Refused").count(), 2);
+        assert_eq!(find(b"FAILED Refused", |span, _| span.start > 0), Some(7));
     }
 
     #[test]

@@ -3,7 +3,9 @@
 use squeeze_filter::{Filter, Options, Pattern, Type, estimate_tokens};
 
 use crate::promises::run_split;
-use crate::support::{assert_keeps, filter, filter_with, lines, noise, options, word};
+use crate::support::{
+    assert_keeps, filter, filter_with, lines, noise, options, remark, sample, samples, word,
+};
 
 /// The output, which a rule that matches nothing must not change.
 #[track_caller]
@@ -57,6 +59,35 @@ fn a_huge_array_ends_in_two_records_wherever_it_was_last_pruned() {
         let output = filter(format!("[{}]", items.join(",")));
         assert!(output.starts_with(&expected), "{output}");
     }
+}
+
+/// Such a rule also turns off every fast path.
+#[test]
+fn skimming_changes_nothing() {
+    let start = sample("cargo-test-pass").repeat(20);
+    with_an_idle_rule(&(noise(5000) + &lines(900, |n| format!("y\nlimit is {}", n / 800))));
+    for sample in
+        samples().iter().filter(|sample| !["json", "plain", "search"].contains(&sample.kind.as_str()))
+    {
+        let text = String::from_utf8_lossy(&sample.input).repeat(3);
+        for input in [start.clone() + &text, start.clone() + &text.replace('\n', "\r\n")] {
+            with_an_idle_rule(&input);
+            let cuts: Vec<usize> = (0..input.len()).step_by(211).collect();
+            assert!(
+                run_split(input.as_bytes(), &Options::default(), &cuts, false).bytes
+                    == filter(&input).as_bytes()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_server_whose_every_line_is_new_shows_its_first_kinds_and_all_errors() {
+    let line =
+        |n| format!("2026-01-02 03:04:05 {} {}", if n % 1000 == 999 { "ERROR" } else { "INFO" }, remark(n));
+    let output = filter(lines(9000, line));
+    assert_keeps(&output, &[&line(0), &line(1500), &line(4999), &line(8999)]);
+    assert!(!output.contains(&line(5500)));
 }
 
 #[test]

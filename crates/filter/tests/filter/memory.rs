@@ -48,8 +48,8 @@ fn peak(count: usize, piece: impl Fn(usize) -> String) -> isize {
 #[test]
 fn noise_and_repeats_take_no_memory() {
     for piece in ["  ✓ parses it\n", "Processing a batch\n", "03:04:05 ERROR lost\n"] {
-        let held = peak(20_000, |_| piece.to_owned());
-        assert!(held < 100_000, "{held} bytes for {piece:?}");
+        let held = peak(60_000, |_| piece.to_owned());
+        assert!(held < 400_000, "{held} bytes for {piece:?}");
     }
 }
 

@@ -44,12 +44,12 @@ impl Builder {
         Builder { keep, prune_at: MAX_TREE_BYTES, spare_items, ..Builder::default() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn depth(&self) -> usize {
         self.stack.len()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_in_array(&self) -> bool {
         self.parent.1
     }
@@ -60,19 +60,19 @@ impl Builder {
     }
 
     /// The key or the value that is being read.
-    #[inline(always)]
+    #[inline]
     pub fn token(&self) -> &[u8] {
         &self.tree.text[self.value_start..]
     }
 
     /// How much more of that may be held.
-    #[inline(always)]
+    #[inline]
     pub fn room(&self) -> usize {
         self.value_start + MAX_TOKEN_BYTES - self.tree.text.len()
     }
 
     /// Adds the first `len` bytes of `input` to the token.
-    #[inline(always)]
+    #[inline]
     pub fn hold(&mut self, input: &[u8], len: usize) {
         let (held, start) = (len.min(self.room()), self.tree.text.len());
         // A copy of a fixed size needs no call.
@@ -113,12 +113,12 @@ impl Builder {
         ((len - start - end.len()) as u64, end.len() as u8)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn end_key(&mut self) {
         self.value_start = self.tree.text.len();
     }
 
-    #[inline(always)]
+    #[inline]
     fn node(&self, kind: Kind) -> Node {
         let key = &self.tree.text[self.start..self.value_start];
         Node {
@@ -138,7 +138,7 @@ impl Builder {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn end_scalar(&mut self, kind: Kind) {
         let is_long = kind == Kind::String && self.token().len() > 2 * END_BYTES;
         let (cut_within, end_len) = if is_long { self.end_long_string() } else { (0, 0) };
@@ -153,7 +153,7 @@ impl Builder {
         self.prune_if_large();
     }
 
-    #[inline(always)]
+    #[inline]
     fn add(&mut self, node: Node) {
         self.tree.nodes.push(node);
         (self.start, self.value_start) = (self.tree.text.len(), self.tree.text.len());
@@ -189,7 +189,7 @@ impl Builder {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn prune_if_large(&mut self) {
         if self.tree.size() > self.prune_at {
             self.prune();

@@ -29,12 +29,12 @@ struct Path {
 }
 
 impl Counts {
-    #[inline(always)]
+    #[inline]
     fn path(&self, slot: u32, hash: u64) -> Option<&Path> {
         self.paths.get(slot as usize).filter(|path| path.hash == hash)
     }
 
-    #[inline(always)]
+    #[inline]
     fn slot_of(&mut self, hash: u64) -> u32 {
         let guess = self.paths.get(self.last as usize).map_or(0, |last| last.next);
         self.last = if self.path(guess, hash).is_some() { guess } else { self.find_or_add(hash) };
@@ -57,7 +57,7 @@ impl Counts {
     }
 
     /// Counts a string or a literal, and notes on its node what was found.
-    #[inline(always)]
+    #[inline]
     pub fn count(&mut self, node: &mut Node, key: &[u8], value: &[u8]) {
         node.slot = self.slot_of(node.path);
         let path = &mut self.paths[node.slot as usize];
@@ -77,7 +77,7 @@ impl Counts {
     }
 
     /// How often the node's value or key came, if that makes it odd in an array of `len` items.
-    #[inline(always)]
+    #[inline]
     pub fn oddity(&self, node: &Node, len: u64) -> Option<u32> {
         let &Path { values, different, .. } =
             self.path(node.slot, node.path).filter(|_| node.feature != 0)?;
@@ -96,7 +96,7 @@ impl Counts {
 }
 
 /// Most values are too short to pay for a search by windows.
-#[inline(always)]
+#[inline]
 fn has_space(value: &[u8]) -> bool {
     if value.len() < 16 { value.iter().fold(false, |any, &b| any | (b == b' ')) } else { value.has(" ") }
 }

@@ -70,7 +70,7 @@ impl Parser {
     }
 
     /// Reads up to the end of a scalar, or past a bracket. Each state falls through to the next.
-    #[inline(always)]
+    #[inline]
     fn member(&mut self, input: &mut &[u8]) -> Result<(), Stop> {
         if self.state == State::Next {
             let is_in_array = self.builder.is_in_array();
@@ -118,12 +118,12 @@ impl Parser {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn pass(&mut self, input: &mut &[u8], next: State) {
         (*input, self.state) = (&input[1..], next);
     }
 
-    #[inline(always)]
+    #[inline]
     fn open(&mut self, input: &mut &[u8], is_array: bool) -> Result<(), Stop> {
         if self.builder.depth() == MAX_DEPTH {
             return Err(Stop::Foreign);
@@ -136,7 +136,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn close(&mut self, input: &mut &[u8]) -> Result<(), Stop> {
         self.builder.close();
         self.pass(input, if self.builder.depth() == 0 { State::Done } else { State::Next });
@@ -144,7 +144,7 @@ impl Parser {
     }
 
     /// Reads past the closing quote.
-    #[inline(always)]
+    #[inline]
     fn string(&mut self, input: &mut &[u8], is_key: bool) -> Result<(), Stop> {
         loop {
             let escaped = usize::from(!input.is_empty() && std::mem::take(&mut self.is_escaped));
@@ -167,7 +167,7 @@ impl Parser {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline]
     fn literal(&mut self, input: &mut &[u8]) -> Result<(), Stop> {
         const IN_NUMBER: &ByteSet = &ByteSet::DIGITS.and("+-.eE");
         const IN_LITERAL: &ByteSet = &ByteSet::ALPHANUMERIC.and("+-.");
@@ -198,7 +198,7 @@ impl Parser {
 }
 
 /// How far a string goes without a quote, a backslash or a control character.
-#[inline(always)]
+#[inline]
 fn plain_len(text: &[u8]) -> usize {
     const PLAIN: &ByteSet = &ByteSet::ALPHANUMERIC.and(" !#$%&'()*+,-./:;<=>?@[]^_`{|}~\x7f").and_wide();
     const STOPS: &ByteSet = &PLAIN.others();
@@ -210,7 +210,7 @@ fn plain_len(text: &[u8]) -> usize {
 }
 
 /// Passes whitespace, and gives the byte after it.
-#[inline(always)]
+#[inline]
 fn peek(input: &mut &[u8]) -> Result<u8, Stop> {
     if let [b' ' | b'\n' | b'\r' | b'\t' | b'\x0c', rest @ ..] = input {
         *input = rest.trim_ascii_start();

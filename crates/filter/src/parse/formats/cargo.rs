@@ -62,11 +62,17 @@ impl Format for Cargo {
                 Some(Role::Noise)
             }
             State::Running => self.running(line),
-            State::Captured => is_boilerplate(text).then_some(Role::BOILERPLATE),
+            State::Captured => (is_boilerplate(text) || is_standard_frame(text)).then_some(Role::BOILERPLATE),
             State::Listing => self.listing(line),
             State::NextestFailure => self.nextest_failure(text),
             State::Program(left) => self.program(line, left),
         }
+    }
+
+    fn is_routine(&self, own: &[u8]) -> bool {
+        self.state == State::Running
+            && (own.starts("test ") && own.ends(" ... ok")
+                || own.starts_any(&["   Compiling ", "  Downloaded ", "    Checking ", "        PASS [ "]))
     }
 }
 
@@ -186,6 +192,12 @@ fn verb(text: &[u8]) -> Option<Role> {
         b"Finished" | b"Installed" => Some(Role::SUMMARY),
         _ => None,
     }
+}
+
+/// Most of a backtrace.
+fn is_standard_frame(text: &[u8]) -> bool {
+    text.starts("at /rustc/")
+        || text.after_number().is_some_and(|name| name.starts_any(&[": core::", ": std::", ": __rust"]))
 }
 
 fn is_boilerplate(text: &[u8]) -> bool {

@@ -71,6 +71,29 @@ impl Format for Diff {
         }
         self.header(line)
     }
+
+    /// The last line of a hunk is left to be read.
+    fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
+        let State::Counting { parents: 1, old: [old, ..], new } = &mut self.state else { return None };
+        let mark = *block.first().filter(|_| self.margin == 0)?;
+        let (part, removed, added) = match mark {
+            b' ' => (Part::Context, 1, 1),
+            b'-' => (Part::Value, 1, 0),
+            b'+' => (Part::Value, 0, 1),
+            _ => return None,
+        };
+        let (mut count, mut len) = (0, 0);
+        for end in memchr::memchr_iter(b'\n', block) {
+            if *old < removed || *new < added || (*old, *new) == (removed, added) {
+                break;
+            }
+            (*old, *new, count, len) = (*old - removed, *new - added, count + 1, end + 1);
+            if block.get(len) != Some(&mark) {
+                break;
+            }
+        }
+        (count > 0).then(|| (self.counted(mark == b'+', mark == b'-', Role::Part(part)), count, len))
+    }
 }
 
 impl Diff {

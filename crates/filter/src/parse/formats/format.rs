@@ -1,6 +1,6 @@
 //! What a format is.
 
-use crate::lines::Line;
+use crate::lines::{Line, without_stamp};
 use crate::parse::role::{Role, Start};
 use crate::record::Kind;
 use crate::text::hash;
@@ -14,6 +14,29 @@ pub(crate) trait Format: Send {
 
     /// What `line` is, or `None` to leave it to the open record and the shapes.
     fn read(&mut self, line: &Line) -> Option<Role>;
+
+    /// Whether `read` would take a line with this `own` text for noise or progress, and change no state. A format need not say.
+    fn is_routine(&self, _own: &[u8]) -> bool {
+        false
+    }
+
+    /// How many routine lines `block` starts with, and their bytes, the last one aside. It is here so that it is built for
+    /// each format, with no call for each line.
+    fn skim_noise(&self, block: &[u8]) -> (u64, usize) {
+        let (mut count, mut last, mut next) = (0u64, 0, 0);
+        for end in memchr::memchr_iter(b'\n', block) {
+            if !self.is_routine(without_stamp(&block[next..end])) {
+                break;
+            }
+            (count, last, next) = (count + 1, next, end + 1);
+        }
+        (count.saturating_sub(1), last)
+    }
+
+    /// Passes the lines of one sort that `block` starts with, if they are within a hunk: their role, count and bytes.
+    fn skim_hunk(&mut self, _block: &[u8]) -> Option<(Role, u64, usize)> {
+        None
+    }
 
     /// The text for a line that was just read as [`Role::Rewritten`].
     fn rewritten(&self) -> &[u8] {

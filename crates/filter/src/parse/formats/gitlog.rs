@@ -101,6 +101,10 @@ impl Format for GitLog {
         }
     }
 
+    fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
+        if let State::Patch(diff) = &mut self.state { diff.skim_hunk(block) } else { None }
+    }
+
     fn rewritten(&self) -> &[u8] {
         &self.short
     }

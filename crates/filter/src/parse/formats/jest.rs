@@ -64,6 +64,10 @@ impl Format for Jest {
         self.fenced = role == Role::FENCED_TEST;
         Some(role)
     }
+
+    fn is_routine(&self, own: &[u8]) -> bool {
+        own.unindented().starts("✓ ") && !self.fenced && self.console.is_none() && self.failure.is_none()
+    }
 }
 
 impl Jest {

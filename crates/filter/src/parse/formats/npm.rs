@@ -57,6 +57,10 @@ impl Format for Npm {
             _ => Role::Part(Part::Detail),
         })
     }
+
+    fn is_routine(&self, own: &[u8]) -> bool {
+        own.starts("npm http ") && self.open.is_none()
+    }
 }
 
 /// pnpm and yarn, and npm's untagged lines.

@@ -22,7 +22,7 @@ impl Format for Plan {
             "OpenTofu will perform",
         ]) || text.ends("]") && text.has(": Refreshing state...")
             || text.ends(" has changed:")
-            || text.has("Looks like there are no changes for ")
+            || text.ends("\"") && text.has("Looks like there are no changes for ")
             || kubectl_verdict(text).is_some()
     }
 
@@ -70,6 +70,7 @@ impl Format for Plan {
 
 /// The word after the resource in `deployment.apps/web configured`.
 fn kubectl_verdict(text: &[u8]) -> Option<&[u8]> {
+    text.last().filter(|last| b"d)".contains(last))?;
     let text =
         text.strip_suffix(b" dry run)").and_then(|rest| rest.strip_suffix(b" (server")).unwrap_or(text);
     let text = text.strip_suffix(b" (dry run)").unwrap_or(text);

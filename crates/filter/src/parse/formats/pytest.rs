@@ -79,6 +79,10 @@ impl Format for Pytest {
             Section::ShortSummary => None,
         }
     }
+
+    fn is_routine(&self, own: &[u8]) -> bool {
+        self.section == Section::Progress && own.ends("%]") && without_percent(own).ends(" PASSED")
+    }
 }
 
 impl Pytest {
@@ -189,10 +193,11 @@ fn has_message(text: &[u8]) -> bool {
 
 /// The words of `=== TITLE ===`, for any rule character.
 fn title(text: &[u8], rule: u8) -> Option<&[u8]> {
+    text.first().filter(|&&first| first == rule)?;
     let (before, rest) = text.split_while(|b| b == rule);
     let after = rest.iter().rev().take_while(|&&b| b == rule).count();
     let title = rest[..rest.len() - after].after(" ")?.strip_suffix(b" ")?;
-    (!before.is_empty() && before.len().abs_diff(after) <= 1).then_some(title)
+    (before.len().abs_diff(after) <= 1).then_some(title)
 }
 
 fn progress(own: &[u8]) -> Option<Role> {
@@ -256,7 +261,12 @@ fn without_percent(text: &[u8]) -> &[u8] {
 fn dots(text: &[u8]) -> Option<&[u8]> {
     const NO_RESULT: &ByteSet = &ByteSet::of(".sxXFE").others();
     let results = without_percent(text);
+    if NO_RESULT.has(*results.last()?) {
+        return None;
+    }
     let file = results.first_word();
     let dots = if file.ends(".py") { results[file.len()..].trim_ascii_start() } else { results };
-    (!dots.is_empty() && !NO_RESULT.is_in(dots)).then_some(dots)
+    (!dots.is_empty()
+        && dots.iter().fold(true, |all, &b| all & matches!(b, b'.' | b's' | b'x' | b'X' | b'F' | b'E')))
+    .then_some(dots)
 }

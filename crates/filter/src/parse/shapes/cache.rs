@@ -1,10 +1,11 @@
 //! Works out a line's shape and template once. A server's lines come again and again, so theirs are kept.
 
 use super::shape::Shape;
+use super::signs::Signs;
 use super::{headline, logs, results, status};
 use crate::lines::Line;
 use crate::text::template::{Template, fixed_words};
-use crate::text::{hash_onto, mix, words};
+use crate::text::{hash_onto, mix};
 
 const ENTRIES: usize = 2048;
 
@@ -48,7 +49,6 @@ impl Shapes {
             };
             entry = coded;
         }
-        debug_assert_eq!(entry.shape, shape_of(line.text), "{}", line.text.escape_ascii());
         (self.shaped, self.last) = (line.number, entry);
         true
     }
@@ -57,21 +57,32 @@ impl Shapes {
     pub fn of(&mut self, line: &Line) -> Shape {
         if std::mem::replace(&mut self.shaped, line.number) != line.number {
             self.last.shape = shape_of(line.text);
-            if self.last.shape.is_logged() {
-                self.learn(line);
-            }
+            self.last.key = 0;
         }
         self.last.shape
+    }
+
+    /// Whether `line` was known by its template.
+    pub fn has_key(&self, line: &Line) -> bool {
+        self.shaped == line.number && self.last.key != 0
     }
 
     /// What `line` has in common with its repeats.
     #[inline]
     pub fn key(&mut self, line: &Line) -> u64 {
         if self.shaped == line.number && self.last.shape.is_logged() {
+            if self.last.key == 0 {
+                self.learn(line);
+            }
             self.last.key
         } else {
             self.template(line).hash
         }
+    }
+
+    /// A bit for each field of the last logged line that holds a code.
+    pub fn code_fields(&self) -> u32 {
+        self.last.codes.fields()
     }
 
     fn find(&self, tag: u64) -> Option<Entry> {
@@ -95,16 +106,42 @@ impl Shapes {
 }
 
 fn shape_of(text: &[u8]) -> Shape {
-    logs::structured(text)
-        .or_else(|| results::marked(text))
-        .or_else(|| headline::located(text))
-        .or_else(|| logs::plain(text))
-        .unwrap_or_else(|| {
-            // Most lines have no word that tells anything, and one look at each word spares four.
-            let may_tell = words::telling(text).next().is_some();
-            headline::phrased(text)
-                .or_else(|| may_tell.then(|| headline::leveled(text)).flatten())
-                .or_else(|| results::worded(text, may_tell))
-                .unwrap_or_else(|| headline::unstructured(text, may_tell))
-        })
+    by_signs(text, Signs::of(text))
+}
+
+fn by_signs(text: &[u8], signs: Signs) -> Shape {
+    logs::structured(text, signs)
+        .or_else(|| results::marked(text, signs))
+        .or_else(|| headline::lint_code(text))
+        .or_else(|| signs.has_numbered.then(|| headline::located(text))?)
+        .or_else(|| logs::plain(text, signs))
+        .or_else(|| headline::phrased(text, signs))
+        .or_else(|| signs.has_level.then(|| headline::leveled(text))?)
+        .or_else(|| results::worded(text, signs))
+        .unwrap_or_else(|| headline::unstructured(text, signs))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lines::{RawLines, Reader};
+
+    #[test]
+    fn neither_the_signs_nor_the_cache_change_a_shape() {
+        let (mut reader, mut shapes, mut known) = (Reader::default(), Shapes::default(), 0);
+        let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/logs")).unwrap();
+        let logs: Vec<u8> = folders
+            .flat_map(|folder| std::fs::read(folder.unwrap().path().join("input.log")))
+            .flatten()
+            .collect();
+        for (number, raw) in (1..).zip(RawLines::new(&logs)) {
+            let line = reader.read(raw, number);
+            if !line.text.is_empty() {
+                known += usize::from(shapes.is_known(&line));
+                assert_eq!(shapes.of(&line), by_signs(line.text, Signs::ALL), "{}", line.text.escape_ascii());
+                shapes.key(&line);
+            }
+        }
+        assert!(known > 100);
+    }
 }

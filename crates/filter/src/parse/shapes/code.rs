@@ -30,7 +30,7 @@ pub(crate) fn quoted(text: &[u8]) -> Option<Quote> {
             (_, [b'|', ..] | [0xe2, 0x94, 0x82, ..]) => Some(Quote::Numbered),
             (true, [b'+' | b'-' | b'~'] | [b'+' | b'-' | b'~', b' ', ..]) => Some(Quote::Change),
             (false, [b':', b' ', ..]) => Some(Quote::AfterColon),
-            (true, [_, ..]) if !words::has_alarm(text) => Some(Quote::AfterNumber),
+            (true, [_, ..]) => Some(Quote::AfterNumber),
             _ => None,
         };
     }

@@ -1,14 +1,12 @@
 //! The first lines of diagnostics.
 
 use super::shape::Shape;
+use super::signs::Signs;
 use crate::text::words::{self, Sense};
 use crate::text::{Text, place};
 
-/// A diagnostic that starts with its place or its code: `a.c:3:5: error: ...`, `3:10  error ...`, `F821 ...`.
+/// A diagnostic that starts with its place: `a.c:3:5: error: ...`, `3:10  error ...`.
 pub(crate) fn located(text: &[u8]) -> Option<Shape> {
-    if let Some(shape) = lint_code(text) {
-        return Some(shape);
-    }
     // eslint and stylelint give the file on an earlier line.
     if let Some(rest) = text.after_number().and_then(|rest| rest.after(":")?.after_number()?.after("  ")) {
         let is_warning = rest.trim_ascii_start().starts_any(&["warning", "⚠", "info"]);
@@ -28,6 +26,7 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
     Some(match word {
         b"note" | b"Note" | b"NOTICE" | b"help" | b"info" | b"information" | b"remark" => Shape::Note,
         b"required" | b"in" | b"recursively" if message.has_any(&["required ", "in "]) => Shape::Title,
+        b"error" if message[5..].starts(":") => Shape::Error,
         b"Failure" | b"FAILED" => Shape::FailedTest,
         _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,
         _ if let Some(shape) = lint_code(message) => shape,
@@ -46,7 +45,7 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
 }
 
 /// Python's linters give a code instead of a level. The code's letter says whether the program is broken.
-fn lint_code(text: &[u8]) -> Option<Shape> {
+pub(super) fn lint_code(text: &[u8]) -> Option<Shape> {
     text.first().filter(|first| first.is_ascii_uppercase())?;
     let (letters, rest) = text.split_while(|b| b.is_ascii_uppercase());
     let (digits, rest) = rest.split_while(|b| b.is_ascii_digit());
@@ -64,8 +63,10 @@ fn lint_code(text: &[u8]) -> Option<Shape> {
 }
 
 /// A diagnostic that is known by a phrase or a mark.
-pub(super) fn phrased(text: &[u8]) -> Option<Shape> {
-    if text.starts("Traceback (most recent") || text.has("Exception Group Traceback") {
+pub(super) fn phrased(text: &[u8], signs: Signs) -> Option<Shape> {
+    if text.starts("Traceback (most recent")
+        || text.ends("Exception Group Traceback (most recent call last):")
+    {
         return Some(Shape::Traceback);
     }
     if text.starts("thread '") && text.has(" panicked at ") {
@@ -74,7 +75,7 @@ pub(super) fn phrased(text: &[u8]) -> Option<Shape> {
     let is_make = text.head(24).has(": *** ");
     let is_crash = text.starts_any(&["terminate called", "WARNING: DATA RACE", "CONFLICT ("])
         || text.starts("thread '") && text.ends("its stack")
-        || text.has_any(&["undefined reference to", "multiple definition of"]);
+        || signs.has_trouble && text.has_any(&["undefined reference to", "multiple definition of"]);
     let is_tex = matches!(text, [b'!', b' ', b'A'..=b'Z', .., b'.']);
     if is_make
         || is_crash
@@ -101,46 +102,42 @@ pub(super) fn phrased(text: &[u8]) -> Option<Shape> {
 /// A diagnostic with a level or an exception among its first words.
 pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
     let head = text.head(160);
-    words::spans(head).take(12).enumerate().filter(|(_, span)| words::may_tell(head, span)).find_map(
-        |(index, span)| {
-            let word = &head[span.clone()];
-            let (before, after) = (&head[..span.start], &head[span.end..]);
-            let is_first = !before.has(" ");
-            if words::is_exception(word) || word.len() > 7 && word.ends("Warning") {
-                let is_thrown = after.starts_any(&[":", " [", ") "])
-                    && (is_first || before.ends_any(&[": ", "** ("]))
-                    || after.is_empty() && is_first;
-                return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
-            }
-            let is_error = match words::sense(word) {
-                Sense::Error => true,
-                Sense::Warning => false,
-                _ => return None,
-            };
-            let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
-            let is_labelled = after_code(after).starts(":") && !after.starts("::")
-                || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
-                || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
-            let is_near = index < 4 || before.ends_any(&[": ", "] "]);
-            if !(is_near
-                && words::stands_alone(head, &span)
-                && words::has_alarm(&head[span.start.saturating_sub(4)..])
-                || word.is("ERR") && is_first)
-            {
-                None
-            } else if is_shouted {
-                Some(Shape::Shouted { is_error })
-            } else if is_labelled {
-                Some(if is_error { Shape::Error } else { Shape::Warning })
+    words::spans(head).take(12).enumerate().find_map(|(index, span)| {
+        let word = &head[span.clone()];
+        let (before, after) = (&head[..span.start], &head[span.end..]);
+        let sense = Some(words::sense(word))
+            .filter(|sense| matches!(sense, Sense::Error | Sense::Warning | Sense::Class))?;
+        let is_first = !before.has(" ");
+        if sense == Sense::Class || word.is("Exception") {
+            let is_thrown = after.starts_any(&[":", " [", ") "])
+                && (is_first || before.ends_any(&[": ", "** ("]))
+                || after.is_empty() && is_first;
+            return is_thrown.then_some(if word.ends("Warning") { Shape::Warning } else { Shape::Error });
+        }
+        let is_error = sense == Sense::Error;
+        let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
+        let is_labelled = after_code(after).starts(":") && !after.starts("::")
+            || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
+            || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
+        let is_near = index < 4 || before.ends_any(&[": ", "] "]);
+        if !(is_near
+            && words::stands_alone(head, &span)
+            && words::has_alarm(&head[span.start.saturating_sub(4)..])
+            || word.is("ERR") && is_first)
+        {
+            None
+        } else if is_shouted {
+            Some(Shape::Shouted { is_error })
+        } else if is_labelled {
+            Some(if is_error { Shape::Error } else { Shape::Warning })
+        } else {
+            (span.start == 0 && after.starts(" ")).then_some(if is_error {
+                Shape::Mention
             } else {
-                (span.start == 0 && after.starts(" ")).then_some(if is_error {
-                    Shape::Mention
-                } else {
-                    Shape::Warning
-                })
-            }
-        },
-    )
+                Shape::Warning
+            })
+        }
+    })
 }
 
 /// Skips the code in `error[E0308]:` and `error TS2305:`.
@@ -156,13 +153,13 @@ fn after_code(text: &[u8]) -> &[u8] {
 }
 
 /// What is left of a line that has no level, time or result.
-pub(super) fn unstructured(text: &[u8], may_tell: bool) -> Shape {
+pub(super) fn unstructured(text: &[u8], signs: Signs) -> Shape {
     let is_path = !text.has(" ") && text.has("/") && place::is_path(text.strip_suffix(b":").unwrap_or(text));
     let names_scope = text.ends_any(&[":", ","])
         && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
         Shape::Title
-    } else if may_tell && words::has_alarm(text) || is_bad_exit(text) {
+    } else if signs.has_trouble && (words::has_alarm(text) || is_bad_exit(text)) {
         let program = text.first_word().strip_suffix(b":").unwrap_or_default();
         if program.first().is_some_and(|b| b.is_ascii_lowercase() || b"./".contains(b)) {
             Shape::Remark
@@ -170,7 +167,7 @@ pub(super) fn unstructured(text: &[u8], may_tell: bool) -> Shape {
             Shape::Alarm
         }
     } else {
-        super::results::progress(text).unwrap_or(Shape::Plain)
+        super::results::progress(text, signs).unwrap_or(Shape::Plain)
     }
 }
 

@@ -1,20 +1,21 @@
 //! Logged lines: those with a time or a level, as text, logfmt or JSON.
 
 use super::shape::Shape;
+use super::signs::Signs;
 use super::status;
 use crate::text::content::is_row;
 use crate::text::words::{self, Sense};
 use crate::text::{Text, number};
 
 /// A JSON line or a logfmt line. JSON without a level, a message or a status is data, and no record.
-pub(super) fn structured(text: &[u8]) -> Option<Shape> {
+pub(super) fn structured(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_json = text.starts("{\"") && text.ends("}");
     let level = if is_json {
         ["level\":", "Level\":", "\"severity\":", "\"levelname\":", "\"lvl\":", "\"@l\":"]
             .iter()
             .find_map(|key| text.past(key))
     } else {
-        text.index_of("l=").or(text.after("at=").map(|_| 0)).or_else(|| text.head(80).index_of(" at="))?;
+        (signs.has_equals && text.head(160).has_any(&["level=", "lvl=", "at="])).then_some(())?;
         let mut pairs = text.tokens().take(6);
         Some(pairs.find_map(|pair| pair.after("level=").or(pair.after("lvl=")).or(pair.after("at=")))?)
     };
@@ -35,10 +36,11 @@ pub(super) fn structured(text: &[u8]) -> Option<Shape> {
 }
 
 /// A logged line in text: it has a clock or a request's status, or starts with a level below warnings.
-pub(super) fn plain(text: &[u8]) -> Option<Shape> {
-    let is_timed = has_time(text.head(100));
-    let level = level(text.head(140), is_timed);
-    let is_request = || text.head(100).has_any(&["T /", "E /", "H /", "D /", "S /"]);
+pub(super) fn plain(text: &[u8], signs: Signs) -> Option<Shape> {
+    let is_timed = signs.has_numbered && clock(text.head(100)).is_some() || has_numeric_time(text.head(100));
+    let may_have_level = is_timed || signs.has_info || signs.has_level;
+    let level = if may_have_level { level(text.head(140), is_timed) } else { Sense::None };
+    let is_request = || signs.has_route && text.head(100).has_any(&["T /", "E /", "H /", "D /", "S /"]);
     let status =
         (is_timed || level == Sense::Info || is_request()).then(|| status::of_request(text)).flatten();
     let is_logged = match level {
@@ -76,8 +78,7 @@ fn level(head: &[u8], is_timed: bool) -> Sense {
             [letter] if is_timed && index == 0 && before.ends(" ") && after.starts(" ") => {
                 letter_level(*letter)
             }
-            _ if words::may_tell(head, &span) => words::sense(word),
-            _ => continue,
+            _ => words::sense(word),
         };
         let is_set_off = word.iter().all(u8::is_ascii_uppercase) && !after.starts("_") && !before.ends("_")
             || before.ends_any(&["[", ":", "<"]) && after.starts_any(&["]", ">"])
@@ -115,12 +116,11 @@ fn clock(head: &[u8]) -> Option<usize> {
     (!is_hex && head[..colon].tokens().count() <= 6).then_some(colon)
 }
 
-/// A clock, a Unix time, or a date and a time of six digits each.
-fn has_time(head: &[u8]) -> bool {
+/// A Unix time, or a date and a time of six digits each.
+fn has_numeric_time(head: &[u8]) -> bool {
     let is_digits = |token: &[u8], len| token.len() == len && token.iter().all(u8::is_ascii_digit);
     let is_unix = |token: &[u8]| token.starts("1") && is_digits(token.split_while(|b| b != b'.').0, 10);
-    clock(head).is_some()
-        || matches!(head, [b'0'..=b'9' | b'-', ..])
-            && (head.tokens().take(3).any(is_unix) || head.tokens().take(2).all(|token| is_digits(token, 6)))
-            && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
+    matches!(head, [b'0'..=b'9' | b'-', ..])
+        && (head.tokens().take(3).any(is_unix) || head.tokens().take(2).all(|token| is_digits(token, 6)))
+        && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
 }

@@ -7,6 +7,7 @@ mod headline;
 mod logs;
 mod results;
 mod shape;
+mod signs;
 mod status;
 
 pub(crate) use cache::Shapes;

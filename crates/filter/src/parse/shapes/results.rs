@@ -1,6 +1,7 @@
 //! The results of single tests, summaries, and progress.
 
 use super::shape::Shape;
+use super::signs::Signs;
 use crate::text::words::{self, Sense};
 use crate::text::{Prefixes, Text};
 
@@ -59,7 +60,7 @@ const FAIL_MARKS: &Prefixes = &Prefixes::new(&[
 ]);
 
 /// A line that starts with a test's result. Its name may hold any word, so this is asked early.
-pub(super) fn marked(text: &[u8]) -> Option<Shape> {
+pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_numbered = is_numbered(text);
     if text.starts_any(PASS_MARKS) || text.after("ok ").and_then(Text::after_number).is_some() {
         Some(if ends_work(text.split_while(|b| b != b' ').1.trim_ascii_start()) {
@@ -78,7 +79,7 @@ pub(super) fn marked(text: &[u8]) -> Option<Shape> {
         } else {
             Shape::FailedTest
         })
-    } else if text.has("... ") && ends_in_pass(text)
+    } else if signs.has_dots && signs.has_result && text.has("... ") && ends_in_pass(text)
         || text.starts("Test ") && text.has("' passed ")
         || text.ends_any(&[" s = .", " s = S"])
     {
@@ -94,22 +95,23 @@ pub(crate) fn is_numbered(text: &[u8]) -> bool {
 }
 
 /// A summary, or a result that is given later in its line.
-pub(super) fn worded(text: &[u8], may_tell: bool) -> Option<Shape> {
-    if may_tell && text.len() < 300 && counts(text) || ends_work(text) {
+pub(super) fn worded(text: &[u8], signs: Signs) -> Option<Shape> {
+    if (signs.has_result || signs.has_trouble) && text.len() < 300 && counts(text) || ends_work(text) {
         return Some(Shape::Tally);
     }
-    let says_failed = may_tell
-        && words::telling(text.head(400)).any(|span| {
+    let says_failed = signs.has_trouble
+        && words::find(text.head(400), |span, _| {
             let word = &text[span.clone()];
             word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
                 || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
                     && text[..span.start].ends_any(&["***", "...", "... "])
-        });
+        })
+        .is_some();
     match says_failed {
         // What follows the colon is a message, where a failure's line only has a name.
         true if text.has("FAILED: ") => Some(Shape::Error),
         true => Some(Shape::FailedTest),
-        false => ends_in_pass(text).then_some(Shape::Passed),
+        false => (signs.has_result && ends_in_pass(text)).then_some(Shape::Passed),
     }
 }
 
@@ -130,11 +132,11 @@ fn ends_in_pass(text: &[u8]) -> bool {
 
 /// Whether it counts tests or problems: `3 passed`, `Failures: 2`, `# fail 1`.
 fn counts(text: &[u8]) -> bool {
-    words::telling(text).any(|span| {
+    words::find(text, |span, sense| {
         let word = &text[span.clone()];
-        let is_counted = match words::sense(word) {
+        let is_counted = match sense {
             Sense::Counted => true,
-            Sense::None | Sense::Info => return false,
+            Sense::None | Sense::Info | Sense::Passed | Sense::Partial => return false,
             _ => ["fail", "error", "warning"]
                 .iter()
                 .any(|stem| word.head(stem.len()).eq_ignore_ascii_case(stem.as_bytes())),
@@ -154,6 +156,7 @@ fn counts(text: &[u8]) -> bool {
             && before[..before.len() - digits].trim_ascii_end().last().is_some_and(u8::is_ascii_lowercase);
         is_counted && !is_named && (is_plural && (number_before || number_after) || is_one)
     })
+    .is_some()
 }
 
 /// A final status in words.
@@ -180,8 +183,12 @@ fn ends_work(text: &[u8]) -> bool {
         ])
 }
 
+fn has_bar(text: &[u8], signs: Signs) -> bool {
+    signs.has_equals && text.has("==>") || text.has("####") || !text.is_ascii() && text.has_any(&["━━", "██"])
+}
+
 /// A progress bar, a counter, or a rule.
-pub(super) fn progress(text: &[u8]) -> Option<Shape> {
+pub(super) fn progress(text: &[u8], signs: Signs) -> Option<Shape> {
     if text.len() >= 3 && words::is_drawing(text) && !text.iter().any(|b| b"{}[](),".contains(b)) {
         return Some(Shape::Rule);
     }
@@ -190,8 +197,7 @@ pub(super) fn progress(text: &[u8]) -> Option<Shape> {
         rest.starts("%]")
             || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
     });
-    let is_bar =
-        text.has_any(&["%", "/"]) && text.has_any(&["━━", "██", "==>", "####"]) && !text.starts("==>");
+    let is_bar = has_bar(text, signs) && text.has_any(&["%", "/"]) && !text.starts("==>");
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
     // TeX names each file as it reads it.
     let is_loading = text.split_while(|b| b") ".contains(&b)).1.starts("(/");

@@ -39,7 +39,11 @@ impl Codes {
     }
 
     pub fn is_empty(self) -> bool {
-        self.exact | self.counts == 0
+        self.fields() == 0
+    }
+
+    pub fn fields(self) -> u32 {
+        self.exact | self.counts
     }
 
     /// Adds their values in a line with this `template` to a hash.
