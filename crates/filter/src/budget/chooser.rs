@@ -31,6 +31,8 @@ pub(crate) struct Situation {
     /// More of the run may come.
     pub is_open: bool,
     pub has_baseline: bool,
+    /// The baseline is an uncut output, so what it lacks is news. An agent's lacks all that was cut, too.
+    pub seeks_news: bool,
 }
 
 /// The rows to show.
@@ -140,7 +142,10 @@ impl<'a> Chooser<'a> {
         let record = self.record(id);
         if self.has_had(record) {
             if !matches!(record.kind, Kind::Failure | Kind::Finding | Kind::TestOutput) {
-                return 0;
+                // Its share of an allowance goes to no line that would otherwise be cut.
+                let rows = self.window.rows_of(id).map(|index| &self.window.rows[index]);
+                let size = rows.filter(|row| row.shows_in(view)).map(|row| row.size()).sum();
+                return if self.situation.seeks_news { 0 } else { size };
             }
             (view, reason) =
                 (if view > View::Headline { View::Headline } else { view }, Reason::UnchangedFailure);

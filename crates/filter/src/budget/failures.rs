@@ -90,7 +90,11 @@ impl Chooser<'_> {
         for id in failures {
             match self.record(id) {
                 record if record.is_bare && !record.is_open && reported.contains(&record.name) => {
-                    if record.is_titled { self.is_excluded[id as usize] = true } else { self.listed.push(id) }
+                    if record.is_titled || self.has_had(record) {
+                        self.is_excluded[id as usize] = true
+                    } else {
+                        self.listed.push(id)
+                    }
                 }
                 record if record.novelty != Novelty::Repeat => self.distinct.push(id),
                 _ => {}

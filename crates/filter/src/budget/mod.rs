@@ -61,7 +61,7 @@ impl Chooser<'_> {
         self.places();
         self.neighbours();
         self.alarms();
-        if !self.is_explained || self.situation.has_baseline || self.policy.step == usize::MAX {
+        if !self.is_explained || self.situation.seeks_news || self.policy.step == usize::MAX {
             self.warnings();
             self.rare_lines();
             self.all_summaries();

@@ -43,7 +43,10 @@ impl Chooser<'_> {
             let record = self.record(id);
             if spent >= self.policy.neighbours || self.left == 0 {
                 break;
-            } else if record.novelty != Novelty::Repeat && !(record.is_bare && record.name != 0) {
+            } else if record.novelty != Novelty::Repeat
+                && !(record.is_bare && record.name != 0)
+                && !self.has_had(record)
+            {
                 spent += self.beside((0..record.rows.start as usize).rev(), !record.is_titled);
                 spent += self.beside(record.rows.end as usize..self.window.rows.len(), false);
             }
@@ -157,7 +160,7 @@ impl Chooser<'_> {
             );
         }
         // What the baseline lacks is news, whatever else is known.
-        if !self.is_explained || self.situation.has_baseline || self.policy.rare == usize::MAX {
+        if !self.is_explained || self.situation.seeks_news || self.policy.rare == usize::MAX {
             self.first_lines_and_data();
         }
         // A pause or a full window parts a heading from what is still to come under it.
@@ -180,7 +183,7 @@ impl Chooser<'_> {
         let is_too_long = data.iter().map(|&id| row(id).size()).sum::<usize>() > self.policy.data;
         let mut firsts = self.firsts(&[Kind::Text, Kind::Logged, Kind::Data]);
         firsts.retain(|id| !is_too_long || data.binary_search(id).is_err());
-        let reason = if self.situation.has_baseline { Reason::NotInBaseline } else { Reason::Rare };
+        let reason = if self.situation.seeks_news { Reason::NotInBaseline } else { Reason::Rare };
         self.show(&firsts, View::Full, reason, self.policy.rare);
         if !is_too_long && (!self.says_it_failed() || self.policy.data == usize::MAX) {
             self.show(&data, View::Full, reason, usize::MAX);

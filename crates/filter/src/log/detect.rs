@@ -33,6 +33,8 @@ pub(super) struct Detector {
     claimed: u32,
     /// Lines that give the result of a test.
     results: u32,
+    /// Diagnostics that start with a place.
+    located: u32,
     has_summary: bool,
     /// There has been an error at the margin, and not in code.
     has_clear_error: bool,
@@ -91,7 +93,7 @@ impl Detector {
 
     /// Whether it is the output of a known tool, as opposed to a script's or an unknown program's.
     pub fn is_recognised(&self) -> bool {
-        self.is_forced || self.claimed >= 2 || self.is_test_run()
+        self.is_forced || self.claimed >= 2 || self.located >= 2 || self.is_test_run()
     }
 
     pub fn is_test_run(&self) -> bool {
@@ -123,7 +125,10 @@ impl Detector {
             (self.first_type.or(kind), self.claimed + u32::from(kind.is_some()));
         match role {
             Role::Start(start) if start.is_title => self.results += 1,
-            Role::Start(start) => self.has_clear_error |= start.kind == Kind::Failure && weight >= CLEAR,
+            Role::Start(start) => {
+                self.has_clear_error |= start.kind == Kind::Failure && weight >= CLEAR;
+                self.located += u32::from(place::leading(line.text).is_some());
+            }
             Role::Noise | Role::Passed(_) => self.results += u32::from(line.text.has_any(&["test", "Test"])),
             Role::Line(Kind::Summary | Kind::Tally) => self.has_summary = true,
             _ => {}

@@ -288,7 +288,14 @@ impl Recorder {
         self.outputs += usize::from(start.kind == Kind::TestOutput);
         // A test that its tool names in full needs no heading.
         let Stream { heading, heading_indent, .. } = self.streams[slot];
-        let is_headed = heading_indent <= line.indent && start.name == 0;
+        let names_function = |record: &Record| {
+            !record.rows.is_empty()
+                && self.window.words(&self.window.rows[record.rows.start as usize]).has(": In ")
+        };
+        let is_headed = heading_indent <= line.indent
+            && start.name == 0
+            // What make says after a compiler has ended is in no function.
+            && (line.text.first_word().contains(&b'.') || !self.window.records.get(heading as usize).is_some_and(names_function));
         let id = self.window.open(Record { heading: if is_headed { heading } else { NO_RECORD }, ..record });
         self.window.push(Row { record: id, view: View::Location, ..row }, line.shown);
         (self.streams[slot].open, self.streams[slot].kind) = (id, start.kind);

@@ -131,6 +131,7 @@ impl Pipeline {
             is_at_end: when != When::Full,
             is_open: matches!(when, When::Full | When::Paused),
             has_baseline: self.recorder.has_baseline(),
+            seeks_news: self.recorder.has_baseline() && !self.is_for_client,
         }
     }
 
@@ -237,7 +238,11 @@ impl Pipeline {
             return;
         }
         let window = &self.recorder.window;
-        let without = budget::select(window, self.policy, Situation { has_baseline: false, ..situation });
+        let without = budget::select(
+            window,
+            self.policy,
+            Situation { has_baseline: false, seeks_news: false, ..situation },
+        );
         let tokens = |selection| {
             let page = Page {
                 window,

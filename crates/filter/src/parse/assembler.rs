@@ -219,6 +219,8 @@ impl OpenRecord {
             }
             Shape::Rule => (self.lines == 0 && is_close).then_some(Part::Boilerplate),
             Shape::Progress if !is_inside => None,
+            // A compiler names the function of its next diagnostic.
+            Shape::Title if !is_inside && !is_title && line.text.has(": In ") => None,
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }

@@ -49,6 +49,9 @@ impl Renderer {
             return;
         };
         match page.selection.reasons[index] {
+            // `make: *** Error 1` stands for whatever failed, which may well have changed.
+            Reason::UnchangedFailure
+                if !record.explains && !record.is_titled && record.kind == Kind::Failure => {}
             Reason::UnchangedFailure => annotate(out, format_args!("unchanged")),
             Reason::PlaceOfRepeat if let Some(title) = page.deduper.first_title(record.key) => {
                 annotate(out, format_args!("same as {}", String::from_utf8_lossy(title)));

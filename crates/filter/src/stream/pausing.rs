@@ -46,6 +46,11 @@ impl Stream {
         self.options.budget.is_some_and(|budget| self.exceeds(budget / 2))
     }
 
+    fn is_over_half_the_client_limit(&self) -> bool {
+        let (Some(client), Some(original)) = (self.options.client, &self.original) else { return false };
+        original.bytes() > client.failure_bytes / 2
+    }
+
     fn preview_log(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         let Mode::Log(log) = &mut self.mode else { return };
         // A line that has been started must be ended, if only by a marker.
@@ -62,7 +67,10 @@ impl Stream {
         if is_ci || is_only_noise && self.may_cut(Moment::Waiting) {
             return;
         }
-        if !self.is_over_half_the_budget() {
+        if is_log && self.is_over_half_the_client_limit() && self.may_cut(Moment::Waiting) {
+            // Raw text would leave no room for the errors still to come.
+            self.commit(out);
+        } else if !self.is_over_half_the_budget() {
             self.release_raw(prompt.clone(), out);
         } else if is_log && self.is_over_budget() {
             self.commit(out);

@@ -4,7 +4,8 @@ use squeeze_filter::{Baseline, Options};
 
 use crate::promises::{check_all, run_split};
 use crate::support::{
-    EXIT, assert_cuts, assert_keeps, filter, filter_with, lines, options, passes, remark, sample, step,
+    EXIT, assert_cuts, assert_keeps, client, filter, filter_with, lines, options, passes, remark, sample,
+    step,
 };
 
 fn after(earlier: &str) -> Options {
@@ -74,4 +75,18 @@ fn a_passing_job_makes_a_cause_stand_out_that_has_no_shape() {
 fn a_diff_is_never_cut_for_having_been_seen() {
     let diff = sample("git-diff");
     assert_eq!(filter_with(&diff, &after(&diff)), filter(&diff));
+}
+
+#[test]
+fn under_an_agent_what_was_cut_before_is_not_news() {
+    let remarks = lines(12, |n| format!("{}\n{}", remark(n), passes(5)));
+    let input = remarks + &run(&[report("tax", 10, "  left: 379")]);
+    let first = filter_with(&input, &client());
+    let mut options = after(&first);
+    options.client = client().client;
+    let second = filter_with(&input, &options);
+    let added: Vec<&str> =
+        second.lines().filter(|line| !line.contains("[... ") && !first.contains(line)).collect();
+    assert_eq!(added, [""; 0]);
+    assert!(second.len() < first.len(), "{second}");
 }

@@ -2,7 +2,9 @@
 
 use squeeze_filter::Options;
 
-use crate::support::{EXIT, Live, assert_cuts, assert_keeps, filter, lines, noise, passes, remark, step};
+use crate::support::{
+    EXIT, Live, assert_cuts, assert_keeps, client, filter, lines, noise, passes, remark, step, word,
+};
 
 #[test]
 fn a_new_line_with_a_word_of_trouble_asks_for_a_pause() {
@@ -74,4 +76,30 @@ fn the_prompt_of_a_program_under_cargo_run_shows() {
     let build = lines(300, |n| format!("   Compiling a{n} v1.0.0"));
     let input = build + "    Finished `dev` profile in 1s\n     Running `target/debug/app`\nWelcome\nName? ";
     assert!(Live::new(Options::default()).pause_after(&input).ends_with("Name? "));
+}
+
+fn diagnostics(range: std::ops::Range<usize>) -> String {
+    range.map(|n| format!("a{n}.c:{n}:5: error: no member named '{}'\n", word(n))).collect()
+}
+
+#[test]
+fn a_pause_lets_no_log_past_the_clients_limit() {
+    for before in [150, 1300] {
+        let mut live = Live::new(client());
+        live.pause_after(&diagnostics(0..before));
+        live.feed(&diagnostics(before..3000));
+        let output = live.finish();
+        assert!(output.len() <= 10_000, "{} bytes after {before} lines", output.len());
+        assert_keeps(&output, &["a0.c:0:5"]);
+    }
+}
+
+#[test]
+fn a_compiler_that_pauses_under_an_agent_is_not_taken_for_a_script() {
+    let warning =
+        |n| format!("a.c:{n}:5: warning: may fall through [-Wfall]\n  {n} | case {n}:\n      | ^~~~");
+    let input = "a.c:1:1: error: expected ';'\n".to_owned() + &lines(55, warning);
+    let shown = Live::new(client()).pause_after(&input);
+    assert_keeps(&shown, &["expected ';'"]);
+    assert!(2 * shown.len() < input.len(), "{shown}");
 }

@@ -3,7 +3,7 @@
 
 use squeeze_filter::Level;
 
-use crate::support::{assert_cuts, assert_keeps, buried, filter_with, options};
+use crate::support::{assert_cuts, assert_keeps, buried, filter, filter_with, lines, options};
 
 #[track_caller]
 fn assert_report(report: &str, library_frames: &[&str]) {
@@ -77,4 +77,16 @@ fn test_results() {
 fn a_passing_test_may_have_any_name() {
     let passes = "  ✓ reports a FATAL error: when the disk fails\nok 3 - FAILED logins are counted\ntest_error_path ... ok\n";
     assert_cuts(&filter_with(buried(passes), &options(|_| ())), &["FATAL", "FAILED", "test_error_path"]);
+}
+
+#[test]
+fn a_functions_name_stays_only_with_a_diagnostic_in_it() {
+    let warnings = lines(90, |n| format!("a.c:{n}:5: warning: may fall through [-Wfall]"));
+    let input = format!(
+        "a.c: In function 'one':\na.c:1:2: error: 'X' undeclared\na.c:1:2: note: it is reported once\n\
+         a.c: In function 'two':\n{warnings}a.c: In function 'three':\n{warnings}make: *** [a.o] Error 1\n"
+    );
+    let output = filter(input);
+    assert_keeps(&output, &["function 'one'", "Error 1"]);
+    assert_cuts(&output, &["function 'three'"]);
 }
