@@ -103,6 +103,7 @@ impl Chooser<'_> {
                 self.window.rows[self.record(id).rows.end as usize - 1].last + reach > last.last
             })
             .filter(|&id| match self.record(id) {
+                record if self.is_explained && self.titles_noise(record) => false,
                 record if is_step => record.kind != Kind::Failure || record.novelty != Novelty::Repeat,
                 record => {
                     record.kind.is_unknown()
@@ -122,6 +123,17 @@ impl Chooser<'_> {
                 self.keep(index, Reason::NearEnd);
             }
         }
+    }
+
+    /// Whether it is the name of a group of tests that passed, or the like.
+    fn titles_noise(&self, record: &Record) -> bool {
+        let rows = &self.window.rows;
+        record.kind == Kind::Text
+            && self.window.words(&rows[record.rows.start as usize]).tokens().count() <= 2
+            && rows[record.rows.end as usize..]
+                .iter()
+                .take_while(|row| row.reason == Reason::Noise)
+                .any(|row| row.last > rows[record.rows.start as usize].last + 2)
     }
 
     /// The first line of each of these kinds' templates, the latest first.

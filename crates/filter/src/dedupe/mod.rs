@@ -6,16 +6,16 @@ mod unchanged;
 
 pub(crate) use unchanged::is_unchanged;
 
-use crate::text::Memory;
+use crate::text::BoundedMap;
 
 /// Remembers the records so far, by their hashes.
 #[derive(Default)]
 pub(crate) struct Deduper {
-    lines: Memory<lines::Seen>,
+    lines: BoundedMap<lines::Seen>,
     /// How often each problem has come, and each family of lines or of problems.
-    counts: Memory<u32>,
+    counts: BoundedMap<u32>,
     /// The title of the first test to fail in each way.
-    titles: Memory<u32>,
+    titles: BoundedMap<u32>,
     title_texts: Vec<Box<[u8]>>,
     /// Each CI step shows its own lines, whatever an earlier one had.
     step: u64,

@@ -13,7 +13,7 @@ pub(crate) mod words;
 pub(crate) use set::ByteSet;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
-pub(crate) use table::{Memory, hash, hash_onto, mix};
+pub(crate) use table::{BoundedMap, hash, hash_onto, mix};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {

@@ -30,15 +30,15 @@ pub(crate) fn mix(a: u64, b: u64) -> u64 {
 /// A table keyed by hashes, which forgets everything when it is full.
 ///
 /// Forgetting makes a repeat look new, so the bound errs toward keeping lines.
-pub(crate) struct Memory<V>(HashMap<u64, V, BuildHasherDefault<AlreadyHashed>>);
+pub(crate) struct BoundedMap<V>(HashMap<u64, V, BuildHasherDefault<AlreadyHashed>>);
 
-impl<V> Default for Memory<V> {
+impl<V> Default for BoundedMap<V> {
     fn default() -> Self {
-        Memory(HashMap::default())
+        BoundedMap(HashMap::default())
     }
 }
 
-impl<V> Memory<V> {
+impl<V> BoundedMap<V> {
     const CAPACITY: usize = 14_000;
 
     #[inline]
@@ -76,7 +76,7 @@ impl<V> Memory<V> {
     }
 }
 
-impl Memory<u32> {
+impl BoundedMap<u32> {
     /// Counts `key` once more, and returns its count.
     #[inline]
     pub fn bump(&mut self, key: u64) -> u32 {

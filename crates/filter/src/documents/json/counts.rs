@@ -1,7 +1,7 @@
 //! Counts the values at each path, to tell which records are odd.
 
 use super::tree::{Kind, Node};
-use crate::text::{Memory, Text, hash, mix, words};
+use crate::text::{BoundedMap, Text, hash, mix, words};
 
 /// A path with more values than this holds ids or free text, so no value of it is odd.
 const MAX_VALUES: u32 = 16;
@@ -12,11 +12,11 @@ const ODD_SHARE: u32 = 20;
 pub(super) struct Counts {
     paths: Vec<Path>,
     /// Where each path is in `paths`.
-    slots: Memory<u32>,
+    slots: BoundedMap<u32>,
     /// The slot of the last value's path.
     last: u32,
     /// For each feature, how often it came, and whether it tells of trouble.
-    features: Memory<(u32, bool)>,
+    features: BoundedMap<(u32, bool)>,
 }
 
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::counts::Counts;
 use super::tree::{Kind, Node, Tree, whole_characters};
-use crate::text::Memory;
+use crate::text::BoundedMap;
 
 /// How much of a tree stays.
 #[derive(Clone, Copy)]
@@ -128,7 +128,7 @@ impl Pruner<'_> {
     /// Keeps the records with errors, and the oddest. Each value earns a place for three records at most.
     fn add_notable(&self, children: &[usize], stays: &mut [bool]) {
         let len = children.iter().map(|&child| 1 + self.tree.nodes[child].cut_before).sum();
-        let (mut errors, mut odd, mut earned) = (Vec::new(), Vec::new(), Memory::default());
+        let (mut errors, mut odd, mut earned) = (Vec::new(), Vec::new(), BoundedMap::default());
         for (position, &child) in children.iter().enumerate() {
             let nodes = self.tree.subtree(child);
             let (mut has_alarm, mut oddest) = (false, (u32::MAX, 0));
