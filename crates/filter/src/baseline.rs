@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::lines::{RawLine, Reader};
 use crate::parse::{Parser, Role};
 use crate::record::Part;
-use crate::text::volatile::stable_hash;
+use crate::text::volatile::{message_hash, stable_hash};
 use crate::text::{Text, char_start};
 use crate::{marker, unicode};
 
@@ -33,10 +33,20 @@ struct Lines {
 #[derive(Clone, Copy)]
 struct Entry {
     hash: u64,
+    message_hash: u64,
     /// Where the same hash stands before this.
     earlier: Option<u32>,
     /// It explains the record that the line before it is of.
     goes_on: bool,
+}
+
+/// A line of a record that is looked for in a baseline.
+pub(crate) struct Sought<'a> {
+    pub text: &'a [u8],
+    /// It says what went wrong.
+    pub is_message: bool,
+    /// The reader must have had it. Others may have been cut from the record.
+    pub is_needed: bool,
 }
 
 impl fmt::Debug for Baseline {
@@ -61,11 +71,16 @@ impl Baseline {
             let line = reader.read(RawLine::new(raw), number);
             let role = parser.read(&line);
             let text = line.shown[line.stamp.into()..].trim_ascii();
-            if role != Role::Blank {
+            if !matches!(role, Role::Blank | Role::BOILERPLATE) {
                 let is_cause = matches!(role, Role::Part(Part::Message | Part::Value | Part::Detail));
                 let (hash, index) = (stable_hash(text), lines.all.len() as u32);
                 let earlier = lines.latest.insert(hash, index);
-                lines.all.push(Entry { hash, earlier, goes_on: is_cause && !is_after_gap });
+                lines.all.push(Entry {
+                    hash,
+                    message_hash: message_hash(text),
+                    earlier,
+                    goes_on: is_cause && !is_after_gap,
+                });
                 is_after_gap = false;
             }
         }
@@ -75,21 +90,24 @@ impl Baseline {
         self.0.latest.contains_key(&stable_hash(text))
     }
 
-    /// Whether these lines stand together as one record. Those that are not needed may have been cut from it.
-    pub(crate) fn has_record(&self, lines: &[(&[u8], bool)]) -> bool {
+    /// Whether these lines stand together as one record.
+    pub(crate) fn has_record(&self, lines: &[Sought]) -> bool {
         let Lines { all, latest } = &*self.0;
-        let Some(&first) = lines.first().and_then(|(text, _)| latest.get(&stable_hash(text))) else {
+        let Some(&first) = lines.first().and_then(|line| latest.get(&stable_hash(line.text))) else {
             return false;
         };
-        let hashes: Vec<(u64, bool)> =
-            lines.iter().map(|&(text, is_needed)| (stable_hash(text), is_needed)).collect();
+        let hash =
+            |line: &Sought| if line.is_message { message_hash(line.text) } else { stable_hash(line.text) };
+        let hashes: Vec<u64> = lines.iter().map(hash).collect();
         let starts = std::iter::successors(Some(first), |&at| all[at as usize].earlier);
         starts.take(MAX_TRIES).any(|start| {
             let mut rest = all[start as usize..].iter().peekable();
-            hashes
-                .iter()
-                .all(|&(hash, is_needed)| rest.next_if(|entry| entry.hash == hash).is_some() || !is_needed)
-                && !rest.peek().is_some_and(|entry| entry.goes_on)
+            let is_there = |(line, &hash): (&Sought, &u64)| {
+                let found = rest
+                    .next_if(|entry| hash == if line.is_message { entry.message_hash } else { entry.hash });
+                found.is_some() || !line.is_needed
+            };
+            lines.iter().zip(&hashes).all(is_there) && !rest.peek().is_some_and(|entry| entry.goes_on)
         })
     }
 }

@@ -17,11 +17,11 @@ const MAX_WAITING: usize = 50_000;
 pub(crate) struct Progress {
     pub content_type: Type,
     /// Lines up to this one were a document, and have been laid out anew.
-    pub relaid_through: u64,
+    pub reformatted_through: u64,
     /// Lines up to this one have gone out raw.
     pub passed_through: u64,
     /// Lines up to this one have been written or passed by a marker.
-    pub settled_through: u64,
+    pub flushed_through: u64,
     /// The filtered text is going out, and not the raw input.
     pub is_filtering: bool,
 }
@@ -87,15 +87,15 @@ impl Explainer {
                 while notes.pop_front_if(|note| note.line < number).is_some() {}
                 notes.front().copied().filter(|note| note.line == number)
             });
-            let is_settled = progress.is_filtering && (self.has_ended || number <= progress.settled_through);
+            let is_flushed = progress.is_filtering && (self.has_ended || number <= progress.flushed_through);
             let (fate, why) = match note {
-                _ if number <= progress.relaid_through => ("-", "laid out anew"),
+                _ if number <= progress.reformatted_through => ("-", "laid out anew"),
                 _ if number <= progress.passed_through => ("keep", "passes whole"),
-                Some(Note { reason, .. }) if is_settled => {
+                Some(Note { reason, .. }) if is_flushed => {
                     (if reason.keeps() { "keep" } else { "cut" }, reason.words())
                 }
                 None if progress.is_filtering && notes.is_none() => ("-", "laid out anew"),
-                _ if self.has_ended || self.waiting.len() > MAX_WAITING => ("held", "not settled yet"),
+                _ if self.has_ended || self.waiting.len() > MAX_WAITING => ("held", "not decided yet"),
                 _ => break,
             };
             let (kind, role) = note.map_or((progress.content_type, "content"), |note| (note.kind, note.role));

@@ -12,7 +12,7 @@ use crate::types::Type;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Read the input as this type instead of sniffing it.
+    /// Read the input as this type instead of detecting it.
     pub content_type: Option<Type>,
     /// How hard to cut.
     pub level: Level,

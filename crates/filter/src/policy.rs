@@ -1,4 +1,4 @@
-//! Every number that steers what is kept.
+//! The allowances and counts that steer which of a log's lines are kept.
 //!
 //! An allowance is in bytes, of which a log has about three to a token. It holds for one window of a log, or for one
 //! step of a CI job. Distinct failures and a tool's own summaries have none.
@@ -18,7 +18,7 @@ pub(crate) struct Policy {
     /// For warnings in full, and again for the places of further ones. They seldom are what the reader came for.
     pub full_warnings: usize,
     /// For lines that look like some tool's summary. It is a guess, so it has a bound.
-    pub tallies: usize,
+    pub likely_summaries: usize,
     /// For lines with a word of trouble and no more.
     pub alarms: usize,
     /// For the first line of each kind, when no failure explains the run.
@@ -35,7 +35,7 @@ pub(crate) struct Policy {
     pub end_of_step: usize,
     /// For all of a CI step that failed, which is long and may be one of many. Its most important lines come first.
     pub step: usize,
-    /// Kinds of calm line in a server's log. Real ones have some hundreds, and one more is allowed for each 32 KiB.
+    /// Kinds of routine line in a server's log. Real ones have some hundreds, and one more is allowed for each 32 KiB.
     pub new_kinds: u32,
     /// Whether lines that differ in a word all stay.
     pub keeps_variants: bool,
@@ -53,6 +53,8 @@ impl Policy {
     pub const BRIEF_MESSAGES: usize = 10;
     /// Lines of a failing test's own source, above the statement that failed. Most tests are no longer.
     pub const LISTING_LINES: usize = 12;
+    /// Equal lines on each side of a change, in a long diff of two values. They say where in the value it is.
+    pub const DIFF_CONTEXT: usize = 3;
     /// Unknown lines on each side of a failure. Further off, they are about something else.
     pub const NEIGHBOURS: usize = 3;
     /// Lines that differ only in numbers, or in one word, may be a list and not progress. This many are held.
@@ -77,7 +79,7 @@ impl Policy {
         places: 12_000,
         warnings: 3000,
         full_warnings: 1200,
-        tallies: 1000,
+        likely_summaries: 1000,
         alarms: 1200,
         rare: 1600,
         data: 5000,
@@ -101,7 +103,7 @@ impl Policy {
                 places: ALL,
                 warnings: ALL,
                 full_warnings: ALL,
-                tallies: ALL,
+                likely_summaries: ALL,
                 alarms: ALL,
                 rare: ALL,
                 data: ALL,

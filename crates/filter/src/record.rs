@@ -15,7 +15,7 @@ pub(crate) enum Kind {
     /// A known tool's verdict or count.
     Summary,
     /// Looks like some tool's summary.
-    Tally,
+    LikelySummary,
     /// A CI runner's own line: a step's title, its script or its verdict.
     Step,
     /// Names what follows, so it stays only if something under it stays.
@@ -26,7 +26,7 @@ pub(crate) enum Kind {
     Content,
     /// A row of a table, or a line of code or configuration, amid a log.
     Data,
-    /// Has a word of trouble, and no more structure than that.
+    /// May mean trouble, by a word in it or because failing tests printed it. Nothing more is known.
     Alarm,
     /// A line of a log with times or levels.
     Logged,
@@ -39,7 +39,7 @@ impl Kind {
 
     /// Whether it is a line whose meaning no shape or format knows.
     pub fn is_unknown(self) -> bool {
-        matches!(self, Kind::Text | Kind::Data | Kind::Logged | Kind::Alarm | Kind::Tally)
+        matches!(self, Kind::Text | Kind::Data | Kind::Logged | Kind::Alarm | Kind::LikelySummary)
     }
 
     /// Whether it reports something that went wrong, and may have several lines.
@@ -60,7 +60,7 @@ pub(crate) enum Part {
     /// Any other explanation, such as a hint.
     Detail,
     /// Belongs only by coming right after the message.
-    Sequel,
+    Follower,
     /// What the program printed.
     Output,
     Place,
@@ -168,7 +168,7 @@ impl Reason {
             Reason::Content => "content",
             Reason::NearFailure => "next to a failure",
             Reason::NearEnd => "near the end",
-            Reason::Alarm => "has a word of trouble",
+            Reason::Alarm => "may mean trouble",
             Reason::Rare => "first of its kind",
             Reason::NotInBaseline => "not in the baseline",
             Reason::SmallGap => "too little to mark as a gap",

@@ -19,7 +19,10 @@ pub(crate) fn problem(window: &mut Window, id: u32) {
     }
     listing(&mut rows);
     runs(&mut rows, window);
-    middle(&mut rows);
+    if rows.iter().map(|row| row.len as usize).sum::<usize>() > Policy::RECORD_START + Policy::RECORD_END {
+        equal_values(&mut rows, window);
+        middle(&mut rows);
+    }
     for (&index, row) in indices.iter().zip(rows) {
         window.rows[index] = row;
     }
@@ -59,7 +62,7 @@ fn by_part(rows: &mut [Row]) {
             Part::Message if messages == 0 => first(&mut messages, 1, View::Headline),
             Part::Message => first(&mut messages, Policy::BRIEF_MESSAGES, View::Brief),
             Part::Value => first(&mut values, Policy::BRIEF_VALUES, View::Brief),
-            Part::Detail | Part::Sequel => first(&mut details, Policy::BRIEF_DETAILS, View::Brief),
+            Part::Detail | Part::Follower => first(&mut details, Policy::BRIEF_DETAILS, View::Brief),
             _ => View::Full,
         };
         if row.part == Part::Boilerplate {
@@ -163,11 +166,33 @@ pub(crate) fn runs(rows: &mut [Row], window: &Window) {
     }
 }
 
-/// A long record keeps its two ends. Its values have room of their own, so that what surrounds them goes first.
-fn middle(rows: &mut [Row]) {
-    if rows.iter().map(|row| row.len as usize).sum::<usize>() <= Policy::RECORD_START + Policy::RECORD_END {
+/// Of a long diff of two values, the changed lines stay, with those beside them.
+fn equal_values(rows: &mut [Row], window: &Window) {
+    let changes: Vec<bool> = rows
+        .iter()
+        .map(|row| {
+            let text = window.words(row);
+            let value = text.after("E ").map_or(text, <[u8]>::trim_ascii_start);
+            row.part == Part::Value && value.starts_any(&["+ ", "- ", "? "])
+        })
+        .collect();
+    // A list has dashes too, but no plus signs.
+    if !rows.iter().zip(&changes).any(|(row, &is_change)| is_change && window.words(row).has("+ ")) {
         return;
     }
+    for (at, row) in rows.iter_mut().enumerate() {
+        let near = at.saturating_sub(Policy::DIFF_CONTEXT)..changes.len().min(at + Policy::DIFF_CONTEXT + 1);
+        if row.view == View::Full
+            && matches!(row.part, Part::Value | Part::Detail)
+            && !changes[near].contains(&true)
+        {
+            row.hide(Reason::Context);
+        }
+    }
+}
+
+/// A long record keeps its two ends. Its values have room of their own, so that what surrounds them goes first.
+fn middle(rows: &mut [Row]) {
     let has_start = rows[0].part == Part::Head;
     for is_value in [true, false] {
         let mut rest =

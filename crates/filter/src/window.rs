@@ -1,4 +1,4 @@
-//! The lines that have been read and not yet settled, and the records that they make up.
+//! The lines that have been read and not yet flushed, and the records that they make up.
 
 use std::ops::Range;
 
@@ -90,6 +90,8 @@ pub(crate) struct Record {
     pub novelty: Novelty,
     /// Its first line names a test.
     pub is_titled: bool,
+    /// It is an entry in a list of results.
+    pub is_listed: bool,
     /// It has nothing but its first line.
     pub is_bare: bool,
     /// It says where or how something failed, and not only that it did.
@@ -110,6 +112,7 @@ impl Record {
             heading: NO_RECORD,
             novelty: Novelty::New,
             is_titled: false,
+            is_listed: false,
             is_bare: true,
             explains: false,
             is_unchanged: false,
@@ -118,7 +121,7 @@ impl Record {
     }
 
     /// Holds the place of a record that has lost its rows, so that the others keep their numbers.
-    fn dissolved(at: u32) -> Record {
+    fn discarded(at: u32) -> Record {
         Record { rows: at..at, ..Record::new(Kind::Progress) }
     }
 }
@@ -270,7 +273,7 @@ impl Window {
         let at = self.rows.len() as u32 - 1;
         let row = &mut self.rows[at as usize];
         match self.records.get_mut(row.record as usize) {
-            Some(old) if old.kind.is_unknown() => *old = Record::dissolved(at),
+            Some(old) if old.kind.is_unknown() => *old = Record::discarded(at),
             None if row.reason == Reason::Repeat && row.len > 0 => {}
             _ => return,
         }
@@ -279,7 +282,7 @@ impl Window {
     }
 
     /// Turns a record into noise.
-    pub fn dissolve(&mut self, id: u32, reason: Reason) {
+    pub fn discard(&mut self, id: u32, reason: Reason) {
         let Range { start, end } = self.records[id as usize].rows;
         let (start, end) = (start as usize, end as usize);
         let is_last = end == self.rows.len()
@@ -290,7 +293,7 @@ impl Window {
             row.record = NO_RECORD;
         }
         if !is_last || self.holds_noise {
-            self.records[id as usize] = Record::dissolved(start as u32);
+            self.records[id as usize] = Record::discarded(start as u32);
             return;
         }
         self.records.pop();

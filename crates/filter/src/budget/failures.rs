@@ -6,13 +6,15 @@ use foldhash::fast::FixedState;
 
 use super::chooser::{Chooser, Scope};
 use crate::record::{Kind, Novelty, Reason, View};
+use crate::window::Record;
 
 impl Chooser<'_> {
     /// Every distinct failure, with its message and its place.
     pub(super) fn headlines(&mut self) {
         self.say_each_once();
-        let (explaining, others): (Vec<u32>, Vec<u32>) =
+        let (mut explaining, others): (Vec<u32>, Vec<u32>) =
             self.distinct.iter().partition(|&&id| self.record(id).explains);
+        explaining.sort_by_key(|&id| self.record(id).novelty != Novelty::New);
         // Under a ceiling, one failure that can be acted on is worth more than the names of a few more.
         self.show(explaining.first(), View::Brief, Reason::Failure, usize::MAX);
         // No allowance holds for these.
@@ -48,7 +50,7 @@ impl Chooser<'_> {
     pub(super) fn failures_in_brief(&mut self) {
         self.show(&self.of_kinds(&[Kind::TestOutput]), View::Brief, Reason::Failure, usize::MAX);
         self.show(&self.distinct.clone(), View::Brief, Reason::Failure, usize::MAX);
-        self.show(&self.listed.clone(), View::Headline, Reason::Failure, self.policy.places / 6);
+        self.show(&self.listed.clone(), View::Headline, Reason::Failure, self.policy.places / 12);
     }
 
     pub(super) fn failures_in_full(&mut self) {
@@ -84,12 +86,13 @@ impl Chooser<'_> {
     /// more than the test's name comes after all reports.
     fn say_each_once(&mut self) {
         let failures = self.of_kinds(&[Kind::Failure]);
+        let is_entry = |record: &Record| record.is_bare || record.is_listed;
         let reports =
-            failures.iter().map(|&id| self.record(id)).filter(|record| record.name != 0 && !record.is_bare);
+            failures.iter().map(|&id| self.record(id)).filter(|record| record.name != 0 && !is_entry(record));
         let reported: HashSet<u64, FixedState> = reports.map(|record| record.name).collect();
         for id in failures {
             match self.record(id) {
-                record if record.is_bare && !record.is_open && reported.contains(&record.name) => {
+                record if is_entry(record) && !record.is_open && reported.contains(&record.name) => {
                     if record.is_titled || self.has_had(record) {
                         self.is_excluded[id as usize] = true
                     } else {

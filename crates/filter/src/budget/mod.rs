@@ -15,7 +15,9 @@ use crate::record::{Kind, Novelty, Reason, View};
 use crate::window::Window;
 
 /// Under a ceiling, this many of the last summaries go before the failures.
-const LAST_SUMMARIES: usize = 5;
+const LAST_SUMMARIES: usize = 2;
+/// A CI step may show no others, and often runs several tools.
+const LAST_SUMMARIES_OF_STEP: usize = 5;
 
 pub(crate) fn select(window: &Window, policy: Policy, situation: Situation) -> Selection {
     let mut chooser = Chooser::new(window, policy, situation);
@@ -31,7 +33,7 @@ pub(crate) fn select(window: &Window, policy: Policy, situation: Situation) -> S
 
 impl Chooser<'_> {
     fn log(&mut self) {
-        self.last_summaries();
+        self.last_summaries(LAST_SUMMARIES);
         self.last_line();
         self.headlines();
         self.places();
@@ -49,7 +51,7 @@ impl Chooser<'_> {
     /// A step has much in it that only looks like trouble, so its end comes early, and all has one allowance.
     fn failed_step(&mut self) {
         self.show(&self.of_kinds(&[Kind::Step]), View::Full, Reason::Summary, usize::MAX);
-        self.last_summaries();
+        self.last_summaries(LAST_SUMMARIES_OF_STEP);
         self.left = self.policy.step;
         self.headlines();
         let first = self.distinct.iter().copied().find(|&id| self.record(id).explains);
@@ -78,16 +80,17 @@ impl Chooser<'_> {
         self.show(distinct.iter().rev(), View::Brief, Reason::Failure, self.policy.step / 6);
     }
 
-    fn last_summaries(&mut self) {
-        for (kinds, count) in [(&[Kind::Summary, Kind::Step][..], LAST_SUMMARIES), (&[Kind::Tally], 2)] {
+    fn last_summaries(&mut self, count: usize) {
+        for (kinds, count) in [(&[Kind::Summary, Kind::Step][..], count), (&[Kind::LikelySummary], 2)] {
             self.show(self.of_kinds(kinds).iter().rev().take(count), View::Full, Reason::Summary, usize::MAX);
         }
     }
 
     fn all_summaries(&mut self) {
-        for (kinds, allowance) in
-            [(&[Kind::Summary, Kind::Step][..], usize::MAX), (&[Kind::Tally], self.policy.tallies)]
-        {
+        for (kinds, allowance) in [
+            (&[Kind::Summary, Kind::Step][..], usize::MAX),
+            (&[Kind::LikelySummary], self.policy.likely_summaries),
+        ] {
             self.show(self.of_kinds(kinds).iter().rev(), View::Full, Reason::Summary, allowance);
         }
     }

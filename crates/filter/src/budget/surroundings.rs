@@ -15,8 +15,9 @@ impl Chooser<'_> {
     pub(super) fn last_line(&mut self) {
         let rows = &self.window.rows;
         let Some(last) = rows.last().filter(|_| self.situation.is_at_end) else { return };
-        let is_verdict =
-            |record: &Record| matches!(record.kind, Kind::Summary | Kind::Tally | Kind::Step | Kind::Content);
+        let is_verdict = |record: &Record| {
+            matches!(record.kind, Kind::Summary | Kind::LikelySummary | Kind::Step | Kind::Content)
+        };
         let mut near = rows.iter().rev().take_while(|row| row.last + SIGN_OFF_LINES >= last.last);
         let has_verdict = near.any(|row| self.window.record_of(row).is_some_and(is_verdict));
         match self.window.record_of(last) {
@@ -205,7 +206,7 @@ impl Chooser<'_> {
     fn says_it_failed(&self) -> bool {
         let says_so = |record: &Record| match record.kind {
             Kind::Failure => true,
-            Kind::Summary | Kind::Tally => {
+            Kind::Summary | Kind::LikelySummary => {
                 words::has_alarm(self.window.words(&self.window.rows[record.rows.start as usize]))
             }
             _ => false,

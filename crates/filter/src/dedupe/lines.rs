@@ -44,7 +44,7 @@ impl Deduper {
     pub fn line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
         let Some(seen) = self.lines.get_mut(key) else { return self.first_line(kind, key, text, template) };
         if *seen.is_data.get_or_insert_with(|| {
-            !self.is_in_step && matches!(kind, Kind::Text | Kind::Tally) && is_data(text)
+            !self.is_in_step && matches!(kind, Kind::Text | Kind::LikelySummary) && is_data(text)
         }) {
             return Some(Compared { is_counted: false, ..counted(Kind::Data, Novelty::Variant) });
         }

@@ -77,7 +77,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
     let record = &window.records[id as usize];
     // Only the views of a failure with more lines depend on its family.
     let needs_family = record.kind != Kind::Failure || record.rows.len() > 1;
-    let (mut hashes, mut is_located) = (Hashes::default(), false);
+    let (mut hashes, mut own_place) = (Hashes::default(), &b""[..]);
     for row in window.rows_of(id).map(|index| &window.rows[index]) {
         let mut text = window.words(row);
         match row.part {
@@ -85,7 +85,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             Part::Head if !record.is_titled => {
                 hashes.place = hash(text);
                 let message = without_place(text);
-                (is_located, text) = (message.len() < text.len(), message);
+                (own_place, text) = (&text[..text.len() - message.len()], message);
             }
             Part::Frame(frame) if frame.is_library => continue,
             Part::Head | Part::Place | Part::Frame(_) => {
@@ -93,11 +93,13 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
                 continue;
             }
             // It may be the next piece of progress, whose numbers differ each time.
-            Part::Sequel => {
+            Part::Follower => {
                 hashes.identity = fixed_words(text).fold(hashes.identity, hash_onto);
                 continue;
             }
-            Part::Message | Part::Value | Part::Detail | Part::Output => {}
+            // A note may give the same place again.
+            Part::Detail => text = text.strip_prefix(own_place).unwrap_or(text),
+            Part::Message | Part::Value | Part::Output => {}
             _ => continue,
         }
         if needs_family && matches!(row.part, Part::Head | Part::Message) && !text.starts("Traceback (") {
@@ -105,7 +107,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
         }
         hashes.identity = without_addresses(hashes.identity, text);
     }
-    (hashes, is_located)
+    (hashes, !own_place.is_empty())
 }
 
 /// A diagnostic's message, without the place that stands in its first or second word.

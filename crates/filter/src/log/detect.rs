@@ -114,7 +114,7 @@ impl Detector {
             (self.log + i64::from(weight.max(0)), self.content - i64::from(weight.min(0)));
         (self.lines, self.written) = (self.lines + 1, self.written + i64::from(weight <= CODE));
         let is_verdict = match role {
-            Role::Start(_) | Role::Line(Kind::Summary | Kind::Tally) => weight > 15 || kind.is_some(),
+            Role::Start(_) | Role::Line(Kind::Summary | Kind::LikelySummary) => weight > 15 || kind.is_some(),
             Role::Part(_) => self.verdict_at == Some(self.lines - 1) && weight >= 0,
             _ => false,
         };
@@ -130,7 +130,7 @@ impl Detector {
                 self.located += u32::from(place::leading(line.text).is_some());
             }
             Role::Noise | Role::Passed(_) => self.results += u32::from(line.text.has_any(&["test", "Test"])),
-            Role::Line(Kind::Summary | Kind::Tally) => self.has_summary = true,
+            Role::Line(Kind::Summary | Kind::LikelySummary) => self.has_summary = true,
             _ => {}
         }
     }
@@ -170,12 +170,19 @@ impl Detector {
             Role::Start(start) if start.kind != Kind::Failure || line.indent > 0 => 15,
             Role::Start(_) => CLEAR,
             Role::Noise if !text.iter().any(u8::is_ascii_alphanumeric) => 0,
+            // A makefile has the commands that make echoes.
+            Role::Line(Kind::Progress) if text.has(" -c ") => {
+                if text.has("$") {
+                    CODE
+                } else {
+                    8
+                }
+            }
             Role::Noise | Role::Line(Kind::Progress) => 20,
             Role::Line(Kind::Content) => 0,
-            _ if is_command(text) => 8,
             Role::Line(Kind::Alarm) if is_timed(text) => 15,
             _ if is_code(text) || is_data(text) && !is_listing(text) => CODE,
-            Role::Line(Kind::Tally) if !is_prose(text) => 25,
+            Role::Line(Kind::LikelySummary) if !is_prose(text) => 25,
             _ if is_listing(text) => -3,
             _ if is_repeat && is_sentence_with_numbers(text) => 5,
             _ if is_prose(text) => CODE,
@@ -197,9 +204,4 @@ fn is_sentence_with_numbers(text: &[u8]) -> bool {
 
 fn is_timed(text: &[u8]) -> bool {
     crate::parse::shapes::after_clock(text).len() < text.len() || text.starts("{")
-}
-
-/// A compiler's command line, as make echoes it.
-fn is_command(text: &[u8]) -> bool {
-    text.has(" -o ") && text.has(" -c ") && text.tokens().any(|token| token.ends_any(&[".o", ".lo", ".obj"]))
 }

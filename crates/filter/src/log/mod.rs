@@ -2,14 +2,14 @@
 
 mod content;
 mod detect;
+mod flush;
 mod pipeline;
 mod recorder;
 mod repeats;
-mod settle;
 mod skim;
 mod steps;
 
-use pipeline::{Pipeline, When};
+use pipeline::{Flush, Pipeline};
 use steps::Steps;
 
 use crate::budget::Scope;
@@ -88,7 +88,7 @@ impl Log {
         self.pipeline.has_failed = has_failed;
         match &mut self.steps {
             Some(steps) => steps.finish(&mut self.pipeline, out),
-            None => self.pipeline.settle(Scope::Log, When::End, out),
+            None => self.pipeline.flush(Scope::Log, Flush::End, out),
         }
     }
 }
@@ -214,7 +214,7 @@ impl Log {
         out: &mut Vec<u8>,
     ) {
         let (pipeline, pauses) = (&mut self.pipeline, &mut self.pauses);
-        let when = if pauses.is_holding_back { When::End } else { When::Paused };
+        let when = if pauses.is_holding_back { Flush::End } else { Flush::Paused };
         if pauses.is_holding_back && !pauses.has_said_it_holds_back {
             pauses.has_said_it_holds_back = pipeline.write_note(&marker::holding_back(), when, out);
         }
@@ -224,7 +224,7 @@ impl Log {
             pauses.has_named_recall = pipeline.write_note(&marker::recall_so_far(&recall), when, out);
         }
         if let Some(text) = prompt.filter(|_| !pauses.is_holding_back) {
-            let room = pipeline.room(When::Paused);
+            let room = pipeline.room(Flush::Paused);
             pipeline.renderer.show_unfinished(&text, room, out);
         }
     }

@@ -15,9 +15,9 @@ use crate::text::{Text, count_lines};
 use crate::types::Type;
 use crate::window::NO_RECORD;
 
-/// A window is settled when it takes this much memory, as soon as no record is open.
+/// A window is flushed when it takes this much memory, as soon as no record is open.
 const WINDOW_BYTES: usize = 512 << 10;
-/// It is also settled when a failure has waited for this much input, so that speed does not change the output.
+/// It is also flushed when a failure has waited for this much input, so that speed does not change the output.
 const FAILURE_WAIT_BYTES: u64 = 1 << 20;
 /// No text of more bytes than this has few enough tokens to be a script's answer.
 pub(super) const ANSWER_BYTES: u64 = 8 * Policy::ANSWER_TOKENS as u64;
@@ -31,7 +31,7 @@ pub(super) struct Pipeline {
     pub lines: u64,
     pub bytes: u64,
     pub lines_by_type: [u64; Type::COUNT],
-    /// What a window that is settled early is a part of.
+    /// What a window that is flushed early is a part of.
     pub scope: Scope,
     pub has_failed: bool,
     /// What is written can no longer give way to the raw input.
@@ -44,17 +44,17 @@ pub(super) struct Pipeline {
     pub is_script: bool,
     heeds_ci: bool,
     pub was_explained: bool,
-    /// Where the input stood when the window was last without an unsettled failure.
-    pub calm_at: u64,
-    pub settled_through: u64,
+    /// Where the input stood when the window was last without an unflushed failure.
+    pub waiting_since: u64,
+    pub flushed_through: u64,
     pub is_due: bool,
     /// The job that `gh`'s columns named last.
     job: Vec<u8>,
 }
 
-/// When the window is settled.
+/// When the window is flushed.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum When {
+pub(super) enum Flush {
     /// It is full, and the run goes on.
     Full,
     /// The input has paused. Lines are shown, and the window stays as it is.
@@ -91,8 +91,8 @@ impl Pipeline {
             is_script: options.script,
             heeds_ci: forced.is_none_or(|kind| kind == Type::CI),
             was_explained: false,
-            calm_at: 0,
-            settled_through: lines,
+            waiting_since: 0,
+            flushed_through: lines,
             is_due: false,
             job: Vec::new(),
         }
@@ -110,7 +110,7 @@ impl Pipeline {
             let (used, Some(raw)) = (lines.used(), lines.next()) else { break };
             let line = reader.read(raw, self.lines + 1);
             if self.renderer.is_mid_line() {
-                self.renderer.end_unfinished(&line, self.room(When::End), out);
+                self.renderer.end_unfinished(&line, self.room(Flush::End), out);
                 self.recorder.shown_through = self.renderer.shown_through;
             }
             if self.heeds_ci
@@ -129,7 +129,7 @@ impl Pipeline {
                 notes.decide(line.number..=line.number, Reason::Prompt);
             }
             if self.is_due && self.recorder.open_record() == NO_RECORD {
-                self.settle(self.scope, When::Full, out);
+                self.flush(self.scope, Flush::Full, out);
             }
         }
         self.reader = reader;
@@ -186,7 +186,7 @@ impl Pipeline {
             lines.clone().for_each(|line| notes.add(line, Type::CI, "step"));
             notes.decide(lines.start..=self.lines, Reason::PassingStep);
         }
-        let is_kept = |raw| self.recorder.ruling(&self.reader.read(raw, 0)) == Some(Reason::KeepRule);
+        let is_kept = |raw| self.recorder.matching_rule(&self.reader.read(raw, 0)) == Some(Reason::KeepRule);
         if block.len() <= Policy::GAP_BYTES
             || self.recorder.has_keep_rules() && RawLines::new(block).any(is_kept)
         {
@@ -209,16 +209,16 @@ impl Pipeline {
             self.recorder.window.holds_noise = false;
             self.detector.conclude_if_clear();
         }
-        if self.recorder.last_trouble <= self.settled_through
+        if self.recorder.last_trouble <= self.flushed_through
             || self.ceiling.is_some()
             || self.scope != Scope::Log
         {
-            self.calm_at = self.bytes;
+            self.waiting_since = self.bytes;
         }
         let most = WINDOW_BYTES.max(self.ceiling.map_or(0, |ceiling| 4 * ceiling.most_bytes().min(64 << 20)));
-        let (bytes, waited) = (self.recorder.window.bytes(), self.bytes - self.calm_at);
+        let (bytes, waited) = (self.recorder.window.bytes(), self.bytes - self.waiting_since);
         if bytes > most + most / 2 || waited > 2 * FAILURE_WAIT_BYTES {
-            self.settle(self.scope, When::Full, out);
+            self.flush(self.scope, Flush::Full, out);
         } else {
             self.is_due = bytes > most || waited > FAILURE_WAIT_BYTES;
         }

@@ -31,9 +31,9 @@ pub(super) struct Recorder {
     /// Something other than a blank line has gone without a marker.
     pub has_trimmed: bool,
     pub has_hunks: bool,
-    /// How many more kinds of calm line a server's log may show.
+    /// How many more kinds of routine line a server's log may show.
     pub new_kinds_left: u32,
-    streams: [Stream; MAX_STREAMS],
+    streams: [Cursor; MAX_STREAMS],
     pub repeats: Repeats,
     /// No rule or note needs to see each line, so a known one may go unparsed.
     pub can_skim: bool,
@@ -46,8 +46,9 @@ pub(super) struct Recorder {
     keeps_context: bool,
 }
 
+/// Where one of the interleaved streams stands in the window.
 #[derive(Clone, Copy)]
-struct Stream {
+struct Cursor {
     open: u32,
     /// The kind of its last record of several lines, which may go on in the next window.
     kind: Kind,
@@ -55,8 +56,8 @@ struct Stream {
     heading_indent: usize,
 }
 
-const NO_STREAM: Stream =
-    Stream { open: NO_RECORD, kind: Kind::Failure, heading: NO_RECORD, heading_indent: 0 };
+const AT_START: Cursor =
+    Cursor { open: NO_RECORD, kind: Kind::Failure, heading: NO_RECORD, heading_indent: 0 };
 
 impl Recorder {
     pub fn new(options: &Options) -> Recorder {
@@ -71,7 +72,7 @@ impl Recorder {
             has_trimmed: false,
             has_hunks: false,
             new_kinds_left: Policy::of(options.level).new_kinds,
-            streams: [NO_STREAM; MAX_STREAMS],
+            streams: [AT_START; MAX_STREAMS],
             repeats: Repeats::default(),
             can_skim: !options.explain && options.keep.is_empty() && options.drop.is_empty(),
             outputs: 0,
@@ -107,7 +108,7 @@ impl Recorder {
         }
         let mut row = Row::new(line.number, line.stamp);
         if !(self.keep.is_empty() && self.drop.is_empty()) {
-            row.reason = self.ruling(line).unwrap_or(row.reason);
+            row.reason = self.matching_rule(line).unwrap_or(row.reason);
         }
         match role {
             Role::Blank => {}
@@ -141,7 +142,7 @@ impl Recorder {
 
     /// Takes a line of a CI step that passed. Only a rule of the user's can keep it.
     pub fn take_passed(&mut self, line: &Line) {
-        let reason = self.ruling(line).unwrap_or(Reason::PassingStep);
+        let reason = self.matching_rule(line).unwrap_or(Reason::PassingStep);
         self.push_noise(Row { reason, ..Row::new(line.number, line.stamp) }, line);
     }
 
@@ -161,12 +162,12 @@ impl Recorder {
     /// Starts a new window. A record that goes on does so as a new one.
     pub fn clear(&mut self) {
         self.window.clear();
-        self.streams.iter_mut().for_each(|stream| *stream = Stream { kind: stream.kind, ..NO_STREAM });
+        self.streams.iter_mut().for_each(|stream| *stream = Cursor { kind: stream.kind, ..AT_START });
         self.outputs = 0;
     }
 
     #[cold]
-    pub fn ruling(&self, line: &Line) -> Option<Reason> {
+    pub fn matching_rule(&self, line: &Line) -> Option<Reason> {
         let texts = [line.shown, &line.shown[line.stamp.into()..]];
         let matches = |patterns: &[Pattern]| {
             patterns.iter().any(|pattern| texts.iter().any(|text| pattern.is_match(text)))
@@ -192,7 +193,7 @@ impl Recorder {
     #[inline(never)]
     fn push_line(&mut self, kind: Kind, row: Row, line: &Line) {
         let mut record = Record::new(kind);
-        if matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm | Kind::Tally) {
+        if matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm | Kind::LikelySummary) {
             // A server repeats itself for ever, so its repeats are no list.
             let is_server = kind != Kind::Text && self.parser.current() == Type::SERVER;
             if is_server
@@ -215,7 +216,7 @@ impl Recorder {
             self.new_kinds_left = self
                 .new_kinds_left
                 .saturating_sub((record.novelty == Novelty::New && kind == Kind::Logged).into());
-            record.is_unchanged = kind != Kind::Tally
+            record.is_unchanged = kind != Kind::LikelySummary
                 && self
                     .baseline
                     .as_ref()
@@ -276,8 +277,13 @@ impl Recorder {
     #[inline(never)]
     pub(super) fn start(&mut self, start: Start, row: Row, line: &Line) {
         let slot = self.parser.slot();
-        let mut record =
-            Record { name: start.name, is_titled: start.is_title, is_open: true, ..Record::new(start.kind) };
+        let mut record = Record {
+            name: start.name,
+            is_titled: start.is_title,
+            is_listed: start.is_listed,
+            is_open: true,
+            ..Record::new(start.kind)
+        };
         if start.kind == Kind::LoggedError {
             self.compare_line(&mut record, line);
         }
@@ -287,7 +293,7 @@ impl Recorder {
         }
         self.outputs += usize::from(start.kind == Kind::TestOutput);
         // A test that its tool names in full needs no heading.
-        let Stream { heading, heading_indent, .. } = self.streams[slot];
+        let Cursor { heading, heading_indent, .. } = self.streams[slot];
         let names_function = |record: &Record| {
             !record.rows.is_empty()
                 && self.window.words(&self.window.rows[record.rows.start as usize]).has(": In ")
@@ -340,7 +346,7 @@ impl Recorder {
                 if self.is_verbose {
                     record.kind = Kind::Content
                 } else {
-                    self.dissolve(id as u32, Reason::Noise)
+                    self.discard(id as u32, Reason::Noise)
                 }
             }
         }
@@ -355,7 +361,7 @@ impl Recorder {
             return;
         }
         if !self.deduper.problem(&mut self.window, id) {
-            return self.dissolve(id, Reason::Repeat);
+            return self.discard(id, Reason::Repeat);
         }
         trim::problem(&mut self.window, id);
         if let Some(baseline) = &self.baseline {
@@ -363,14 +369,14 @@ impl Recorder {
         }
     }
 
-    fn dissolve(&mut self, id: u32, reason: Reason) {
+    fn discard(&mut self, id: u32, reason: Reason) {
         if let Some(notes) = &mut self.notes {
             self.window
                 .rows_of(id)
                 .map(|index| &self.window.rows[index])
                 .for_each(|row| notes.decide(row.first..=row.last, reason));
         }
-        self.window.dissolve(id, reason);
+        self.window.discard(id, reason);
     }
 }
 

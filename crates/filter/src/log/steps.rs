@@ -2,7 +2,7 @@
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::pipeline::{Pipeline, When};
+use super::pipeline::{Flush, Pipeline};
 use crate::budget::Scope;
 use crate::lines::{RawLine, Reader};
 use crate::parse::ci::{self, Mark, Service};
@@ -59,7 +59,7 @@ impl Steps {
         if is_begun {
             pipeline.recorder.parser.join_step(service);
         } else {
-            pipeline.settle(Scope::Log, When::Full, out);
+            pipeline.flush(Scope::Log, Flush::Full, out);
         }
         pipeline.scope = Scope::OtherStep;
         let mut finder = AhoCorasick::builder();
@@ -133,7 +133,7 @@ impl Steps {
         if self.has_any_failed {
             self.stretches.push((self.held.len(), Stretch::Aside));
             self.pass_before(self.stretches.len() - 1, pipeline, out);
-            return pipeline.settle(Scope::PassedStep, When::End, out);
+            return pipeline.flush(Scope::PassedStep, Flush::End, out);
         }
         // Nothing says that a step failed, so what is at hand is a log like any other.
         pipeline.scope = Scope::Log;
@@ -144,7 +144,7 @@ impl Steps {
                 self.read(index, self.held.len(), pipeline, out);
             }
         }
-        pipeline.settle(Scope::Log, When::End, out);
+        pipeline.flush(Scope::Log, Flush::End, out);
     }
 
     /// Acts on the line from `start` to `self.scanned`.

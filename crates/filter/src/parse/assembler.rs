@@ -11,7 +11,7 @@ use crate::text::content::is_activity;
 use crate::text::{Prefixes, Text, hash, place, words};
 
 /// How many lines at the margin may follow a message, and a message that promises more.
-const SEQUELS: u32 = 3;
+const FOLLOWERS: u32 = 3;
 const PROMISED_LINES: u32 = 40;
 
 pub(super) struct OpenRecord {
@@ -173,15 +173,19 @@ impl OpenRecord {
             || self.in_library_note && text.starts_any(&["In file included from", "from /"]);
         if is_note {
             self.in_library_note = self.in_library_note && text.has(":   ") || place::is_library(text);
+            // A library's declaration may be the only place that gives the type that was wanted.
+            let gives_value = text.past("note: ").is_some_and(has_value_label);
+            return Some(if self.in_library_note && !gives_value { Part::Boilerplate } else { Part::Detail });
         }
-        if is_note || text.starts("= ") || text.starts_any(CONTINUATIONS) {
-            return Some(if self.in_library_note { Part::Boilerplate } else { Part::Detail });
+        if text.starts("= ") || text.starts_any(CONTINUATIONS) {
+            self.in_library_note = false;
+            return Some(Part::Detail);
         }
         if text.starts_any(&["Caused by", "Suppressed: ", "[cause]", "--->"]) {
             return Some(Part::Message);
         }
         let is_result = matches!(shape, Shape::Passed | Shape::FailedTest | Shape::Rule) || shape.is_logged();
-        if !(is_inside || is_close) || is_result || shape == Shape::Tally && !is_inside {
+        if !(is_inside || is_close) || is_result || shape == Shape::LikelySummary && !is_inside {
             return None;
         }
         let comment = text.after("# ").map(<[u8]>::trim_ascii_start);
@@ -226,11 +230,13 @@ impl OpenRecord {
             }
             Shape::Remark if is_inside || is_title => self.unknown_part(line, is_inside, is_close),
             Shape::Finding | Shape::Warning if is_reported && self.messages == 0 => Some(Part::Message),
-            Shape::Passed | Shape::FailedTest | Shape::Tally if is_inside && self.previous == Part::Value => {
+            Shape::Passed | Shape::FailedTest | Shape::LikelySummary
+                if is_inside && self.previous == Part::Value =>
+            {
                 Some(Part::Detail)
             }
-            Shape::Tally if is_title && is_inside && self.messages == 0 => Some(Part::Message),
-            Shape::Passed | Shape::FailedTest | Shape::Tally => is_fenced.then_some(Part::Output),
+            Shape::LikelySummary if is_title && is_inside && self.messages == 0 => Some(Part::Message),
+            Shape::Passed | Shape::FailedTest | Shape::LikelySummary => is_fenced.then_some(Part::Output),
             Shape::LoggedError | Shape::Shouted { is_error: true } if is_reported || is_nested => {
                 Some(Part::Message)
             }
@@ -243,19 +249,19 @@ impl OpenRecord {
         let Start { kind, is_title, is_fenced, .. } = self.start;
         let follows_message =
             self.blanks == 0 && matches!(self.previous, Part::Message | Part::Value | Part::Detail);
-        if !is_inside || self.previous == Part::Sequel {
+        if !is_inside || self.previous == Part::Follower {
             // A list of tests goes on with the next group, further left.
             let is_next_group = line.indent < self.indent && self.lines == 0;
             let is_promised = is_close && self.promises_more || follows_message && self.messages > 0;
             let leads_frames = line.text.ends(":") && line.text.has(" by thread ");
-            let is_sequel = self.blanks == 0 && kind == Kind::Failure && !is_title;
+            let may_follow = self.blanks == 0 && kind == Kind::Failure && !is_title;
             let limit =
-                if is_promised || leads_frames { PROMISED_LINES } else { SEQUELS * u32::from(is_sequel) };
+                if is_promised || leads_frames { PROMISED_LINES } else { FOLLOWERS * u32::from(may_follow) };
             self.followers += 1;
             if is_next_group || self.followers > limit || is_activity(line.text) && self.followers > 1 {
                 return None;
-            } else if limit == SEQUELS {
-                return (!is_activity(line.text)).then_some(Part::Sequel);
+            } else if limit == FOLLOWERS {
+                return (!is_activity(line.text)).then_some(Part::Follower);
             }
         }
         Some(if self.promises_more && self.messages == 0 && self.lines < 2 && !is_fenced {

@@ -30,9 +30,9 @@ const MAX_LOGGED: u32 = 64;
 
 pub(crate) struct Parser {
     /// The stream of the last line.
-    stream: Stream,
+    stream: StreamState,
     /// The others, the longest silent first.
-    waiting: Vec<Stream>,
+    waiting: Vec<StreamState>,
     forced: Option<Type>,
     runner: Option<ci::Runner>,
     pub shapes: Shapes,
@@ -41,7 +41,7 @@ pub(crate) struct Parser {
 }
 
 /// The state of one of the interleaved streams.
-struct Stream {
+struct StreamState {
     source: u32,
     /// Tells it from the other streams of the moment. It is less than `MAX_STREAMS`.
     slot: usize,
@@ -54,27 +54,28 @@ struct Stream {
     among_passes: u8,
 }
 
-impl Stream {
+impl StreamState {
     fn count_logged(&mut self, is_logged: bool) {
         self.logged = if is_logged { (self.logged + 1).min(MAX_LOGGED) } else { self.logged / 2 };
     }
 
-    fn new(source: u32, slot: usize, forced: Option<Type>) -> Stream {
+    fn new(source: u32, slot: usize, forced: Option<Type>) -> StreamState {
         let kind = forced.unwrap_or(Type::GENERIC);
         let format = formats::start(kind);
-        Stream { source, slot, kind, format, open: None, unclaimed: 0, logged: 0, among_passes: 0 }
+        StreamState { source, slot, kind, format, open: None, unclaimed: 0, logged: 0, among_passes: 0 }
     }
 }
 
 impl Parser {
     pub fn new(forced: Option<Type>) -> Parser {
-        let (stream, shapes) = (Stream::new(0, 0, forced), Shapes::default());
+        let (stream, shapes) = (StreamState::new(0, 0, forced), Shapes::default());
         Parser { stream, waiting: Vec::new(), forced, runner: None, shapes, is_claimed: false }
     }
 
     /// Starts on a step of a CI job, which runs tools of its own.
     pub fn start_step(&mut self, service: ci::Service, has_title: bool) {
-        (self.stream, self.runner) = (Stream::new(0, 0, None), Some(ci::Runner::new(service, has_title)));
+        (self.stream, self.runner) =
+            (StreamState::new(0, 0, None), Some(ci::Runner::new(service, has_title)));
         self.waiting.clear();
     }
 
@@ -190,6 +191,11 @@ impl Parser {
         match shape.role(line, stream.kind == Type::SERVER) {
             // Whatever git prints between patches belongs to the next commit.
             _ if is_in_diff && shape != Shape::Passed && shape != Shape::Progress => Role::CONTENT,
+            Role::Line(Kind::Text | Kind::Logged)
+                if stream.format.as_ref().is_some_and(|format| format.is_test_output(line)) =>
+            {
+                Role::Line(Kind::Alarm)
+            }
             // Spec reporters print the names of groups between the tests.
             Role::Line(Kind::Text | Kind::Alarm) if stream.among_passes > 0 && is_group_name(line) => {
                 Role::HEADING
@@ -267,9 +273,9 @@ impl Parser {
         let next = match self.waiting.iter().position(|stream| stream.source == source) {
             Some(index) => self.waiting.remove(index),
             None if self.waiting.len() + 1 == MAX_STREAMS => {
-                Stream::new(source, self.waiting.remove(0).slot, self.forced)
+                StreamState::new(source, self.waiting.remove(0).slot, self.forced)
             }
-            None => Stream::new(source, self.waiting.len() + 1, self.forced),
+            None => StreamState::new(source, self.waiting.len() + 1, self.forced),
         };
         self.waiting.push(std::mem::replace(&mut self.stream, next));
     }

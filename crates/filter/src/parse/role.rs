@@ -5,7 +5,7 @@ use crate::record::{Frame, Kind, Part};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
     Blank,
-    /// Goes without a marker: git's header boilerplate.
+    /// Goes without a marker, as the boilerplate of git's headers does.
     Furniture,
     /// Known to tell nothing: a passing test, a download.
     Noise,
@@ -39,13 +39,15 @@ pub(crate) struct Start {
     pub is_title: bool,
     /// The record runs until its format ends it, whatever its lines look like.
     pub is_fenced: bool,
+    /// It is an entry in a list of results, and a full report may follow.
+    pub is_listed: bool,
     /// The hash of its test's name, where the format knows it, or 0.
     pub name: u64,
 }
 
 impl Start {
     pub const fn of(kind: Kind) -> Start {
-        Start { kind, is_title: false, is_fenced: false, name: 0 }
+        Start { kind, is_title: false, is_fenced: false, is_listed: false, name: 0 }
     }
 }
 
@@ -75,7 +77,7 @@ impl Role {
                 Kind::LoggedError => "error",
                 Kind::Warning => "warning",
                 Kind::TestOutput => "output",
-                Kind::Summary | Kind::Tally => "summary",
+                Kind::Summary | Kind::LikelySummary => "summary",
                 Kind::Step => "step",
                 Kind::Heading => "heading",
                 Kind::Progress => "progress",
@@ -87,7 +89,7 @@ impl Role {
             Role::Part(part) | Role::UnderMessage(part) | Role::EndOfHunk(part) => match part {
                 Part::Head | Part::Message => "message",
                 Part::Value => "value",
-                Part::Detail | Part::Sequel => "detail",
+                Part::Detail | Part::Follower => "detail",
                 Part::Output => "output",
                 Part::Place => "place",
                 Part::Source | Part::Listing => "code",

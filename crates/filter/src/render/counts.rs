@@ -34,7 +34,7 @@ pub(super) fn shown_by_key(page: Page) -> Shown {
 
 impl Renderer {
     pub(super) fn write_notes(&mut self, page: Page, index: usize, shown: &Shown, out: &mut Vec<u8>) {
-        if page.style == Style::Frugal {
+        if page.style == Style::NoNotes {
             return;
         }
         let row = &page.window.rows[index];

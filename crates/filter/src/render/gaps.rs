@@ -10,7 +10,7 @@ use crate::tokens::hundredths;
 use crate::window::Row;
 
 /// No marker of a gap is longer.
-const MARKER_BYTES: usize = 40;
+const MAX_MARKER_BYTES: usize = 40;
 
 impl Renderer {
     /// Whether the gap's own lines serve the reader better than a marker.
@@ -25,8 +25,8 @@ impl Renderer {
         }
         if is_unwanted || page.style == Style::Tight {
             return bytes == 0
-                || bytes <= MARKER_BYTES && page.style == Style::Frugal
-                || !is_unwanted && bytes <= MARKER_BYTES / 2;
+                || bytes <= MAX_MARKER_BYTES && page.style == Style::NoNotes
+                || !is_unwanted && bytes <= MAX_MARKER_BYTES / 2;
         }
         // No token of code is as long as this, so the estimate would only confirm it.
         if bytes > 4 * Policy::GAP_TOKENS
@@ -43,10 +43,11 @@ impl Renderer {
                     | Reason::Context
                     | Reason::ShownElsewhere
                     | Reason::Unchanged
-            );
+            ) || row.part == Part::Source;
             hundredths(self.text(page, row)) << u8::from(is_known)
         };
-        bytes <= MARKER_BYTES / 2 || lines_of(page, gap).map(cost).sum::<usize>() <= 100 * Policy::GAP_TOKENS
+        bytes <= MAX_MARKER_BYTES / 2
+            || lines_of(page, gap).map(cost).sum::<usize>() <= 100 * Policy::GAP_TOKENS
     }
 
     pub(super) fn write_gap(&mut self, page: Page, gap: Range<usize>, out: &mut Vec<u8>) {

@@ -43,7 +43,7 @@ fn limit(page: Page, index: usize) -> Option<u16> {
         _ if page.style == Style::Tight => clip::BRIEF,
         _ if page.selection.reasons[index] == Reason::Content => return None,
         _ if page.selection.reasons[index] == Reason::UnchangedFailure => clip::BRIEF,
-        Some(Kind::Summary | Kind::Tally) => clip::SUMMARY,
+        Some(Kind::Summary | Kind::LikelySummary) => clip::SUMMARY,
         Some(Kind::Warning) if page.selection.views[row.record as usize] < View::Full => clip::BRIEF,
         Some(kind) if kind.is_problem() && is_message => clip::ERROR,
         Some(Kind::Alarm) => clip::ERROR,

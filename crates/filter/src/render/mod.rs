@@ -34,7 +34,7 @@ pub(crate) enum Style {
     /// Room is short, so long lines are clipped harder.
     Tight,
     /// Too little has been saved to pay for notes, or for a marker that is longer than its gap.
-    Frugal,
+    NoNotes,
 }
 
 #[derive(Clone, Default)]

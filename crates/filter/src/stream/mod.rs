@@ -61,7 +61,7 @@ struct Past {
     /// What the documents have to say in the closing line.
     closing: Closing,
     /// The last line of a document that other text followed.
-    relaid_through: Option<u64>,
+    reformatted_through: Option<u64>,
     /// Lines up to this one have gone out, raw, and filtering may yet follow.
     released_through: u64,
 }
@@ -113,13 +113,13 @@ impl Stream {
     pub fn explain(&mut self, out: &mut Vec<u8>) {
         let progress = Progress {
             content_type: self.content_type(),
-            relaid_through: self.past.relaid_through.unwrap_or(0),
+            reformatted_through: self.past.reformatted_through.unwrap_or(0),
             passed_through: if matches!(self.mode, Mode::Pass) {
                 u64::MAX
             } else {
                 self.past.released_through
             },
-            settled_through: if let Mode::Log(log) = &self.mode { log.shown_through() } else { 0 },
+            flushed_through: if let Mode::Log(log) = &self.mode { log.shown_through() } else { 0 },
             is_filtering: self.is_filtering(),
         };
         if let Some(explainer) = &mut self.explainer {
@@ -130,7 +130,7 @@ impl Stream {
 
     /// Whether anything other than the raw input has gone out, or will.
     pub fn has_filtered(&self) -> bool {
-        self.is_filtering() || self.past.relaid_through.is_some()
+        self.is_filtering() || self.past.reformatted_through.is_some()
     }
 
     pub fn content_type(&self) -> Type {

@@ -81,7 +81,8 @@ impl Stream {
             return self.replay(None, out);
         }
         self.write_document(Moment::Waiting, out);
-        (self.past.relaid_through, self.past.released_through) = (Some(self.read.lines), self.read.lines);
+        (self.past.reformatted_through, self.past.released_through) =
+            (Some(self.read.lines), self.read.lines);
         let spent =
             if self.options.budget.is_some() { self.past.spent.tokens + Closing::MAX_TOKENS } else { 0 };
         self.original = Some(Original::after(spent));

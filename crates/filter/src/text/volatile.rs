@@ -4,6 +4,15 @@ use super::{Text, hash_onto, place};
 
 /// A hash of the line without those. Every other digit counts.
 pub(crate) fn stable_hash(line: &[u8]) -> u64 {
+    hash_line(line, false)
+}
+
+/// The same for a failure's message, in which a duration or a digest may be what went wrong.
+pub(crate) fn message_hash(line: &[u8]) -> u64 {
+    hash_line(line, true)
+}
+
+fn hash_line(line: &[u8], is_message: bool) -> u64 {
     let (mut hash, mut previous): (u64, &[u8]) = (0, b"");
     let mut tokens = without_line_number(line).tokens().peekable();
     // What a test compared is a value, whatever it looks like.
@@ -13,7 +22,10 @@ pub(crate) fn stable_hash(line: &[u8]) -> u64 {
         let is_line_number = previous.is_any(&["line", "Line"]) || previous.ends(":line");
         let is_id = previous.ends("'") && next.is("panicked")
             || previous.is_any(&["goroutine", "pid", "PID", "at"]) && !token.has(".");
-        let is_volatile = is_line_number || is_id || place::is_in(token) || !is_value && is_time(token, next);
+        let is_volatile = is_line_number
+            || is_id
+            || place::is_in(token)
+            || !is_value && (is_clock(token) || !is_message && is_duration(token, next));
         hash = if is_temporary(token) {
             let name = token.rsplit(|&b| b == b'/').next().unwrap_or(token);
             hash_letters(hash, if name.has(".") { name } else { b"" })
@@ -23,7 +35,7 @@ pub(crate) fn stable_hash(line: &[u8]) -> u64 {
                 token.split_at(token.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1));
             hash_letters(hash_onto(hash, path), numbers)
         } else if token.starts("+0x")
-            || !is_value && (is_digest(token) || token.has("(0x"))
+            || !is_value && (!is_message && is_digest(token) || token.has("(0x"))
             || is_id && token.starts("0x")
         {
             hash
@@ -52,22 +64,25 @@ fn has_values(line: &[u8]) -> bool {
         || line.has_any(&["ssert", "xpected", "eceived", "ctual", "got ", "got:", "want", " == ", " != "])
 }
 
-/// A clock, a date, a duration or a share of the work done.
-fn is_time(token: &[u8], next: &[u8]) -> bool {
-    let is_unit = |unit: &[u8]| {
-        let unit = unit.split_while(|b| !b")],.;".contains(&b)).0;
+/// The number that a token starts with, perhaps in brackets, and the rest.
+fn split_number(token: &[u8]) -> Option<(&[u8], &[u8])> {
+    let token = token.split_while(|b| b"([".contains(&b)).1;
+    token.first()?.is_ascii_digit().then(|| token.split_while(|b| b.is_ascii_digit() || b".:-/".contains(&b)))
+}
+
+/// A clock, a date or a share of the work done.
+fn is_clock(token: &[u8]) -> bool {
+    split_number(token).is_some_and(|(number, rest)| {
+        let count = |mark| number.iter().filter(|&&b| b == mark).count();
+        count(b':') >= 2 || count(b'-') + count(b'/') == 2 || rest.is("%]")
+    })
+}
+
+fn is_duration(token: &[u8], next: &[u8]) -> bool {
+    split_number(token).is_some_and(|(_, rest)| {
+        let unit = if rest.is_empty() { next } else { rest }.split_while(|b| !b")],.;".contains(&b)).0;
         unit.is_any(&["ns", "us", "µs", "ms", "s", "sec", "secs", "seconds", "m", "min"])
-    };
-    let (number, rest) = token
-        .split_while(|b| b"([".contains(&b))
-        .1
-        .split_while(|b| b.is_ascii_digit() || b".:-/".contains(&b));
-    let count = |mark| number.iter().filter(|&&b| b == mark).count();
-    number.first().is_some_and(u8::is_ascii_digit)
-        && (count(b':') >= 2
-            || count(b'-') + count(b'/') == 2
-            || is_unit(if rest.is_empty() { next } else { rest })
-            || rest.is("%]"))
+    })
 }
 
 fn is_temporary(token: &[u8]) -> bool {

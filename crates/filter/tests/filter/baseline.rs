@@ -90,3 +90,23 @@ fn under_an_agent_what_was_cut_before_is_not_news() {
     assert_eq!(added, [""; 0]);
     assert!(second.len() < first.len(), "{second}");
 }
+
+#[test]
+fn a_duration_or_a_digest_in_a_message_is_a_value() {
+    for (before, now) in
+        [("gave up after 15s", "gave up after 30s"), ("bad sum a1b2c3d4e5f6", "bad sum f1b2c3d4e5f6")]
+    {
+        let run = |message| run(&[report("tax", 10, "  left: 1").replace("the totals differ", message)]);
+        assert_keeps(&filter_with(run(before), &after(&run(before))), &["unchanged"]);
+        assert_cuts(&filter_with(run(now), &after(&run(before))), &["unchanged"]);
+    }
+}
+
+#[test]
+fn a_runners_own_timing_inside_a_failure_is_no_change() {
+    let first = sample("node-test-tap");
+    let second = first.replace("duration_ms: ", "duration_ms: 1");
+    for earlier in [filter(&first), first] {
+        assert_keeps(&filter_with(&second, &after(&earlier)), &["[... unchanged]"]);
+    }
+}

@@ -2,7 +2,10 @@
 
 use squeeze_filter::Level;
 
-use crate::support::{assert_keeps, buried, filter, filter_with, lines, noise, options, word};
+use crate::support::{
+    amid_passes, assert_cuts, assert_keeps, budget, buried, filter, filter_with, lines, noise, options,
+    passes, word,
+};
 
 fn hard(input: &str) -> String {
     filter_with(input, &options(|options| options.level = Level::Hard))
@@ -120,4 +123,81 @@ fn a_compilers_errors_after_a_search_all_stay() {
     let search = lines(300, |n| format!("src/a.go:{n}:\tfound := {}", word(n)));
     let errors = lines(12, |n| format!("src/b.go:{n}:2: undefined: {}", word(n)));
     assert_keeps(&filter(search + &errors), &[&errors]);
+}
+
+#[test]
+fn a_hint_after_a_note_on_a_library_stays() {
+    let error = "error[E0277]: the trait bound `Key: Eq` is not satisfied\n --> src/lib.rs:5:44\n  |\n\
+        note: required by a bound in `HashMap::insert`\n \
+        --> /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/std/src/collections/hash/map.rs:1296:4\n\
+        help: consider annotating `Key` with `#[derive(Eq)]`\n  |\n3 + #[derive(Eq)]\n4 | pub struct Key(u32);\n  |";
+    assert_keeps(&filter(amid_passes(error)), &["help: consider annotating", "3 + #[derive(Eq)]"]);
+}
+
+#[test]
+fn the_type_that_a_system_header_wants_stays() {
+    let note =
+        "/usr/include/stdio.h:350:38: note: expected ‘FILE * restrict’ but argument is of type ‘char *’";
+    let error =
+        format!("bad.c:3:36: error: passing argument 1 of ‘fprintf’ from incompatible pointer type\n{note}");
+    assert_keeps(&filter(amid_passes(&error)), &[note]);
+}
+
+#[test]
+fn what_a_failing_file_of_tests_printed_stays() {
+    let console = |text: &str| {
+        format!("  ● Console\n\n    console.log\n      {text}\n\n      at log (a.test.js:2:28)\n\n")
+    };
+    let failure = "  ● cart › total\n\n    TypeError: rates is null\n\n      at total (a.test.js:3:72)\n";
+    let (failing, passing) = (console("rates loaded: none"), console("computing the tax"));
+    let run =
+        format!("PASS b.test.js\n{passing}{}FAIL a.test.js\n{failing}{failure}{}", passes(60), passes(60));
+    assert_keeps(&filter(&run), &["rates loaded: none"]);
+    assert_cuts(&filter(&run), &["computing the tax"]);
+    let results = lines(90, |n| format!("ok {n} - adds {n}"));
+    let tap = format!(
+        "TAP version 13\n# rates loaded: none\n{results}not ok 90 - total\n  ---\n  expected: 9\n  ...\n"
+    );
+    assert_keeps(&filter(tap), &["rates loaded: none"]);
+}
+
+#[test]
+fn a_long_diff_of_values_keeps_its_changes_and_little_else() {
+    let equal = |from: usize| {
+        lines(100, |n| format!("E               'key_{}': 'the same on both sides',", from + n))
+    };
+    let change = "E         -     'key_100': 'wanted',\nE         +     'key_100': 'other',\n";
+    let head = "____ test_big ____\nE       AssertionError: assert got == want\nE         Full diff:\n";
+    let output = filter(format!("{head}{}{change}{}test_a.py:7: AssertionError\n", equal(0), equal(101)));
+    assert_keeps(&output, &[change, "key_99", "key_101"]);
+    assert_cuts(&output, &["key_20'", "key_190"]);
+}
+
+#[test]
+fn under_a_budget_other_errors_go_before_more_of_the_same() {
+    let same = lines(25, |n| {
+        format!("m.py:{n}: error: Unsupported operand types\nm.py:{n}: note: Left operand is None")
+    });
+    assert_keeps(
+        &filter_with(same + "m.py:79: error: Name \"x\" is not defined\n", &budget(200)),
+        &["is not defined"],
+    );
+    let report =
+        |name: &str, message: &str| format!("____ test_{name} ____\nE   {message}\ntest_a.py:8: Error\n");
+    let like = lines(40, |n| report(&word(n), &format!("AssertionError: assert {n} == 99")));
+    assert_keeps(
+        &filter_with(like + &report("key", "KeyError: 'missing'"), &budget(300)),
+        &["KeyError: 'missing'"],
+    );
+}
+
+#[test]
+fn a_test_that_should_panic_is_named_once() {
+    let results = lines(60, |n| format!("test case_{n} ... ok"));
+    let report =
+        "failures:\n\n---- rejects stdout ----\nnote: test did not panic as expected at src/lib.rs:64:28\n";
+    assert_cuts(
+        &filter(format!("{results}test rejects - should panic ... FAILED\n{results}{report}")),
+        &["should panic"],
+    );
 }

@@ -173,6 +173,7 @@ fn test_result(text: &[u8]) -> Option<Role> {
     } else if text.has(" ... ignored") {
         Some(Role::Noise)
     } else if let Some(name) = text.strip_suffix(b" ... FAILED") {
+        let name = name.strip_suffix(b" - should panic").unwrap_or(name);
         Some(failed_test(name.after("test ").unwrap_or(name)))
     } else if text.has(" ... bench:") {
         Some(Role::CONTENT)

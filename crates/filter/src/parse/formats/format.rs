@@ -15,6 +15,11 @@ pub(crate) trait Format: Send {
     /// What `line` is, or `None` to leave it to the open record and the shapes.
     fn read(&mut self, line: &Line) -> Option<Role>;
 
+    /// Whether `line`, which `read` has left, was printed by tests that failed or may yet.
+    fn is_test_output(&self, _line: &Line) -> bool {
+        false
+    }
+
     /// Whether `read` would take a line with this `own` text for noise or progress, and change no state. A format need not say.
     fn is_routine(&self, _own: &[u8]) -> bool {
         false
@@ -52,6 +57,11 @@ pub(super) fn failed_test(name: &[u8]) -> Role {
 /// The same, for a report that runs until the format ends it.
 pub(super) fn fenced_test(name: &[u8]) -> Role {
     Role::Start(Start { is_fenced: true, ..test(name) })
+}
+
+/// The same, for an entry in a list of results that has its message under it.
+pub(super) fn listed_test(name: &[u8]) -> Role {
+    Role::Start(Start { is_listed: true, ..test(name) })
 }
 
 fn test(name: &[u8]) -> Start {

@@ -1,6 +1,6 @@
 //! jest and vitest. The insides of their failures, and mocha's, are shapes.
 
-use super::format::{Format, failed_test};
+use super::format::{Format, failed_test, fenced_test, listed_test};
 use crate::lines::Line;
 use crate::parse::role::Role;
 use crate::text::Text;
@@ -15,6 +15,9 @@ pub(super) struct Jest {
     fenced: bool,
     /// The indentation of the title of jest's open failure.
     failure: Option<usize>,
+    /// The last file passed. Its output follows its verdict only under `● Console`, and comes first otherwise.
+    has_passed: bool,
+    is_after_verdict: bool,
 }
 
 impl Format for Jest {
@@ -31,15 +34,21 @@ impl Format for Jest {
             return None;
         }
         self.failure = None;
+        if text.starts_any(&["PASS ", "FAIL "]) {
+            (self.has_passed, self.is_after_verdict) = (text.starts("P"), false);
+        }
+        self.is_after_verdict |= text.is("● Console");
         if let Some(title) = text.after("● ").filter(|title| !title.is("Console") && !self.fenced) {
             (self.failure, self.console) = (Some(line.indent), None);
-            return Some(failed_test(
-                std::iter::successors(Some(title), |rest| rest.past("› ")).last().unwrap_or(title),
-            ));
+            return Some(failed_test(last_part(title, "› ")));
         }
         if let Some(name) = text.after("✕ ").filter(|_| !self.fenced) {
             let time = memchr::memrchr(b'(', name).filter(|_| name.ends("s)"));
             return Some(failed_test(&name[..time.unwrap_or(name.len())]));
+        }
+        if let Some(name) = text.after("× ").filter(|_| !self.fenced) {
+            let time = memchr::memrchr(b' ', name).filter(|_| name.ends("ms"));
+            return Some(listed_test(last_part(&name[..time.unwrap_or(name.len())], " > ")));
         }
         if text.starts_any(&["✓ ", "√ ", "○ ", "↓ ", "PASS "]) && !self.fenced {
             self.console = None;
@@ -61,8 +70,12 @@ impl Format for Jest {
         }
         self.console = None;
         let role = self.frame(text)?;
-        self.fenced = role == Role::FENCED_TEST;
+        self.fenced = matches!(role, Role::Start(start) if start.is_fenced);
         Some(role)
+    }
+
+    fn is_test_output(&self, _line: &Line) -> bool {
+        self.console.is_some() && !(self.has_passed && self.is_after_verdict)
     }
 
     fn is_routine(&self, own: &[u8]) -> bool {
@@ -70,10 +83,17 @@ impl Format for Jest {
     }
 }
 
+/// A test's own name, without those of its file and groups.
+fn last_part<'a>(title: &'a [u8], separator: &str) -> &'a [u8] {
+    std::iter::successors(Some(title), |rest| rest.past(separator)).last().unwrap_or(title)
+}
+
 impl Jest {
     fn frame(&self, text: &[u8]) -> Option<Role> {
         Some(match text {
-            _ if text.starts("FAIL  ") && text.has_any(&[" > ", " [ "]) => Role::FENCED_TEST,
+            _ if text.starts("FAIL  ") && text.has_any(&[" > ", " [ "]) => {
+                fenced_test(last_part(text, " > "))
+            }
             _ if text.starts("⎯")
                 && text.has_any(&["Unhandled Rejection", "Uncaught Exception", "Startup Error"]) =>
             {

@@ -50,6 +50,10 @@ impl Format for Tap {
                 .then_some(Role::Noise),
         }
     }
+
+    fn is_test_output(&self, line: &Line) -> bool {
+        line.text.starts("# ")
+    }
 }
 
 /// For a result line, whether the test passed or was expected to fail. Its number may be left out.

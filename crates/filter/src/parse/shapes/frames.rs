@@ -85,6 +85,8 @@ impl Trace {
             self.package_run =
                 (package, if package == self.package_run.0 { self.package_run.1 + 1 } else { 1 });
             frame.is_library |= package != 0 && self.package_run.1 > FRAMES_OF_A_PACKAGE;
+            // Some runners leave out the traceback's first line.
+            self.in_traceback |= frame.is_innermost_last;
             return Some(Part::Frame(frame));
         }
         if text.starts_any(&["During handling of the above", "The above exception was the direct"]) {
@@ -175,7 +177,8 @@ pub(crate) fn by_place(text: &[u8]) -> Option<Part> {
         Some(found) => (path.is_some() || found.rest.len() <= 1).then_some(Part::Place),
         None => {
             let (call, last) = text.split_at(memchr::memrchr(b' ', text)?);
-            (last.ends(")") && place::is_in(last) && call.tokens().count() <= 2).then(frame)
+            let is_place = place::is_in(last) || last.starts(" (node:");
+            (last.ends(")") && is_place && call.tokens().count() <= 2).then(frame)
         }
     }
 }

@@ -64,7 +64,7 @@ pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_numbered = is_numbered(text);
     if text.starts_any(PASS_MARKS) || text.after("ok ").and_then(Text::after_number).is_some() {
         Some(if ends_work(text.split_while(|b| b != b' ').1.trim_ascii_start()) {
-            Shape::Tally
+            Shape::LikelySummary
         } else {
             Shape::Passed
         })
@@ -75,7 +75,7 @@ pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
     {
         let (_, rest) = text.split_while(|b| !b.is_ascii_alphanumeric());
         Some(if !is_numbered && rest.after_number().is_some() && counts(text) {
-            Shape::Tally
+            Shape::LikelySummary
         } else {
             Shape::FailedTest
         })
@@ -97,7 +97,7 @@ pub(crate) fn is_numbered(text: &[u8]) -> bool {
 /// A summary, or a result that is given later in its line.
 pub(super) fn worded(text: &[u8], signs: Signs) -> Option<Shape> {
     if (signs.has_result || signs.has_trouble) && text.len() < 300 && counts(text) || ends_work(text) {
-        return Some(Shape::Tally);
+        return Some(Shape::LikelySummary);
     }
     let says_failed = signs.has_trouble
         && words::find(text.head(400), |span, _| {
@@ -201,5 +201,9 @@ pub(super) fn progress(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
     // TeX names each file as it reads it.
     let is_loading = text.split_while(|b| b") ".contains(&b)).1.starts("(/");
-    (is_counter || is_bar || is_dots || is_loading).then_some(Shape::Progress)
+    // make echoes each compiler's command line.
+    let is_command = text.ends_any(&[".c", ".cc", ".cpp", ".cxx", ".o", ".lo", ".obj"])
+        && text.has(" -c ")
+        && text.has(" -o ");
+    (is_counter || is_bar || is_dots || is_loading || is_command).then_some(Shape::Progress)
 }

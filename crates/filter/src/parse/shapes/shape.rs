@@ -14,7 +14,7 @@ pub(crate) enum Shape {
     /// A path or a function's name, which diagnostics may follow.
     Title,
     /// A count of tests or problems, or a final status.
-    Tally,
+    LikelySummary,
     Passed,
     Progress,
     /// A line of dashes or the like.
@@ -63,7 +63,7 @@ impl Shape {
             Shape::Shouted { is_error: false } if in_server => Role::Line(Kind::Alarm),
             Shape::Passed | Shape::Rule => Role::Noise,
             Shape::Progress => Role::PROGRESS,
-            Shape::Tally => Role::Line(Kind::Tally),
+            Shape::LikelySummary => Role::Line(Kind::LikelySummary),
             Shape::Error | Shape::Traceback | Shape::Shouted { is_error: true } => Role::ERROR,
             Shape::Mention if line.indent == 0 => Role::ERROR,
             Shape::Remark if line.indent == 0 && !in_server => Role::FINDING,

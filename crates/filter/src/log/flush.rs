@@ -1,6 +1,6 @@
-//! Settles the window into output: at the end, when it is full, and for show at a pause.
+//! Flushes the window into output: at the end, when it is full, and for show at a pause.
 
-use super::pipeline::{ANSWER_BYTES, Pipeline, When};
+use super::pipeline::{ANSWER_BYTES, Flush, Pipeline};
 use super::recorder::Recorder;
 use crate::budget::{self, Scope, Selection, Situation};
 use crate::ceiling::{Ceiling, Size, most_that_fit};
@@ -14,11 +14,11 @@ use crate::types::Type;
 use crate::window::{Row, Window};
 
 /// What a held row may yet cost, if it is a gap: a marker.
-const MARKER_BYTES: u64 = 24;
+const USUAL_MARKER_BYTES: u64 = 24;
 
 impl Pipeline {
     /// Writes the window, and starts a new one.
-    pub fn settle(&mut self, scope: Scope, when: When, out: &mut Vec<u8>) {
+    pub fn flush(&mut self, scope: Scope, when: Flush, out: &mut Vec<u8>) {
         self.recorder.close_all();
         let situation = self.situation(scope, when);
         let (selection, style) = self.select(situation, when);
@@ -32,7 +32,7 @@ impl Pipeline {
             style,
         };
         // A gap at the end may go on in the next window.
-        let has_rest = when != When::End
+        let has_rest = when != Flush::End
             && !self.renderer.is_small(page, kept.max(self.renderer.next_row(window))..page.end);
         let end = if has_rest && window.changes.is_empty() { kept } else { page.end };
         let rest = window.rows[end..]
@@ -47,21 +47,21 @@ impl Pipeline {
             rest = Some(self.renderer.shown_through + 1..self.lines + 1);
         }
         self.recorder.clear();
-        (self.settled_through, self.calm_at, self.is_due) = (self.lines, self.bytes, false);
+        (self.flushed_through, self.waiting_since, self.is_due) = (self.lines, self.bytes, false);
         match rest.filter(|rest| !rest.is_empty()) {
             // There is no room even for a marker.
-            Some(rest) if when == When::End => self.renderer.count_gap(rest.start, rest.end - 1, 0),
+            Some(rest) if when == Flush::End => self.renderer.count_gap(rest.start, rest.end - 1, 0),
             Some(rest) => self.recorder.window.push_gap(rest, Reason::Noise),
             None => {}
         }
-        if when != When::Full {
+        if when != Flush::Full {
             self.write_late_notes(when, out);
         }
     }
 
     /// Forgets what a CI step has shown or taught, since the next stands by itself.
     pub fn end_step(&mut self, scope: Scope, out: &mut Vec<u8>) {
-        self.settle(scope, When::EndOfStep, out);
+        self.flush(scope, Flush::EndOfStep, out);
         self.was_explained = false;
         if matches!(scope, Scope::FailedStep | Scope::Log) {
             self.recorder.deduper.start_step()
@@ -73,7 +73,7 @@ impl Pipeline {
     /// Shows the lines that could still be kept, or all lines before a prompt. Says whether there was room for them.
     pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) -> bool {
         self.recorder.trim_open();
-        let (selection, style) = self.select(self.situation(Scope::Log, When::Paused), When::End);
+        let (selection, style) = self.select(self.situation(Scope::Log, Flush::Paused), Flush::End);
         let window = &self.recorder.window;
         // Repeats and noise at the end wait, since they are kept only if nothing follows them.
         let is_news = |(index, row): (usize, &Row)| {
@@ -86,7 +86,7 @@ impl Pipeline {
         };
         let news = window.rows.iter().enumerate().rposition(is_news).map_or(0, |last| last + 1);
         let wanted = if before_prompt { window.rows.len() } else { news };
-        let room = self.room(When::Paused);
+        let room = self.room(Flush::Paused);
         let page = |end| Page { window, selection: &selection, deduper: &self.recorder.deduper, end, style };
         let fits = |end| self.ceiling.is_none() || room.holds(&self.renderer.trial(page(end)));
         let mut end = most_that_fit(wanted, fits);
@@ -94,7 +94,7 @@ impl Pipeline {
             end =
                 selection.reasons[..end].iter().rposition(|reason| reason.keeps()).map_or(0, |last| last + 1);
         }
-        self.write(&selection, end, style, When::Paused, out)
+        self.write(&selection, end, style, Flush::Paused, out)
             && (end == wanted || self.renderer.next_row(&self.recorder.window) >= wanted)
     }
 
@@ -106,30 +106,30 @@ impl Pipeline {
     }
 
     /// What may be written now. Under no ceiling, that is anything.
-    pub fn room(&self, when: When) -> Size {
+    pub fn room(&self, when: Flush) -> Size {
         let Some(ceiling) = self.ceiling else { return Size { bytes: usize::MAX, tokens: usize::MAX } };
         let is_content = !self.has_failed && !self.was_explained && is_content(&self.recorder.window);
-        let room = if when == When::End { Ceiling::room_at_the_end } else { Ceiling::room_for_now };
+        let room = if when == Flush::End { Ceiling::room_at_the_end } else { Ceiling::room_for_now };
         room(ceiling, self.renderer.written, is_content)
     }
 
     /// Writes a line of squeeze's own, if the savings and the ceiling allow.
-    pub fn write_note(&mut self, note: &[u8], when: When, out: &mut Vec<u8>) -> bool {
+    pub fn write_note(&mut self, note: &[u8], when: Flush, out: &mut Vec<u8>) -> bool {
         self.savings() > (Closing::MAX_BYTES + note.len()) as u64
             && self.renderer.write_note(note, self.room(when), out)
     }
 
-    fn situation(&self, scope: Scope, when: When) -> Situation {
+    fn situation(&self, scope: Scope, when: Flush) -> Situation {
         // An agent reads at the end, and a ceiling may drop lines anyway, so a pause need not provide for every future.
-        let is_guess = when == When::Paused && !self.is_for_client;
+        let is_guess = when == Flush::Paused && !self.is_for_client;
         let in_server = self.lines_by_type[Type::SERVER.index()];
         Situation {
             scope: if scope == Scope::Log && self.is_answer() { Scope::Answer } else { scope },
             has_failed: self.has_failed || is_guess,
             is_server: scope == Scope::Log && (is_guess || 2 * in_server > self.lines_by_type.iter().sum()),
             was_explained: self.was_explained,
-            is_at_end: when != When::Full,
-            is_open: matches!(when, When::Full | When::Paused),
+            is_at_end: when != Flush::Full,
+            is_open: matches!(when, Flush::Full | Flush::Paused),
             has_baseline: self.recorder.has_baseline(),
             seeks_news: self.recorder.has_baseline() && !self.is_for_client,
         }
@@ -142,11 +142,11 @@ impl Pipeline {
             && (!detector.is_recognised() || self.is_script && !detector.is_test_run())
             && self.bytes <= ANSWER_BYTES
             && estimate_tokens(window.all_text()) <= Policy::ANSWER_TOKENS
-            && self.room(When::End).holds(window.all_text())
+            && self.room(Flush::End).holds(window.all_text())
     }
 
     /// Chooses rows, and then drops the least important until they fit the ceiling.
-    fn select(&mut self, situation: Situation, when: When) -> (Selection, Style) {
+    fn select(&mut self, situation: Situation, when: Flush) -> (Selection, Style) {
         let (window, deduper) = (&self.recorder.window, &self.recorder.deduper);
         let selection = budget::select(window, self.policy, situation);
         let room = self.room(when);
@@ -171,7 +171,7 @@ impl Pipeline {
                 .filter(|&&row| row as usize >= shown)
                 .map(|&row| selection.reasons[row as usize])
         };
-        if !situation.is_open || when != When::End {
+        if !situation.is_open || when != Flush::End {
             let overflowed = &mut self.renderer.closing.overflowed;
             if lost().any(|reason| matches!(reason, Reason::Failure | Reason::Finding)) {
                 *overflowed = Some("errors");
@@ -188,7 +188,7 @@ impl Pipeline {
         selection: &Selection,
         end: usize,
         style: Style,
-        when: When,
+        when: Flush,
         out: &mut Vec<u8>,
     ) -> bool {
         let (room, start) = (self.room(when), out.len());
@@ -196,7 +196,7 @@ impl Pipeline {
         let (before, first) = (self.renderer.clone(), self.renderer.next_row(window));
         let held = most_bytes(&window.rows[end..]);
         let mut filled = Vec::new();
-        for style in [style, Style::Frugal] {
+        for style in [style, Style::NoNotes] {
             out.truncate(start);
             (self.renderer, filled) = (before.clone(), Vec::new());
             let is_explained = notes.is_some();
@@ -215,7 +215,7 @@ impl Pipeline {
             (self.renderer, filled) = (before, Vec::new());
         }
         if let Some(notes) = notes {
-            let decided = if when == When::Paused { if fits { end } else { 0 } } else { window.rows.len() };
+            let decided = if when == Flush::Paused { if fits { end } else { 0 } } else { window.rows.len() };
             for (row, &reason) in window.rows.iter().zip(&selection.reasons).take(decided).skip(first) {
                 if row.len > 0 && (reason.keeps() || window.record_of(row).is_some()) {
                     notes.decide(row.first..=row.last, if fits { reason } else { Reason::OverLimit });
@@ -263,11 +263,11 @@ impl Pipeline {
             rows.filter(|&row| selection.reasons[row] == Reason::Unchanged).count() as u64;
     }
 
-    fn write_late_notes(&mut self, when: When, out: &mut Vec<u8>) {
+    fn write_late_notes(&mut self, when: Flush, out: &mut Vec<u8>) {
         if let Some(note) = self.renderer.late_counts(&self.recorder.deduper) {
             self.write_note(&note, when, out);
         }
-        if when == When::End {
+        if when == Flush::End {
             self.renderer.closing.lines_unchanged = self.lines_unchanged.min(self.renderer.closing.lines_cut);
         }
     }
@@ -281,5 +281,5 @@ fn is_content(window: &Window) -> bool {
 
 /// The most that writing these rows could take.
 fn most_bytes(rows: &[Row]) -> u64 {
-    rows.iter().map(|row| u64::from(row.len).max(MARKER_BYTES)).sum()
+    rows.iter().map(|row| u64::from(row.len).max(USUAL_MARKER_BYTES)).sum()
 }
