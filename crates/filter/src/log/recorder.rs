@@ -239,9 +239,9 @@ impl Recorder {
                     .push_content(Row { record: last.record, part: Part::Value, ..row }, verbatim(line));
             }
             _ => {
-                let is_headed = matches!(kind, Kind::Content | Kind::Alarm)
-                    && stream.heading_indent <= line.indent
-                    || kind == Kind::Summary && words::has_alarm(line.text);
+                let is_headed = stream.heading_indent <= line.indent
+                    && (matches!(kind, Kind::Content | Kind::Alarm)
+                        || kind == Kind::Summary && words::has_alarm(line.text));
                 let id = self
                     .window
                     .open(Record { heading: if is_headed { stream.heading } else { NO_RECORD }, ..record });
@@ -250,6 +250,10 @@ impl Recorder {
                     if kind == Kind::Content { verbatim(line) } else { line.shown },
                 );
                 match kind {
+                    // A format's own heading is indented only to line up, as cargo's are.
+                    Kind::Heading if self.parser.is_claimed => {
+                        (stream.heading, stream.heading_indent) = (id, 0)
+                    }
                     Kind::Heading => (stream.heading, stream.heading_indent) = (id, line.indent),
                     Kind::Summary | Kind::Step => stream.heading = NO_RECORD,
                     _ => {}

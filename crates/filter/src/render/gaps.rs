@@ -94,7 +94,7 @@ fn nearness(page: Page, gap: Range<usize>) -> u8 {
     if rows.iter().any(|row| is_failure(row) && row.part != Part::Boilerplate) {
         4
     } else if is_beside
-        && rows.iter().any(|row| window.record_of(row).is_some_and(|record| !record.kind.is_problem()))
+        && rows.iter().any(|row| window.record_of(row).is_some_and(|record| record.kind.is_unknown()))
     {
         3
     } else if rows.iter().any(is_failure) {

@@ -3,8 +3,8 @@
 use squeeze_filter::Level;
 
 use crate::support::{
-    amid_passes, assert_cuts, assert_keeps, budget, buried, filter, filter_with, lines, noise, options,
-    passes, word,
+    amid_passes, assert_cuts, assert_keeps, assert_shows, budget, buried, filter, filter_with, lines, noise,
+    options, passes, word,
 };
 
 fn hard(input: &str) -> String {
@@ -200,4 +200,19 @@ fn a_test_that_should_panic_is_named_once() {
         &filter(format!("{results}test rejects - should panic ... FAILED\n{results}{report}")),
         &["should panic"],
     );
+}
+
+#[test]
+fn a_compilers_command_line_goes_though_it_names_an_error() {
+    let commands = lines(60, |n| format!("cc -O2 -Werror -c -o {0}.o {0}.c", word(n)));
+    let output = filter(format!("{commands}a.c:3:9: error: ‘n’ undeclared\nmake: *** [a.o] Error 1\n"));
+    assert_keeps(&output, &["‘n’ undeclared", "Error 1"]);
+    assert_shows(&output, 60, |n| format!(" {}.c\n", word(n)), [59]);
+}
+
+#[test]
+fn a_traceback_without_its_first_line_keeps_its_error() {
+    let frames = "  File \"/srv/app/test_sum.py\", line 9, in test_sum\n    assert total() == 3\n";
+    let output = filter(amid_passes(&format!("____ test_sum.py:test_sum ____\n{frames}AssertionError")));
+    assert_keeps(&output, &[&format!("{frames}AssertionError\n")]);
 }
