@@ -50,6 +50,15 @@ pub(super) fn strip_colours(text: &[u8], opening: &str, out: &mut Vec<u8>) {
     out.extend_from_slice(&text[done..]);
 }
 
+/// What follows the colour codes that `text` starts with.
+#[inline]
+pub(crate) fn after_colours(mut text: &[u8]) -> &[u8] {
+    while let len @ 1.. = colour_code(text, "\x1b[") {
+        text = &text[len..];
+    }
+    text
+}
+
 /// Follows the moves of the cursor.
 fn draw(raw: &[u8], out: &mut Vec<u8>) {
     // The last drawing that was ended, and the one that is under way.

@@ -9,8 +9,8 @@ mod scan;
 mod split;
 mod stamp;
 
-pub(crate) use escapes::{BOM, uncoloured};
+pub(crate) use escapes::{BOM, after_colours, uncoloured};
 pub(crate) use reader::{Line, Reader};
-pub(crate) use scan::{RawLine, RawLines};
+pub(crate) use scan::{RawLine, RawLines, line_end, plain_line_end};
 pub(crate) use split::{Block, Splitter};
 pub(crate) use stamp::without_stamp;

@@ -37,8 +37,23 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    #[inline]
+    #[inline(always)]
     pub fn read<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
+        let shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
+        let stamp = stamp::leading(shown);
+        let len = if let Some(Stamp::Runner(len) | Stamp::Other(len)) = stamp { len } else { 0 };
+        let own = &shown[len..];
+        if raw.has_codes || raw.has_marks || shown.starts_with(&BOM[..1]) || self.sources.may_peel(own) {
+            return self.unwrap(raw, number);
+        }
+        let is_timed = matches!(stamp, Some(Stamp::Other(_)));
+        let (stamp, (text, indent)) = (if is_timed { 0 } else { len as u16 }, trimmed(own));
+        Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source: 0 }
+    }
+
+    /// Reads a line that may have more than a stamp around the tool's own text.
+    #[inline(never)]
+    fn unwrap<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
         let mut shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
         shown = shown.strip_prefix(BOM).unwrap_or(shown);
         if raw.has_codes {
@@ -53,7 +68,7 @@ impl Reader {
             (None, Some(len)) => (len, false, &shown[len.into()..]),
             (None, None) => (0, false, shown),
         };
-        if stamp > 0 && own.has("^[[") {
+        if stamp > 0 && raw.has_marks && own.has("^[[") {
             self.without_carets.clear();
             escapes::strip_colours(own, "^[[", &mut self.without_carets);
             let inner = escapes::within_carets(own);
@@ -71,10 +86,16 @@ impl Reader {
                 (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
             }
         }
-        let unindented = own.unindented();
-        let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
+        let (text, indent) = trimmed(own);
         Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source }
     }
+}
+
+/// The text without the whitespace around it, and how much stood before it.
+#[inline(always)]
+fn trimmed(own: &[u8]) -> (&[u8], usize) {
+    let unindented = own.unindented();
+    (unindented.trim_ascii_end(), own.len() - unindented.len())
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
 //! Finds the lines in a block of text.
 
-use memchr::{memchr, memchr2};
+use wide::u8x16;
 
 use super::escapes::ESC;
+use crate::text::simd::{self, equal, within};
 
 /// A line without its line feed.
 #[derive(Clone, Copy)]
@@ -10,7 +11,7 @@ pub(crate) struct RawLine<'a> {
     pub bytes: &'a [u8],
     /// It may have an escape sequence or a redraw.
     pub has_codes: bool,
-    /// It may have a tab, as `gh`'s columns do, or the `$` that announces a prefix.
+    /// It may have a tab or a caret, as `gh`'s columns and colours do, or the `$` that announces a prefix.
     pub(super) has_marks: bool,
 }
 
@@ -20,18 +21,15 @@ impl RawLine<'_> {
     }
 }
 
-/// The lines of a block that ends in a line feed. Most logs have few codes and marks, so they are looked for across lines.
+/// The lines of a block that ends in a line feed.
 pub(crate) struct RawLines<'a> {
     block: &'a [u8],
     start: usize,
-    /// Where the next escape or carriage return is, or the end.
-    next_code: usize,
-    next_mark: usize,
 }
 
 impl<'a> RawLines<'a> {
     pub fn new(block: &[u8]) -> RawLines<'_> {
-        RawLines { block, start: 0, next_code: code_from(block, 0), next_mark: mark_from(block, 0) }
+        RawLines { block, start: 0 }
     }
 
     /// The bytes of the lines so far.
@@ -43,47 +41,70 @@ impl<'a> RawLines<'a> {
         &self.block[self.start..]
     }
 
-    /// What is left up to the next escape or carriage return.
-    pub fn uncoloured_rest(&self) -> &'a [u8] {
-        &self.block[self.start..self.next_code]
-    }
-
-    #[inline]
+    /// In most lines, the first byte that needs a second look is the end.
+    #[inline(always)]
     pub fn peek(&self) -> Option<RawLine<'a>> {
-        let bytes = &self.rest()[..memchr(b'\n', self.rest())?];
-        let end = self.start + bytes.len();
-        let has_codes = self.next_code + usize::from(bytes.ends_with(b"\r")) < end;
-        Some(RawLine { bytes, has_codes, has_marks: self.next_mark < end })
+        let rest = self.rest();
+        let at = simd::position(rest, |bytes| within(bytes, 0, ESC) | signs(bytes))?;
+        let len = match rest[at..] {
+            [b'\n', ..] => at,
+            [b'\r', b'\n', ..] => at + 1,
+            _ => return marked(rest, at),
+        };
+        Some(RawLine { bytes: &rest[..len], has_codes: false, has_marks: false })
     }
 
     /// Passes whole lines of this many bytes.
     #[inline]
     pub fn pass(&mut self, len: usize) {
         self.start += len;
-        if self.next_code < self.start {
-            self.next_code = code_from(self.block, self.start);
-        }
-        if self.next_mark < self.start {
-            self.next_mark = mark_from(self.block, self.start);
-        }
     }
 }
 
 impl<'a> Iterator for RawLines<'a> {
     type Item = RawLine<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<RawLine<'a>> {
         self.peek().inspect(|line| self.pass(line.bytes.len() + 1))
     }
 }
 
-fn code_from(block: &[u8], start: usize) -> usize {
-    memchr2(ESC, b'\r', &block[start..]).map_or(block.len(), |at| start + at)
+#[inline]
+fn signs(bytes: u8x16) -> u8x16 {
+    equal(bytes, b'$') | equal(bytes, b'^')
 }
 
-fn mark_from(block: &[u8], start: usize) -> usize {
-    memchr2(b'\t', b'$', &block[start..]).map_or(block.len(), |at| start + at)
+/// The first line of `text`, which has no code or mark before `from`.
+fn marked(text: &[u8], mut from: usize) -> Option<RawLine<'_>> {
+    let (mut has_codes, mut has_marks) = (false, false);
+    while from < text.len() {
+        let [ends, codes, marks] = simd::masks(&text[from..], |bytes| {
+            [equal(bytes, b'\n'), equal(bytes, ESC) | equal(bytes, b'\r'), equal(bytes, b'\t') | signs(bytes)]
+        });
+        let (line, end) = (!ends & ends.wrapping_sub(1), from + ends.trailing_zeros() as usize);
+        let is_ending = text[..text.len().min(end + 1)].ends_with(b"\r\n");
+        has_codes |= codes & (line >> u8::from(is_ending)) != 0;
+        has_marks |= marks & line != 0;
+        if ends != 0 {
+            return Some(RawLine { bytes: &text[..end], has_codes, has_marks });
+        }
+        from += simd::WIDTH;
+    }
+    None
+}
+
+/// Where the first line feed is.
+#[inline(always)]
+pub(crate) fn line_end(text: &[u8]) -> Option<usize> {
+    simd::position(text, |bytes| equal(bytes, b'\n'))
+}
+
+/// The same, unless an escape or a carriage return comes before it.
+#[inline(always)]
+pub(crate) fn plain_line_end(text: &[u8]) -> Option<usize> {
+    let at = simd::position(text, |bytes| equal(bytes, b'\n') | equal(bytes, b'\r') | equal(bytes, ESC))?;
+    (text[at] == b'\n').then_some(at)
 }
 
 #[cfg(test)]
@@ -96,7 +117,7 @@ mod tests {
         #![proptest_config(crate::seeded(300))]
 
         #[test]
-        fn agrees_with_a_plain_split(lines in prop::collection::vec("a{0,90}[\x1b\t\r]?b{0,70}\r?", 0..9)) {
+        fn agrees_with_a_plain_split(lines in prop::collection::vec("a{0,90}[\x00\x1b\t\r]?b{0,70}[\x1b\t]?\r?", 0..9)) {
             let block: String = lines.iter().map(|line| format!("{line}\n")).collect();
             let found: Vec<RawLine> = RawLines::new(block.as_bytes()).collect();
             prop_assert!(found.iter().map(|line| line.bytes).eq(lines.iter().map(String::as_bytes)));

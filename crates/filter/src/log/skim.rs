@@ -80,7 +80,7 @@ impl Recorder {
                     && self.window.rows.last().is_some_and(|row| row.reason == Reason::Generated)
             }
         };
-        while is_under_way && let Some((role, count, len)) = self.parser.skim_hunk(lines.uncoloured_rest()) {
+        while is_under_way && let Some((role, count, len)) = self.parser.skim_hunk(lines.rest()) {
             match (role, record) {
                 (Role::Part(part), Some(record)) => {
                     self.window.push_content_lines(

@@ -1,11 +1,11 @@
 //! Sixty-four bytes at a time, as one bit for each byte.
 
-use wide::u8x16;
+use wide::{i8x16, u8x16};
 
 pub(crate) const WIDTH: usize = 64;
 
-/// For each of the `tests`, a bit for each of the first `WIDTH` bytes that passes. No test may pass a NUL.
-#[inline]
+/// For each of the `tests`, a bit for each of the first `WIDTH` bytes that passes. A short text is followed by NULs.
+#[inline(always)]
 pub(crate) fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16; N]) -> [u64; N] {
     let mut masks = [0; N];
     let mut add = |bytes: [u8; 16], at: usize| {
@@ -14,19 +14,38 @@ pub(crate) fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16
         }
     };
     let text = &text[..text.len().min(WIDTH)];
-    match text.last_chunk() {
-        Some(&last) => {
-            text[..text.len() - 1]
-                .as_chunks()
-                .0
-                .iter()
-                .zip([0, 16, 32])
-                .for_each(|(&bytes, at)| add(bytes, at));
-            add(last, text.len() - 16);
+    match text.len().checked_sub(16) {
+        // The parts of a shorter text overlap, which costs less than a branch on its length.
+        Some(last) => {
+            for at in [0, last.min(16), last.min(32), last] {
+                add(text[at..].first_chunk().copied().unwrap_or_default(), at);
+            }
         }
         None => add(padded(text).to_le_bytes(), 0),
     }
     masks
+}
+
+/// Where the first byte stands that passes `test`. It is for bytes that are near, where memchr's set-up would not pay.
+#[inline(always)]
+pub(crate) fn position(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
+    let mut rest = text;
+    loop {
+        let found = match rest.first_chunk::<WIDTH>() {
+            Some(whole) => masks(whole, |bytes| [test(bytes)])[0],
+            None => return short_position(rest, test).map(|at| text.len() - rest.len() + at),
+        };
+        if found != 0 {
+            return Some(text.len() - rest.len() + found.trailing_zeros() as usize);
+        }
+        rest = &rest[WIDTH..];
+    }
+}
+
+#[cold]
+fn short_position(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
+    let [found] = masks(text, |bytes| [test(bytes)]);
+    Some(found.trailing_zeros() as usize).filter(|&at| at < text.len())
 }
 
 /// Sixteen bytes at a time, each beside those that stand `distance` further on. The last may overlap the others.
@@ -91,7 +110,7 @@ pub(crate) fn hash_without_digits(text: &[u8]) -> u64 {
 
 /// Fewer than 16 bytes, followed by NULs.
 #[inline]
-fn padded(text: &[u8]) -> u128 {
+pub(super) fn padded(text: &[u8]) -> u128 {
     let shift = |len: usize| 8 * (text.len() - len);
     if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
         u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << shift(8)
@@ -109,8 +128,9 @@ pub(crate) fn equal(bytes: u8x16, byte: u8) -> u8x16 {
 
 #[inline]
 pub(crate) fn within(bytes: u8x16, first: u8, last: u8) -> u8x16 {
-    let offsets = bytes - u8x16::splat(first);
-    offsets.min(u8x16::splat(last - first)).simd_eq(offsets)
+    // This moves the range to the start of the signed bytes, which one instruction compares.
+    let moved = (bytes + u8x16::splat(0x80u8.wrapping_sub(first))).cast_signed();
+    moved.simd_lt(i8x16::splat((0x81 + u16::from(last - first)) as i8)).cast_unsigned()
 }
 
 #[inline]

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::{ByteSet, Text, simd};
+use super::{Text, simd};
 
 /// What a word says about the line that it stands in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,38 +60,35 @@ const WORDS: &[(Sense, &str)] = &[
 struct Lexicon {
     /// A hash table with linear probing.
     senses: [(u64, Sense); TABLE_LEN],
-    /// A bit for each `key` of three bytes that a word starts with. Most other words are turned away by it.
-    starts: [u64; (1 << 15) / 64],
+    /// For the `ending` of each word, a bit for its length. Most other words are turned away by it.
+    lengths: [u16; ENDINGS],
 }
 
 static LEXICON: Lexicon = {
-    let (mut senses, mut starts) = ([(0, Sense::None); TABLE_LEN], [0; (1 << 15) / 64]);
+    let (mut senses, mut lengths) = ([(0, Sense::None); TABLE_LEN], [0; ENDINGS]);
     let mut group = 0;
     while group < WORDS.len() {
         let (sense, mut words) = (WORDS[group].0, WORDS[group].1.as_bytes());
         while !words.is_empty() {
-            let mut len = 0;
+            let (mut len, mut last) = (0, 0);
             while len < words.len() && words[len] != b' ' {
-                len += 1;
+                (len, last) = (len + 1, last >> 8 | (words[len] as u64) << 56);
             }
             let mut slot = slot(key(words.split_at(len).0));
             while senses[slot].0 != 0 {
                 slot = (slot + 1) % TABLE_LEN;
             }
             senses[slot] = (key(words.split_at(len).0), sense);
-            // Any byte may follow a word of two letters.
-            let (start, thirds) = if len == 2 {
-                (key(words.split_at(2).0) << 5, u32::MAX)
-            } else {
-                (key(words.split_at(3).0), 1)
-            };
-            starts[start as usize / 64] |= (thirds as u64) << (start % 64);
+            // These also end the names of classes, of any length.
+            let ends_class = matches!(words.split_at(len).0, b"error" | b"exception" | b"warning");
+            lengths[ending(last, len)] |= if ends_class { u16::MAX } else { 1 } << len;
             words = words.split_at(len).1.trim_ascii_start();
         }
         group += 1;
     }
-    Lexicon { senses, starts }
+    Lexicon { senses, lengths }
 };
+const ENDINGS: usize = 1 << 12;
 const TABLE_LEN: usize = 1024;
 
 /// Five bits for each letter, in any case. That tells words apart by their last twelve letters.
@@ -107,6 +104,19 @@ const fn key(mut word: &[u8]) -> u64 {
 #[inline]
 const fn slot(key: u64) -> usize {
     (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+}
+
+/// A hash of the last five letters of a word, in any case. `last` has the eight bytes that end with it.
+#[inline]
+const fn ending(last: u64, len: usize) -> usize {
+    const LETTERS: [u64; 8] = {
+        let (mut masks, mut len) = ([0x1f1f_1f1f_1f00_0000; 8], 0);
+        while len < 5 {
+            (masks[len], len) = (masks[len] & !(u64::MAX >> (8 * len)), len + 1);
+        }
+        masks
+    };
+    ((last & LETTERS[if len < 5 { len } else { 5 }]).wrapping_mul(0x9e37_79b9_7f4b) >> 52) as usize
 }
 
 /// The sense of a run of letters, in any case.
@@ -134,37 +144,34 @@ pub(crate) fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
 /// Where the first word starts that has a sense and passes `test`.
 #[inline]
 pub(crate) fn find(text: &[u8], mut test: impl FnMut(Range<usize>, Sense) -> bool) -> Option<usize> {
-    let (mut offset, mut carry, mut done) = (0, 0, 0);
-    while let Some(rest @ [_, _, ..]) = text.get(offset..) {
-        // The last part of `TypeError` or `UserWarning` starts with one of these capitals.
-        let tests = |bytes| [simd::letters(bytes), simd::equal(bytes, b'E') | simd::equal(bytes, b'W')];
-        let [letters, capitals] = simd::masks(rest, tests);
-        let mut starts = (letters & !(letters << 1 | carry) | capitals) & (letters >> 1 | 1 << 63);
-        while starts != 0 {
-            let at = offset + starts.trailing_zeros() as usize;
-            starts &= starts - 1;
-            let start = match text[at..] {
-                [a, b, c, ..] => key(&[a, b, c]),
-                ref short => key(short) << 5,
-            };
-            if LEXICON.starts[start as usize / 64] >> (start % 64) & 1 == 1 && at >= done {
-                let (span, sense) = word_at(text, at);
-                done = span.end;
-                if sense != Sense::None && test(span.clone(), sense) {
-                    return Some(span.start);
+    // Shifting this gives the eight bytes before any of the first eight places.
+    let first =
+        text.first_chunk().map_or_else(|| simd::padded(text) as u64, |&bytes| u64::from_le_bytes(bytes));
+    let mut offset = 0;
+    while offset < text.len() {
+        let [letters] = simd::masks(&text[offset..], |bytes| [simd::letters(bytes)]);
+        let (mut starts, mut ends) = (letters & !(letters << 1), !letters & letters << 1);
+        while ends != 0 {
+            let (start, end) = (starts.trailing_zeros() as usize, ends.trailing_zeros() as usize);
+            (starts, ends) = (starts & starts.wrapping_sub(1), ends & (ends - 1));
+            let (len, end) = (end - start, offset + end);
+            let last = text[..end]
+                .last_chunk()
+                .map_or_else(|| first << (64 - 8 * end), |&bytes| u64::from_le_bytes(bytes));
+            if LEXICON.lengths[ending(last, len)] >> len.min(15) & 1 == 1 {
+                let start = end
+                    - len
+                    - text[..end - len].iter().rev().take_while(|b| b.is_ascii_alphabetic()).count();
+                let sense = sense(&text[start..end]);
+                if sense != Sense::None && test(start..end, sense) {
+                    return Some(start);
                 }
             }
         }
-        (offset, carry) = (offset + simd::WIDTH, letters >> 63);
+        // A word that goes on is read again, or as much of it as tells.
+        offset += (starts.trailing_zeros() as usize).max(simd::WIDTH - 16);
     }
     None
-}
-
-fn word_at(text: &[u8], at: usize) -> (Range<usize>, Sense) {
-    const LETTERS: &ByteSet = &ByteSet::LETTERS;
-    let start = at - text[..at].iter().rev().take_while(|&&b| LETTERS.has(b)).count();
-    let end = at + text[at..].iter().take_while(|&&b| LETTERS.has(b)).count();
-    (start..end, sense(&text[start..end]))
 }
 
 /// Whether the word stands alone, and is no part of a path, flag or identifier.

@@ -1,7 +1,7 @@
 //! cargo build, clippy, test and nextest. rustc's diagnostics and Rust's panics are shapes.
 
 use super::format::{Format, failed_test, fenced_test};
-use crate::lines::Line;
+use crate::lines::{Line, after_colours};
 use crate::parse::role::Role;
 use crate::text::{Text, words};
 
@@ -70,9 +70,16 @@ impl Format for Cargo {
     }
 
     fn is_routine(&self, own: &[u8]) -> bool {
+        let is_status = || {
+            let (verb, rest) = after_colours(own).split_at_checked(12)?;
+            let rest = after_colours(rest);
+            Some(
+                verb.is_any(&["   Compiling", "  Downloaded", "    Checking"]) && rest.starts(" ")
+                    || verb.is("        PASS") && rest.starts(" [ "),
+            )
+        };
         self.state == State::Running
-            && (own.starts("test ") && own.ends(" ... ok")
-                || own.starts_any(&["   Compiling ", "  Downloaded ", "    Checking ", "        PASS [ "]))
+            && (own.starts("test ") && own.ends(" ... ok") || is_status() == Some(true))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Diffs, from git or `diff`.
 
 use super::format::Format;
-use crate::lines::Line;
+use crate::lines::{Line, plain_line_end};
 use crate::parse::role::{Role, Start};
 use crate::record::{Kind, Part};
 use crate::text::{Prefixes, Text, number};
@@ -83,11 +83,11 @@ impl Format for Diff {
             _ => return None,
         };
         let (mut count, mut len) = (0, 0);
-        for end in memchr::memchr_iter(b'\n', block) {
+        while let Some(end) = plain_line_end(&block[len..]) {
             if *old < removed || *new < added || (*old, *new) == (removed, added) {
                 break;
             }
-            (*old, *new, count, len) = (*old - removed, *new - added, count + 1, end + 1);
+            (*old, *new, count, len) = (*old - removed, *new - added, count + 1, len + end + 1);
             if block.get(len) != Some(&mark) {
                 break;
             }

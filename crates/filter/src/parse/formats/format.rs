@@ -1,6 +1,6 @@
 //! What a format is.
 
-use crate::lines::{Line, without_stamp};
+use crate::lines::{Line, line_end, without_stamp};
 use crate::parse::role::{Role, Start};
 use crate::record::Kind;
 use crate::text::hash;
@@ -29,11 +29,10 @@ pub(crate) trait Format: Send {
     /// each format, with no call for each line.
     fn skim_noise(&self, block: &[u8]) -> (u64, usize) {
         let (mut count, mut last, mut next) = (0u64, 0, 0);
-        for end in memchr::memchr_iter(b'\n', block) {
-            if !self.is_routine(without_stamp(&block[next..end])) {
-                break;
-            }
-            (count, last, next) = (count + 1, next, end + 1);
+        while let Some(len) = line_end(&block[next..])
+            && self.is_routine(without_stamp(&block[next..next + len]))
+        {
+            (count, last, next) = (count + 1, next, next + len + 1);
         }
         (count.saturating_sub(1), last)
     }

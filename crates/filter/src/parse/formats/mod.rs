@@ -25,39 +25,40 @@ pub(super) use format::Format;
 use crate::lines::Line;
 use crate::types::Type;
 
-struct Entry {
-    kind: Type,
-    opens: fn(&Line) -> bool,
-    start: fn() -> Box<dyn Format>,
+/// Makes the two look-ups as chains of tests, so that the formats' own tests are built into them.
+macro_rules! formats {
+    ($($name:literal: $format:ty,)*) => {
+        /// The type whose tool's output `line` may start.
+        pub(super) fn opened_by(line: &Line) -> Option<Type> {
+            $(if <$format>::opens(line) {
+                return Some(const { Type::listed($name) });
+            })*
+            None
+        }
+
+        pub(super) fn start(kind: Type) -> Option<Box<dyn Format>> {
+            $(if kind == const { Type::listed($name) } {
+                return Some(Box::new(<$format>::default()));
+            })*
+            None
+        }
+    };
 }
 
-const fn entry<F: Format + Default + 'static>(name: &str) -> Entry {
-    Entry { kind: Type::listed(name), opens: F::opens, start: || Box::new(F::default()) }
-}
-
-/// Where two formats would open on a line, the earlier one does.
-const FORMATS: &[Entry] = &[
-    entry::<diff::Diff>("diff"),
-    entry::<gitlog::GitLog>("gitlog"),
-    entry::<cargo::Cargo>("cargo"),
-    entry::<pytest::Pytest>("pytest"),
-    entry::<unittest::Unittest>("unittest"),
-    entry::<pip::Pip>("pip"),
-    entry::<npm::Npm>("npm"),
-    entry::<jest::Jest>("jest"),
-    entry::<tap::Tap>("tap"),
-    entry::<go::Go>("go"),
-    entry::<maven::Maven>("maven"),
-    entry::<apt::Apt>("apt"),
-    entry::<docker::Docker>("docker"),
-    entry::<plan::Plan>("plan"),
-];
-
-/// The type whose tool's output `line` may start.
-pub(super) fn opened_by(line: &Line) -> Option<Type> {
-    FORMATS.iter().find(|entry| (entry.opens)(line)).map(|entry| entry.kind)
-}
-
-pub(super) fn start(kind: Type) -> Option<Box<dyn Format>> {
-    FORMATS.iter().find(|entry| entry.kind == kind).map(|entry| (entry.start)())
+// Where two formats would open on a line, the earlier one does.
+formats! {
+    "diff": diff::Diff,
+    "gitlog": gitlog::GitLog,
+    "cargo": cargo::Cargo,
+    "pytest": pytest::Pytest,
+    "unittest": unittest::Unittest,
+    "pip": pip::Pip,
+    "npm": npm::Npm,
+    "jest": jest::Jest,
+    "tap": tap::Tap,
+    "go": go::Go,
+    "maven": maven::Maven,
+    "apt": apt::Apt,
+    "docker": docker::Docker,
+    "plan": plan::Plan,
 }

@@ -1,7 +1,7 @@
 //! pytest.
 
 use super::format::{Format, failed_test, fenced_test};
-use crate::lines::Line;
+use crate::lines::{Line, after_colours};
 use crate::parse::role::{Role, Start};
 use crate::record::{Frame, Kind, Part};
 use crate::text::{ByteSet, Prefixes, Text, hash, place, words};
@@ -81,7 +81,17 @@ impl Format for Pytest {
     }
 
     fn is_routine(&self, own: &[u8]) -> bool {
-        self.section == Section::Progress && own.ends("%]") && without_percent(own).ends(" PASSED")
+        self.section == Section::Progress
+            && match own {
+                [b'[', b'g', b'w', ..] => own.head(32).past("%] ").is_some_and(|result| {
+                    let result = after_colours(&own[own.head(32).len() - result.len()..]);
+                    result.after("PASSED").is_some_and(|name| after_colours(name).starts(" "))
+                }),
+                [b'a'..=b'z', .., b'a'..=b'z' | b'0'..=b'9' | b']', b' '] => {
+                    own.first_word().len() + 1 == own.len() && own.has("::")
+                }
+                _ => own.ends("%]") && without_percent(own).ends(" PASSED"),
+            }
     }
 }
 

@@ -72,7 +72,7 @@ pub(super) fn phrased(text: &[u8], signs: Signs) -> Option<Shape> {
     if text.starts("thread '") && text.has(" panicked at ") {
         return Some(Shape::FailedTest);
     }
-    let is_make = text.head(24).has(": *** ");
+    let is_make = signs.has_run && text.head(24).has(": *** ");
     let is_crash = text.starts_any(&["terminate called", "WARNING: DATA RACE", "CONFLICT ("])
         || text.starts("thread '") && text.ends("its stack")
         || signs.has_trouble && text.has_any(&["undefined reference to", "multiple definition of"]);

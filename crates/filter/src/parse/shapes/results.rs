@@ -79,7 +79,7 @@ pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
         } else {
             Shape::FailedTest
         })
-    } else if signs.has_dots && signs.has_result && text.has("... ") && ends_in_pass(text)
+    } else if signs.has_run && signs.has_result && text.has("... ") && ends_in_pass(text)
         || text.starts("Test ") && text.has("' passed ")
         || text.ends_any(&[" s = .", " s = S"])
     {
@@ -184,7 +184,9 @@ fn ends_work(text: &[u8]) -> bool {
 }
 
 fn has_bar(text: &[u8], signs: Signs) -> bool {
-    signs.has_equals && text.has("==>") || text.has("####") || !text.is_ascii() && text.has_any(&["━━", "██"])
+    signs.has_equals && text.has("==>")
+        || signs.has_run && text.has("####")
+        || !text.is_ascii() && text.has_any(&["━━", "██"])
 }
 
 /// A progress bar, a counter, or a rule.

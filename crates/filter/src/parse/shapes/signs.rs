@@ -8,8 +8,8 @@ pub(super) struct Signs {
     /// A digit follows a colon or a bracket, as in a place or a clock.
     pub has_numbered: bool,
     pub has_equals: bool,
-    /// Two dots in a row.
-    pub has_dots: bool,
+    /// A mark comes twice in a row, as in `...`, `***` or `####`.
+    pub has_run: bool,
     /// A word starts with a slash, as a request's path does.
     pub has_route: bool,
     /// It has the word for a level of errors or warnings, or the name of an exception.
@@ -27,7 +27,7 @@ impl Signs {
     pub const ALL: Signs = Signs {
         has_numbered: true,
         has_equals: true,
-        has_dots: true,
+        has_run: true,
         has_route: true,
         has_level: true,
         has_info: true,
@@ -36,16 +36,16 @@ impl Signs {
     };
 
     pub fn of(text: &[u8]) -> Signs {
-        let [has_numbered, has_equals, has_dots, has_route] = simd::any_pair(text, |byte, next| {
+        let [has_numbered, has_equals, has_run, has_route] = simd::any_pair(text, |byte, next| {
             let numbered = (equal(byte, b':') | equal(byte, b'(')) & within(next, b'0', b'9');
             [
                 numbered,
                 equal(next, b'='),
-                equal(byte, b'.') & equal(next, b'.'),
+                byte.simd_eq(next) & within(byte, b'#', b'.'),
                 equal(byte, b' ') & equal(next, b'/'),
             ]
         });
-        let mut signs = Signs { has_numbered, has_equals, has_dots, has_route, ..Signs::default() };
+        let mut signs = Signs { has_numbered, has_equals, has_run, has_route, ..Signs::default() };
         words::find(text, |_, sense| {
             signs.has_level |= matches!(sense, Sense::Error | Sense::Warning | Sense::Class);
             signs.has_info |= sense == Sense::Info;
