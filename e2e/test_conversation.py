@@ -92,9 +92,11 @@ class ClaudeConversation(unittest.TestCase):
                 fix_module(model, self.home, name)
             model.shell("python3 publish.py")
             inside = json.loads(model.shell("squeeze audit --json").text)
-        # The client may not have written the running call yet.
-        self.assertIn(inside["tool_calls"], (111, 112))
-        self.assertEqual(inside["reads"], {"stale": 10, "superseded": 0, "fresh": 20})
+        # The client writes its transcript in batches, so the last calls may not be in it yet.
+        self.assertIn(inside["tool_calls"], range(55, 113))
+        audit = json.loads(self.home.squeeze("audit", "--json"))
+        self.assertEqual(audit["tool_calls"], 112)
+        self.assertEqual(audit["reads"], {"stale": 10, "superseded": 0, "fresh": 20})
         original = model.requests[-1]
 
         for layer, aim in [("micro", 30), ("auto", 60), ("full", 85)]:
