@@ -114,7 +114,7 @@ impl Text for [u8] {
 
     #[inline]
     fn first_word(&self) -> &[u8] {
-        self.head(self.index_of(" ").unwrap_or(self.len()))
+        self.head(simd::position(self, |bytes| simd::equal(bytes, b' ')).unwrap_or(self.len()))
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Places in source files: `src/a.rs:3:5`, `a.ts(3,5)`, `Makefile:12`.
 
-use super::{ByteSet, Text};
+use super::{ByteSet, Text, simd};
 
 /// A place at the start of some text.
 pub(crate) struct Place<'a> {
@@ -10,9 +10,10 @@ pub(crate) struct Place<'a> {
 
 /// Reads a place from the start of `text`.
 pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
-    const PATH_ENDS: &ByteSet = &ByteSet::of(":( \t\"");
     let drive = if matches!(text, [_, b':', b'\\' | b'/', ..]) { 2 } else { 0 };
-    let (path, rest) = text[drive..].split_at(PATH_ENDS.first_in(&text[drive..]));
+    let ends_path =
+        |bytes| b":( \t\"".iter().fold(Default::default(), |any, &end| simd::equal(bytes, end) | any);
+    let (path, rest) = text[drive..].split_at(simd::position(&text[drive..], ends_path)?);
     let (&open, rest) = rest
         .after(" ")
         .filter(|rest| rest.starts("(") && rest.head(12).has("):"))

@@ -30,22 +30,15 @@ pub(crate) fn masks<const N: usize>(text: &[u8], tests: impl Fn(u8x16) -> [u8x16
 #[inline(always)]
 pub(crate) fn position(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
     let mut rest = text;
-    loop {
-        let found = match rest.first_chunk::<WIDTH>() {
-            Some(whole) => masks(whole, |bytes| [test(bytes)])[0],
-            None => return short_position(rest, test).map(|at| text.len() - rest.len() + at),
-        };
+    while let Some((whole, later)) = rest.split_first_chunk::<WIDTH>() {
+        let [found] = masks(whole, |bytes| [test(bytes)]);
         if found != 0 {
             return Some(text.len() - rest.len() + found.trailing_zeros() as usize);
         }
-        rest = &rest[WIDTH..];
+        rest = later;
     }
-}
-
-#[cold]
-fn short_position(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usize> {
-    let [found] = masks(text, |bytes| [test(bytes)]);
-    Some(found.trailing_zeros() as usize).filter(|&at| at < text.len())
+    let [found] = masks(rest, |bytes| [test(bytes)]);
+    Some(text.len() - rest.len() + found.trailing_zeros() as usize).filter(|&at| at < text.len())
 }
 
 /// Sixteen bytes at a time, each beside those that stand `distance` further on. The last may overlap the others.
@@ -130,7 +123,7 @@ pub(crate) fn equal(bytes: u8x16, byte: u8) -> u8x16 {
 pub(crate) fn within(bytes: u8x16, first: u8, last: u8) -> u8x16 {
     // This moves the range to the start of the signed bytes, which one instruction compares.
     let moved = (bytes + u8x16::splat(0x80u8.wrapping_sub(first))).cast_signed();
-    moved.simd_lt(i8x16::splat((0x81 + u16::from(last - first)) as i8)).cast_unsigned()
+    moved.simd_lt(i8x16::splat(i8::MIN.wrapping_add_unsigned(last - first + 1))).cast_unsigned()
 }
 
 #[inline]

@@ -154,7 +154,9 @@ fn after_code(text: &[u8]) -> &[u8] {
 
 /// What is left of a line that has no level, time or result.
 pub(super) fn unstructured(text: &[u8], signs: Signs) -> Shape {
-    let is_path = !text.has(" ") && text.has("/") && place::is_path(text.strip_suffix(b":").unwrap_or(text));
+    let is_path = text.first_word().len() == text.len()
+        && text.has("/")
+        && place::is_path(text.strip_suffix(b":").unwrap_or(text));
     let names_scope = text.ends_any(&[":", ","])
         && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {

@@ -184,9 +184,7 @@ fn ends_work(text: &[u8]) -> bool {
 }
 
 fn has_bar(text: &[u8], signs: Signs) -> bool {
-    signs.has_equals && text.has("==>")
-        || signs.has_run && text.has("####")
-        || !text.is_ascii() && text.has_any(&["━━", "██"])
+    signs.has_run && text.has_any(&["==>", "####"]) || signs.has_wide && text.has_any(&["━━", "██"])
 }
 
 /// A progress bar, a counter, or a rule.

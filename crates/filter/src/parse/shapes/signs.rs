@@ -7,11 +7,14 @@ use crate::text::words::{self, Sense};
 pub(super) struct Signs {
     /// A digit follows a colon or a bracket, as in a place or a clock.
     pub has_numbered: bool,
+    /// An equals sign, as in `level=info`.
     pub has_equals: bool,
-    /// A mark comes twice in a row, as in `...`, `***` or `####`.
+    /// A mark comes twice in a row, as in `...`, `***`, `####` or `==>`.
     pub has_run: bool,
     /// A word starts with a slash, as a request's path does.
     pub has_route: bool,
+    /// A character past ASCII.
+    pub has_wide: bool,
     /// It has the word for a level of errors or warnings, or the name of an exception.
     pub has_level: bool,
     pub has_info: bool,
@@ -29,6 +32,7 @@ impl Signs {
         has_equals: true,
         has_run: true,
         has_route: true,
+        has_wide: true,
         has_level: true,
         has_info: true,
         has_trouble: true,
@@ -36,16 +40,19 @@ impl Signs {
     };
 
     pub fn of(text: &[u8]) -> Signs {
-        let [has_numbered, has_equals, has_run, has_route] = simd::any_pair(text, |byte, next| {
+        let [has_numbered, has_equals, has_run, has_route, has_wide] = simd::any_pair(text, |byte, next| {
+            let (is_equals, is_twice) = (equal(next, b'='), byte.simd_eq(next));
             let numbered = (equal(byte, b':') | equal(byte, b'(')) & within(next, b'0', b'9');
             [
                 numbered,
-                equal(next, b'='),
-                byte.simd_eq(next) & within(byte, b'#', b'.'),
+                is_equals & !is_twice,
+                is_twice & (within(next, b'#', b'.') | is_equals),
                 equal(byte, b' ') & equal(next, b'/'),
+                // Only a byte's top bit counts.
+                byte,
             ]
         });
-        let mut signs = Signs { has_numbered, has_equals, has_run, has_route, ..Signs::default() };
+        let mut signs = Signs { has_numbered, has_equals, has_run, has_route, has_wide, ..Signs::default() };
         words::find(text, |_, sense| {
             signs.has_level |= matches!(sense, Sense::Error | Sense::Warning | Sense::Class);
             signs.has_info |= sense == Sense::Info;
