@@ -31,7 +31,7 @@ pub(super) fn resolve(raw: &[u8], out: &mut Vec<u8>) {
 }
 
 /// Appends `text` without the colour codes that start with `opening`. `gh` prints the escape byte as `^[`.
-#[inline]
+#[inline(always)]
 pub(super) fn strip_colours(text: &[u8], opening: &str, out: &mut Vec<u8>) {
     let mut done = 0;
     for (offset, window) in (0..).step_by(simd::WIDTH).zip(text.chunks(simd::WIDTH)) {
@@ -193,7 +193,7 @@ fn caret_code(text: &[u8]) -> usize {
 }
 
 /// The length of the colour code that `text` starts with, or 0. In `gh`'s spelling, erasing counts as one too.
-#[inline]
+#[inline(always)]
 fn colour_code(text: &[u8], opening: &str) -> usize {
     let Some(body) = text.after(opening) else { return 0 };
     match body.split_while(|b| (b'0'..=b';').contains(&b)) {

@@ -39,7 +39,7 @@ impl Format for Unittest {
 
 /// `FAIL: test_total (tests.CartTest.test_total)`.
 fn is_failure(text: &[u8]) -> bool {
-    let name = text.after("FAIL: ").or(text.after("ERROR: ")).unwrap_or_default();
+    let Some(name) = text.after("FAIL: ").or(text.after("ERROR: ")) else { return false };
     let (function, rest) = name.split_while(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'.');
     !function.is_empty()
         && rest.after(" (").is_some_and(|class| class.split_while(|b| b != b')' && b != b' ').1.starts(")"))
