@@ -39,3 +39,10 @@ fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
 }
+
+/// All the sample logs, one after the other.
+#[cfg(test)]
+fn sample_logs() -> Vec<u8> {
+    let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/logs")).unwrap();
+    folders.flat_map(|folder| std::fs::read(folder.unwrap().path().join("input.log"))).flatten().collect()
+}

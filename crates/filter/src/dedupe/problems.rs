@@ -3,7 +3,7 @@
 use super::Deduper;
 use crate::record::{Kind, Novelty, Part};
 use crate::text::template::fixed_words;
-use crate::text::{Text, char_start, hash, hash_onto, mix, place, simd, words};
+use crate::text::{ByteSet, Text, char_start, hash, hash_onto, mix, place, words};
 use crate::window::{Row, Window};
 
 /// The titles of this many distinct failures are remembered, up to this length.
@@ -133,22 +133,10 @@ fn without_addresses(mut hash: u64, mut text: &[u8]) -> u64 {
 
 /// The hash of a message's first words, without quoted names, numbers and paths.
 fn wording(message: &[u8]) -> u64 {
-    let message = message.head(200);
-    let (mut hash, mut count, mut done, mut is_quoted) = (0, 0, 0, false);
-    let is_quote = |bytes| {
-        simd::equal(bytes, b'`')
-            | simd::equal(bytes, b'\'')
-            | simd::equal(bytes, b'"')
-            | simd::within(bytes, 0x98, 0x99)
-    };
-    for quotes in simd::runs(message, is_quote).chain([message.len()..message.len()]) {
-        let text = if is_quoted { &[] } else { &message[done..quotes.start] };
-        for word in fixed_words(text).filter(|word| !word.contains(&b'/')).take(12 - count) {
-            (hash, count) = (hash_onto(hash, word), count + 1);
-        }
-        (done, is_quoted) = (quotes.end, is_quoted ^ (quotes.len() % 2 == 1));
-    }
-    hash
+    const QUOTES: &ByteSet = &ByteSet::of("`'\"");
+    // The last bytes of the curly quotes.
+    let unquoted = message.head(200).split(|&b| QUOTES.has(b) || matches!(b, 0x98 | 0x99)).step_by(2);
+    unquoted.flat_map(fixed_words).filter(|word| !word.contains(&b'/')).take(12).fold(0, hash_onto)
 }
 
 /// A test's name, without the rules around it and fit to stand in a marker.

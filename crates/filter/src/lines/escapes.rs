@@ -34,17 +34,12 @@ pub(super) fn resolve(raw: &[u8], out: &mut Vec<u8>) {
 #[inline(always)]
 pub(super) fn strip_colours(text: &[u8], opening: &str, out: &mut Vec<u8>) {
     let mut done = 0;
-    for (offset, window) in (0..).step_by(simd::WIDTH).zip(text.chunks(simd::WIDTH)) {
-        let [mut starts] = simd::masks(window, |bytes| [simd::equal(bytes, opening.as_bytes()[0])]);
-        while starts != 0 {
-            let at = offset + starts.trailing_zeros() as usize;
-            if let len @ 1.. = colour_code(&text[at..], opening) {
-                if at > done {
-                    out.extend_from_slice(&text[done..at]);
-                }
-                done = at + len;
+    for at in simd::positions(text, |bytes| simd::equal(bytes, opening.as_bytes()[0])) {
+        if let len @ 1.. = colour_code(&text[at..], opening) {
+            if at > done {
+                out.extend_from_slice(&text[done..at]);
             }
-            starts &= starts - 1;
+            done = at + len;
         }
     }
     out.extend_from_slice(&text[done..]);

@@ -11,6 +11,6 @@ mod stamp;
 
 pub(crate) use escapes::{BOM, after_colours, uncoloured};
 pub(crate) use reader::{Line, Reader};
-pub(crate) use scan::{RawLine, RawLines, line_end, plain_line_end};
+pub(crate) use scan::{RawLine, RawLines, line_ends, plain_line_ends};
 pub(crate) use split::{Block, Splitter};
 pub(crate) use stamp::without_stamp;

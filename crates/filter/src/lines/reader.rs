@@ -7,7 +7,7 @@ use super::stamp::{self, Stamp};
 use crate::text::Text;
 
 /// One line of input, as the later stages see it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Line<'a> {
     /// Counted from 1, by line feeds.
     pub number: u64,
@@ -124,6 +124,14 @@ mod tests {
             "#12 0.149 ",
         ] {
             assert_eq!(own(&mut reader, &format!("{prefix}  error: x")), "  error: x", "{prefix}");
+        }
+    }
+
+    #[test]
+    fn the_short_way_reads_a_line_as_the_long_way_does() {
+        let (mut short, mut long) = (Reader::default(), Reader::default());
+        for raw in crate::lines::RawLines::new(&crate::sample_logs()) {
+            assert_eq!(short.read(raw, 1), long.read(RawLine::new(raw.bytes), 1));
         }
     }
 

@@ -94,17 +94,17 @@ fn marked(text: &[u8], mut from: usize) -> Option<RawLine<'_>> {
     None
 }
 
-/// Where the first line feed is.
-#[inline(always)]
-pub(crate) fn line_end(text: &[u8]) -> Option<usize> {
-    simd::position(text, |bytes| equal(bytes, b'\n'))
+/// Where each line feed is.
+#[inline]
+pub(crate) fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    simd::positions(text, |bytes| equal(bytes, b'\n'))
 }
 
-/// The same, unless an escape or a carriage return comes before it.
-#[inline(always)]
-pub(crate) fn plain_line_end(text: &[u8]) -> Option<usize> {
-    let at = simd::position(text, |bytes| equal(bytes, b'\n') | equal(bytes, b'\r') | equal(bytes, ESC))?;
-    (text[at] == b'\n').then_some(at)
+/// The same, up to the first escape or carriage return.
+#[inline]
+pub(crate) fn plain_line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    simd::positions(text, |bytes| equal(bytes, b'\n') | equal(bytes, b'\r') | equal(bytes, ESC))
+        .take_while(|&at| text[at] == b'\n')
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::recorder::Recorder;
 use super::repeats::Repeat;
 use crate::lines::{Line, RawLines};
 use crate::parse::Role;
-use crate::record::{Part, Reason};
+use crate::record::Reason;
 use crate::text::words;
 use crate::window::Row;
 
@@ -52,7 +52,7 @@ impl Recorder {
 
     #[inline(never)]
     fn skim_repeats(&mut self, lines: &mut RawLines, first: u64) -> u64 {
-        let mut number = first;
+        let (mut number, mut last) = (first, None);
         while let Some(raw) = lines.peek().filter(|raw| !raw.has_codes) {
             let text = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
             let Some(Repeat { key, stamp, is_logged }) = self.repeats.find(text) else { break };
@@ -62,9 +62,19 @@ impl Recorder {
                 break;
             };
             *count = count.saturating_add(1);
-            self.window.push_noise(Row { reason: Reason::Repeat, ..Row::new(number, stamp) }, text);
+            let row = Row { reason: Reason::Repeat, ..Row::new(number, stamp) };
+            // In a gap, only the last line keeps its text.
+            if number > first && self.window.is_in_gap() {
+                last = Some((row, text));
+            } else {
+                self.window.push_noise(row, text);
+            }
             lines.pass(raw.bytes.len() + 1);
             number += 1;
+        }
+        if let Some((row, text)) = last {
+            self.window.extend_gap(row.first - 1);
+            self.window.push_noise(row, text);
         }
         number - first
     }
@@ -72,15 +82,13 @@ impl Recorder {
     #[inline(never)]
     fn skim_hunk(&mut self, lines: &mut RawLines, first: u64) -> u64 {
         let (mut number, record) = (first, self.open_hunk());
-        // A hunk's first line opens its record or, in a generated file, its gap.
-        let is_under_way = match record {
-            Some(_) => self.window.rows.last().is_some_and(|row| row.part != Part::Head),
-            None => {
-                self.window.is_in_gap()
-                    && self.window.rows.last().is_some_and(|row| row.reason == Reason::Generated)
-            }
-        };
-        while is_under_way && let Some((role, count, len)) = self.parser.skim_hunk(lines.rest()) {
+        // The lines of a generated file go into a gap, which the first of them has to open.
+        let is_generated = record.is_none();
+        let is_under_way = !is_generated
+            || self.window.is_in_gap()
+                && self.window.rows.last().is_some_and(|row| row.reason == Reason::Generated);
+        while is_under_way && let Some((role, count, len)) = self.parser.skim_hunk(lines.rest(), is_generated)
+        {
             match (role, record) {
                 (Role::Part(part), Some(record)) => {
                     self.window.push_content_lines(

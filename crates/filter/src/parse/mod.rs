@@ -115,8 +115,8 @@ impl Parser {
     }
 
     /// See [`Format::skim_hunk`].
-    pub fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
-        self.stream.format.as_mut()?.skim_hunk(block)
+    pub fn skim_hunk(&mut self, block: &[u8], is_generated: bool) -> Option<(Role, u64, usize)> {
+        self.stream.format.as_mut()?.skim_hunk(block, is_generated)
     }
 
     /// Takes note of an unknown line, as `read` would. Says whether it could: logged lines may yet make a server's log.

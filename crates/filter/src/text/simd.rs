@@ -41,6 +41,24 @@ pub(crate) fn position(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> Option<usi
     Some(text.len() - rest.len() + found.trailing_zeros() as usize).filter(|&at| at < text.len())
 }
 
+/// Where each byte stands that passes `test`, which no NUL may.
+#[inline(always)]
+pub(crate) fn positions(text: &[u8], test: impl Fn(u8x16) -> u8x16) -> impl Iterator<Item = usize> {
+    let (mut next, mut found) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while found == 0 {
+            [found] = match text.get(next..)? {
+                rest if let Some(whole) = rest.first_chunk::<WIDTH>() => masks(whole, |bytes| [test(bytes)]),
+                rest => masks(rest, |bytes| [test(bytes)]),
+            };
+            next += WIDTH;
+        }
+        let at = next - WIDTH + found.trailing_zeros() as usize;
+        found &= found - 1;
+        Some(at)
+    })
+}
+
 /// Sixteen bytes at a time, each beside those that stand `distance` further on. The last may overlap the others.
 /// There are none if the text is too short.
 #[inline]
@@ -90,15 +108,17 @@ pub(crate) fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
 /// A hash that is the same for texts that differ only in which digits they have.
 #[inline]
 pub(crate) fn hash_without_digits(text: &[u8]) -> u64 {
-    let add = |hash: u64, bytes: &[u8; 16]| {
+    // Each part has a key of its own, so that none waits for the one before it.
+    let add = |(sum, key): (u64, u64), bytes: &[u8; 16]| {
         let bytes = u8x16::from_array(*bytes);
         let bytes = u128::from_le_bytes((bytes & !within(bytes, b'0', b'9')).to_array());
         let product =
-            u128::from(hash ^ bytes as u64) * u128::from((bytes >> 64) as u64 ^ 0x9e37_79b9_7f4a_7c15);
-        (product >> 64) as u64 ^ product as u64
+            u128::from(bytes as u64 ^ key) * u128::from((bytes >> 64) as u64 ^ 0xa43f_6a88_85a3_08d3);
+        (sum.wrapping_add((product >> 64) as u64 ^ product as u64), key.wrapping_add(STEP))
     };
+    const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
     let last = text.last_chunk().copied().unwrap_or_else(|| padded(text).to_le_bytes());
-    add(text.as_chunks().0.iter().fold(0xa43f_6a88_85a3_08d3 + text.len() as u64, add), &last)
+    add(text.as_chunks().0.iter().fold((text.len() as u64, STEP), add), &last).0
 }
 
 /// Fewer than 16 bytes, followed by NULs.
@@ -163,6 +183,13 @@ mod tests {
         fn pairs_agree_with_a_plain_search(text in "a{0,50}[ab]{0,3}a{0,20}") {
             let [found] = any_pair(text.as_bytes(), |byte, next| [equal(byte, b'b') & equal(next, b'b')]);
             prop_assert_eq!(found, text.contains("bb"));
+        }
+
+        #[test]
+        fn positions_agree_with_a_plain_search(text in "(a{0,70}[0-9]?){0,5}") {
+            let plain = || text.match_indices(char::is_numeric).map(|(at, _)| at);
+            prop_assert!(positions(text.as_bytes(), |bytes| within(bytes, b'0', b'9')).eq(plain()));
+            prop_assert_eq!(position(text.as_bytes(), |bytes| within(bytes, b'0', b'9')), plain().next());
         }
 
         #[test]

@@ -301,6 +301,19 @@ mod tests {
     }
 
     #[test]
+    fn finds_the_words_that_a_plain_search_does() {
+        for line in crate::sample_logs().split(|&b| b == b'\n') {
+            let mut found = Vec::new();
+            find(line, |span, _| {
+                found.push(&line[span]);
+                false
+            });
+            let words = line.split(|b| !b.is_ascii_alphabetic());
+            assert_eq!(found, Vec::from_iter(words.filter(|word| sense(word) != Sense::None)));
+        }
+    }
+
+    #[test]
     fn names_and_zero_counts_are_none() {
         for text in
             ["0 Error(s)", "Errors: 0, Failures: 0", "cc -Werror src/errors.c", "test_error_path", "# fail 0"]

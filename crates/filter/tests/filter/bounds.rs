@@ -82,6 +82,23 @@ fn skimming_changes_nothing() {
 }
 
 #[test]
+fn skimming_passes_over_no_coloured_failure() {
+    let xdist = |n: usize| {
+        let (name, result) =
+            (format!("tests/test_a.py::test_{n}"), if n % 300 == 299 { "FAILED" } else { "PASSED" });
+        format!("{name} \n[gw1]\x1b[36m [ 50%] \x1b[0m\x1b[32m{result}\x1b[0m {name} ")
+    };
+    let nextest = |n: usize| {
+        let result = if n % 300 == 299 { "FAIL" } else { "PASS" };
+        format!("\x1b[32;1m        {result}\x1b[0m [   0.007s] \x1b[34;1mshop tests::test_{n}\x1b[0m")
+    };
+    for run in [lines(1500, xdist), lines(1500, nextest)] {
+        with_an_idle_rule(&run);
+        assert_keeps(&filter(&run), &["test_1199", "test_1499"]);
+    }
+}
+
+#[test]
 fn a_server_whose_every_line_is_new_shows_its_first_kinds_and_all_errors() {
     let line =
         |n| format!("2026-01-02 03:04:05 {} {}", if n % 1000 == 999 { "ERROR" } else { "INFO" }, remark(n));

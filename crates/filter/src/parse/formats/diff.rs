@@ -1,7 +1,7 @@
 //! Diffs, from git or `diff`.
 
 use super::format::Format;
-use crate::lines::{Line, plain_line_end};
+use crate::lines::{Line, plain_line_ends};
 use crate::parse::role::{Role, Start};
 use crate::record::{Kind, Part};
 use crate::text::{Prefixes, Text, number};
@@ -73,9 +73,9 @@ impl Format for Diff {
     }
 
     /// The last line of a hunk is left to be read.
-    fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
+    fn skim_hunk(&mut self, block: &[u8], is_generated: bool) -> Option<(Role, u64, usize)> {
         let State::Counting { parents: 1, old: [old, ..], new } = &mut self.state else { return None };
-        let mark = *block.first().filter(|_| self.margin == 0)?;
+        let mark = *block.first().filter(|_| self.margin == 0 && self.is_generated == is_generated)?;
         let (part, removed, added) = match mark {
             b' ' => (Part::Context, 1, 1),
             b'-' => (Part::Value, 1, 0),
@@ -83,11 +83,11 @@ impl Format for Diff {
             _ => return None,
         };
         let (mut count, mut len) = (0, 0);
-        while let Some(end) = plain_line_end(&block[len..]) {
+        for end in plain_line_ends(block) {
             if *old < removed || *new < added || (*old, *new) == (removed, added) {
                 break;
             }
-            (*old, *new, count, len) = (*old - removed, *new - added, count + 1, len + end + 1);
+            (*old, *new, count, len) = (*old - removed, *new - added, count + 1, end + 1);
             if block.get(len) != Some(&mark) {
                 break;
             }
@@ -104,7 +104,7 @@ impl Diff {
             return Some(self.counted(false, false, Role::Part(Part::Value)));
         }
         let (added, removed) = (marks.contains(&b'+'), marks.contains(&b'-'));
-        let mut agrees = marks.iter().all(|b| b" +-".contains(b)) && (removed || take_one(new));
+        let mut agrees = marks.iter().all(|b| matches!(b, b' ' | b'+' | b'-')) && (removed || take_one(new));
         for (parent, left) in old[..*parents].iter_mut().enumerate() {
             if marks.get(parent).unwrap_or(&b' ') == if removed { &b'-' } else { &b' ' } {
                 agrees &= take_one(left);
@@ -115,7 +115,7 @@ impl Diff {
             return None;
         }
         let part = if added || removed { Part::Value } else { Part::Context };
-        if *new > 0 || old.iter().any(|&left| left > 0) {
+        if *new > 0 || old[..*parents].iter().any(|&left| left > 0) {
             return Some(self.counted(added, removed, Role::Part(part)));
         }
         (self.state, self.ended_in_context) = (State::Outside, part == Part::Context);

@@ -1,6 +1,6 @@
 //! What a format is.
 
-use crate::lines::{Line, line_end, without_stamp};
+use crate::lines::{Line, line_ends, without_stamp};
 use crate::parse::role::{Role, Start};
 use crate::record::Kind;
 use crate::text::hash;
@@ -29,16 +29,18 @@ pub(crate) trait Format: Send {
     /// each format, with no call for each line.
     fn skim_noise(&self, block: &[u8]) -> (u64, usize) {
         let (mut count, mut last, mut next) = (0u64, 0, 0);
-        while let Some(len) = line_end(&block[next..])
-            && self.is_routine(without_stamp(&block[next..next + len]))
-        {
-            (count, last, next) = (count + 1, next, next + len + 1);
+        for end in line_ends(block) {
+            if !self.is_routine(without_stamp(&block[next..end])) {
+                break;
+            }
+            (count, last, next) = (count + 1, next, end + 1);
         }
         (count.saturating_sub(1), last)
     }
 
-    /// Passes the lines of one sort that `block` starts with, if they are within a hunk: their role, count and bytes.
-    fn skim_hunk(&mut self, _block: &[u8]) -> Option<(Role, u64, usize)> {
+    /// Passes the lines of one sort that `block` starts with, if they are within a hunk of a file that is generated, or of one
+    /// that is not: their role, count and bytes.
+    fn skim_hunk(&mut self, _block: &[u8], _is_generated: bool) -> Option<(Role, u64, usize)> {
         None
     }
 

@@ -101,8 +101,8 @@ impl Format for GitLog {
         }
     }
 
-    fn skim_hunk(&mut self, block: &[u8]) -> Option<(Role, u64, usize)> {
-        if let State::Patch(diff) = &mut self.state { diff.skim_hunk(block) } else { None }
+    fn skim_hunk(&mut self, block: &[u8], is_generated: bool) -> Option<(Role, u64, usize)> {
+        if let State::Patch(diff) = &mut self.state { diff.skim_hunk(block, is_generated) } else { None }
     }
 
     fn rewritten(&self) -> &[u8] {

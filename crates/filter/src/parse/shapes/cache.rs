@@ -129,11 +129,7 @@ mod tests {
     #[test]
     fn neither_the_signs_nor_the_cache_change_a_shape() {
         let (mut reader, mut shapes, mut known) = (Reader::default(), Shapes::default(), 0);
-        let folders = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../testdata/logs")).unwrap();
-        let logs: Vec<u8> = folders
-            .flat_map(|folder| std::fs::read(folder.unwrap().path().join("input.log")))
-            .flatten()
-            .collect();
+        let logs = crate::sample_logs();
         for (number, raw) in (1..).zip(RawLines::new(&logs)) {
             let line = reader.read(raw, number);
             if !line.text.is_empty() {
