@@ -38,6 +38,7 @@ struct Entry {
     earlier: Option<u32>,
     /// It explains the record that the line before it is of.
     goes_on: bool,
+    is_comparison: bool,
 }
 
 /// A line of a record that is looked for in a baseline.
@@ -45,6 +46,7 @@ pub(crate) struct Sought<'a> {
     pub text: &'a [u8],
     /// It says what went wrong.
     pub is_message: bool,
+    pub is_value: bool,
     /// The reader must have had it. Others may have been cut from the record.
     pub is_needed: bool,
 }
@@ -60,7 +62,7 @@ impl Baseline {
     pub fn add(&mut self, output: &[u8]) {
         let lines = Arc::make_mut(&mut self.0);
         let (mut reader, mut parser) = (Reader::default(), Parser::new(None));
-        let mut is_after_gap = true;
+        let (first, mut is_after_gap) = (lines.all.len(), true);
         for (number, raw) in (1..).zip(unicode::to_utf8(output).split(|&b| b == b'\n')) {
             let raw = without_notes(&raw[..char_start(raw, MAX_LINE_BYTES)]);
             if raw.is_empty() || raw.starts(marker::OPEN) {
@@ -80,9 +82,13 @@ impl Baseline {
                     message_hash: message_hash(text),
                     earlier,
                     goes_on: is_cause && !is_after_gap,
+                    is_comparison: role == Role::Part(Part::Value) && !is_after_gap && is_comparison(text),
                 });
                 is_after_gap = false;
             }
+        }
+        for run in lines.all[first..].chunk_by_mut(|a, b| a.is_comparison && b.is_comparison) {
+            run.sort_by_key(|entry| entry.message_hash);
         }
     }
 
@@ -91,7 +97,11 @@ impl Baseline {
     }
 
     /// Whether these lines stand together as one record.
-    pub(crate) fn has_record(&self, lines: &[Sought]) -> bool {
+    pub(crate) fn has_record(&self, lines: &mut [Sought]) -> bool {
+        let compares = |line: &Sought| line.is_value && is_comparison(line.text);
+        for run in lines.chunk_by_mut(|a, b| compares(a) && compares(b)) {
+            run.sort_by_cached_key(|line| message_hash(line.text));
+        }
         let Lines { all, latest } = &*self.0;
         let Some(&first) = lines.first().and_then(|line| latest.get(&stable_hash(line.text))) else {
             return false;
@@ -110,6 +120,11 @@ impl Baseline {
             lines.iter().zip(&hashes).all(is_there) && !rest.peek().is_some_and(|entry| entry.goes_on)
         })
     }
+}
+
+/// Such a line stands by itself, and tools list them in the order of a hash table, which differs from run to run.
+fn is_comparison(text: &[u8]) -> bool {
+    text.has(" != ")
 }
 
 /// A line without the count or the note that squeeze put on its end.

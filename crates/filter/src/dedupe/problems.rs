@@ -144,7 +144,11 @@ fn title(head: &[u8]) -> Vec<u8> {
     let name = head.split_while(|b| !b.is_ascii_alphanumeric()).1;
     let name = &name[..name.iter().rposition(|b| !b"_-= ".contains(b)).map_or(0, |last| last + 1)];
     let name = name.strip_suffix(b" stdout").unwrap_or(name);
-    let name = &name[char_start(name, name.len().saturating_sub(TITLE_BYTES))..];
+    let end = &name[char_start(name, name.len().saturating_sub(TITLE_BYTES))..];
+    let name = end
+        .past(" ")
+        .filter(|_| end.len() < name.len())
+        .map_or(end, |words| words.split_while(|b| b" >".contains(&b)).1);
     let unbracketed = |&byte| match byte {
         b'[' => b'(',
         b']' => b')',

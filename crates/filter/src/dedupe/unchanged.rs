@@ -15,7 +15,8 @@ pub(crate) fn is_unchanged(window: &Window, id: u32, baseline: &Baseline) -> boo
         text: window.words(row),
         is_message: matches!(row.part, Part::Message | Part::Value)
             || row.part == Part::Head && is_head_a_message,
+        is_value: row.part == Part::Value,
         is_needed: row.shows_in(view),
     };
-    baseline.has_record(&rows.map(sought).collect::<Vec<_>>())
+    baseline.has_record(&mut rows.map(sought).collect::<Vec<_>>())
 }

@@ -46,6 +46,23 @@ fn an_unchanged_failure_is_brief_with_todays_place_and_a_changed_one_whole() {
 }
 
 #[test]
+fn comparisons_in_another_order_are_no_change_but_other_values_are() {
+    let run = |form: &str, order: [usize; 6]| {
+        let items = lines(6, |n| format!("E         {}", form.replace('@', &remark(order[n]))));
+        format!(
+            "____ test_count ____\nE       AssertionError: differing items\n{items}test_a.py:7: AssertionError\n{}",
+            passes(60)
+        )
+    };
+    let is_unchanged = |form: &str, order| {
+        filter_with(run(form, order), &after(&run(form, [0, 1, 2, 3, 4, 5]))).contains("[... unchanged]")
+    };
+    assert!(is_unchanged("{'@': 4} != {'@': 2}", [3, 1, 0, 2, 5, 4]));
+    assert!(!is_unchanged("{'@': 4} != {'@': 2}", [3, 1, 0, 2, 5, 6]));
+    assert!(!is_unchanged("+ '@',", [3, 1, 0, 2, 5, 4]));
+}
+
+#[test]
 fn values_that_have_moved_to_another_failure_or_gone_are_a_change() {
     let first = run(&[report("tax", 10, "  left: 1\n right: 2"), report("ship", 20, "  left: 3\n right: 4")]);
     for values in ["  left: 3\n right: 4", "  left: 1"] {
