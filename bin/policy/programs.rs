@@ -21,6 +21,7 @@ const SHELL_CHORES: &str = ". : [ [[ case cd cp echo exit export false for mkdir
 const NOT_A_LOG: &str = "--continuous --collect-only --co --debug-jvm --dry-run --fixtures --help --init \
     --inspect --inspect-brk --interactive --list --listTests --looponfail --open --pdb --showConfig \
     --trace --ui --version --watch --watchAll -V -h -i -list";
+const BUILD_TOOLS: &str = "gradle gradlew make mvn mvnw ninja";
 /// Options of build tools whose value is the next word, and so is not a task.
 const TAKES_VALUE: &str = "-C -F -P -T -Z -f -p -pl -w -x --color --config --cwd --dir --filter --prefix \
     --tests --workspace";
@@ -169,9 +170,10 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Whether it is the user's own script, or a program of which nothing is known.
+    /// Whether it is the user's own script, or a program of which nothing is known. A build tool's target may be either
+    /// a script or a build, which only its output shows.
     pub fn is_script(self) -> bool {
-        self.kind() == Kind::Unknown && self.name != "git"
+        self.kind() == Kind::Unknown && self.name != "git" && !listed(BUILD_TOOLS, self.name)
     }
 
     pub fn has_option(self, options: &str) -> bool {
@@ -196,7 +198,7 @@ impl<'a> Program<'a> {
 
     fn has_batch_task(self) -> bool {
         let mut operands = self.operands(TAKES_VALUE);
-        if listed("gradle gradlew make mvn mvnw ninja", self.name) {
+        if listed(BUILD_TOOLS, self.name) {
             return operands.all(is_batch_task);
         }
         let (first, second) = (operands.next().unwrap_or_default(), operands.next().unwrap_or_default());
@@ -280,6 +282,12 @@ mod tests {
              gradle -t test, mvn spring-boot:run, pip uninstall x, pip list, uv run app.py, ./script.sh, git diff, sudo, \
              scripts/find, python test.py, python manage.py migrate, bin/test --help",
         );
+    }
+
+    #[test]
+    fn a_build_tools_unknown_target_is_no_script() {
+        let is_script = |words: [&str; 2]| Program::of(&words.map(String::from)).unwrap().is_script();
+        assert!(is_script(["./deploy.sh", "libz"]) && !is_script(["make", "libz"]));
     }
 
     #[test]
