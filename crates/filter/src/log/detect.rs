@@ -4,6 +4,7 @@
 
 use crate::lines::Line;
 use crate::parse::Role;
+use crate::parse::shapes::after_clock;
 use crate::record::{Kind, Part};
 use crate::text::content::{is_activity, is_code, is_data, is_listing, is_prose, is_statement_or_comment};
 use crate::text::{Text, place};
@@ -153,7 +154,7 @@ impl Detector {
             _ if line.raw.len() > 200 && memchr::memchr_iter(b'\n', line.shown).nth(8).is_some() => {
                 1000 * CODE
             }
-            _ if self.in_table => CODE,
+            _ if self.in_table || is_blamed(text) => CODE,
             _ if is_claimed && self.claimed < 2 => 15,
             _ if is_claimed => CLEAR,
             // A bar that was drawn again and again.
@@ -194,14 +195,21 @@ impl Detector {
 
 fn is_sentence_with_numbers(text: &[u8]) -> bool {
     let is_word = |token: &&[u8]| {
-        token.len() > 2 && token.iter().filter(|b| b.is_ascii_lowercase()).count() + 2 >= token.len()
+        let name = token.split_while(|b| b != b'=').0;
+        matches!(name, [_, inner @ .., _] if !inner.is_empty() && inner.iter().all(u8::is_ascii_lowercase))
     };
     (matches!(text, [b'A'..=b'Z', b'a'..=b'z', ..] | [b'[', ..]) || text.has_any(&["=", ": "]))
         && text.iter().any(u8::is_ascii_digit)
-        && text.tokens().filter(is_word).count() >= 2
+        && after_clock(text).tokens().filter(is_word).count() >= 2
         && !text.has_any(&["\"", "'", "("])
 }
 
+/// `git blame` puts a time, its zone and the line's number before each line of a file.
+fn is_blamed(text: &[u8]) -> bool {
+    let [b' ', b'+' | b'-', _, _, _, _, b' ', rest @ ..] = after_clock(text) else { return false };
+    rest.trim_ascii_start().after_number().is_some_and(|code| code.starts(")"))
+}
+
 fn is_timed(text: &[u8]) -> bool {
-    crate::parse::shapes::after_clock(text).len() < text.len() || text.starts("{")
+    after_clock(text).len() < text.len() || text.starts("{")
 }

@@ -53,6 +53,23 @@ fn a_value_that_stands_out_from_its_run_stays() {
 }
 
 #[test]
+fn listings_and_blames_with_times_and_versions_are_no_log() {
+    let in_bytes = lines(200, |n| format!("2026-09-02 21:37:{:02} {:>10} logs/part-{n}.gz", n % 60, n * 977));
+    let in_units = lines(200, |n| format!("2026-09-02 21:37:{:02} {n:>4} MiB logs/part-{n}.gz", n % 60));
+    let found = lines(200, |n| format!("Tue Jun 24 14:42:11.0000000000 2025 {n} /srv/part-{n}.gz"));
+    let blamed = lines(200, |n| {
+        let code = ["", "return Err(error);", "    at least two", "INFO is a level"][n % 4];
+        format!("cee7aa9c (Ada 2026-06-25 10:52:44 +0200 {n:>3}) {code}")
+    });
+    let dates = lines(200, |n| format!("Wed Dec 30 21:{:02}:00 UTC {}", n % 60, 2026 + n));
+    let packages =
+        lines(200, |n| format!("lib{n}/stable,now 1.{n} amd64 [installed,upgradable to: 1.{n}-2]"));
+    for listing in [in_bytes, in_units, found, blamed, dates, packages] {
+        assert_eq!(filter(&listing), listing);
+    }
+}
+
+#[test]
 fn under_an_agent_a_script_loses_only_exact_repeats_and_library_frames() {
     let mut options: Options = client();
     options.script = true;

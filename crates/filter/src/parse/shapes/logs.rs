@@ -44,11 +44,22 @@ pub(super) fn plain(text: &[u8], signs: Signs) -> Option<Shape> {
     let status =
         (is_timed || level == Sense::Info || is_request()).then(|| status::of_request(text)).flatten();
     let is_logged = match level {
-        Sense::None => status.is_some() && text.has(" /") || is_timed && !is_row(text),
+        Sense::None => {
+            status.is_some() && text.has(" /") || is_timed && !is_row(text) && is_message(after_clock(text))
+        }
         Sense::Info => true,
         _ => is_timed,
     };
     is_logged.then(|| by_level(text, level, status))
+}
+
+/// Whether what follows a time is more than the rest of a date, or a file's size and name. An aligned size may have a unit.
+fn is_message(text: &[u8]) -> bool {
+    let is_number = |token: &[u8]| matches!(token.after_number(), Some([] | [b'.', ..]));
+    let is_zone = |token: &[u8]| token.len() <= 4 && token.iter().all(u8::is_ascii_uppercase);
+    let has_size = text.tokens().next().is_some_and(is_number);
+    let names = usize::from(has_size) + usize::from(has_size && text.starts("  "));
+    text.tokens().skip_while(|token| is_number(token) || is_zone(token)).nth(names).is_some()
 }
 
 /// What follows the line's clock, or all of it.
