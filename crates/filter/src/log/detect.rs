@@ -6,7 +6,9 @@ use crate::lines::Line;
 use crate::parse::Role;
 use crate::parse::shapes::after_clock;
 use crate::record::{Kind, Part};
-use crate::text::content::{is_activity, is_code, is_data, is_listing, is_prose, is_statement_or_comment};
+use crate::text::content::{
+    is_activity, is_code, is_data, is_listing, is_prose, is_row, is_statement_or_comment,
+};
 use crate::text::{Text, place};
 use crate::types::Type;
 
@@ -181,9 +183,10 @@ impl Detector {
             }
             Role::Noise | Role::Line(Kind::Progress) => 20,
             Role::Line(Kind::Content) => 0,
-            Role::Line(Kind::Alarm) if is_timed(text) => 15,
+            Role::Line(Kind::Alarm) if is_timed(text) && !is_row(text) => 15,
             _ if is_code(text) || is_data(text) && !is_listing(text) => CODE,
-            Role::Line(Kind::LikelySummary) if !is_prose(text) => 25,
+            // A list of metrics has counts of errors too.
+            Role::Line(Kind::LikelySummary) if !is_prose(text) && !text.first_word().has("_") => 25,
             _ if is_listing(text) => -3,
             _ if is_repeat && is_sentence_with_numbers(text) => 5,
             _ if is_prose(text) => CODE,
@@ -198,7 +201,11 @@ fn is_sentence_with_numbers(text: &[u8]) -> bool {
         let name = token.split_while(|b| b != b'=').0;
         matches!(name, [_, inner @ .., _] if !inner.is_empty() && inner.iter().all(u8::is_ascii_lowercase))
     };
-    (matches!(text, [b'A'..=b'Z', b'a'..=b'z', ..] | [b'[', ..]) || text.has_any(&["=", ": "]))
+    // Pairs of keys and values are data, unless the first one counts the work.
+    let counts_work = text.starts_any(&["batch", "epoch", "frame", "iter", "round", "step"]);
+    (matches!(text, [b'A'..=b'Z', b'a'..=b'z', ..] | [b'[', ..])
+        || text.first_word().ends(":")
+        || counts_work)
         && text.iter().any(u8::is_ascii_digit)
         && after_clock(text).tokens().filter(is_word).count() >= 2
         && !text.has_any(&["\"", "'", "("])
@@ -206,7 +213,7 @@ fn is_sentence_with_numbers(text: &[u8]) -> bool {
 
 /// `git blame` puts a time, its zone and the line's number before each line of a file.
 fn is_blamed(text: &[u8]) -> bool {
-    let [b' ', b'+' | b'-', _, _, _, _, b' ', rest @ ..] = after_clock(text) else { return false };
+    let [b' ', b'+' | b'-', _, _, _, _, b' ' | b'\t', rest @ ..] = after_clock(text) else { return false };
     rest.trim_ascii_start().after_number().is_some_and(|code| code.starts(")"))
 }
 

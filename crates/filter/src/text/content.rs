@@ -47,7 +47,7 @@ pub(crate) fn is_prose(text: &[u8]) -> bool {
 pub(crate) fn is_row(text: &[u8]) -> bool {
     let commas = text.windows(2).filter(|pair| pair[0] == b',' && pair[1] != b' ').count();
     let columns = column_gaps(text);
-    let starts_like_data = text.starts_any(&["-r", "dr", "lr", "\"", "|", "(", "<", "Date:", "INSERT"]);
+    let starts_like_data = text.starts_any(&["-r", "dr", "lr", "\"", "'", "|", "(", "<", "Date:", "INSERT"]);
     let is_labelled =
         text.first_word().strip_suffix(b":").is_some_and(|label| label.iter().all(u8::is_ascii_alphabetic));
     let is_file =

@@ -70,6 +70,23 @@ fn listings_and_blames_with_times_and_versions_are_no_log() {
 }
 
 #[test]
+fn rows_of_data_with_times_or_words_of_trouble_are_no_log() {
+    for rows in [
+        lines(200, |n| format!("2026-01-01T03:{:02}:00,user{n},{}", n % 60, ["paid", "failed"][n % 2])),
+        lines(200, |n| format!("  '1.{n}.0': '2021-03-15T16:12:35.000Z',")),
+        lines(200, |n| format!("id={n} name=item{n} price={}", 3 * n)),
+        lines(200, |n| format!("{}_reclaim_failed {n}", word(n))),
+    ] {
+        assert_eq!(filter(&rows), rows);
+    }
+    for log in
+        [lines(200, |n| format!("step={n} loss=0.{n}")), lines(200, |n| format!("worker: took job {n}"))]
+    {
+        assert!(filter(&log).len() < log.len() / 4);
+    }
+}
+
+#[test]
 fn under_an_agent_a_script_loses_only_exact_repeats_and_library_frames() {
     let mut options: Options = client();
     options.script = true;
