@@ -1,4 +1,4 @@
-//! Links GCC's unwinder into the command on Linux. Loading `libgcc_s.so` is a twelfth of a short run.
+//! Links GCC's unwinder into the command on Linux. Loading `libgcc_s.so` slows a short run.
 
 use std::env;
 use std::path::Path;

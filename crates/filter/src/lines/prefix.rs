@@ -12,26 +12,22 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    /// Most lines are turned away by how their first word starts or ends.
-    #[inline(always)]
-    pub fn may_peel(&self, line: &[u8]) -> bool {
+    /// The stream that `line` belongs to, and the length of its prefix.
+    #[inline]
+    pub fn peel(&mut self, line: &[u8], may_announce: bool) -> Option<(u32, usize)> {
         const OTHER_STARTS: &ByteSet = &ByteSet::of("@.[#=");
-        match line.first() {
-            Some(b'a'..=b'z' | b'A'..=b'Z') => {
+        let may_have_one = match *line.first()? {
+            // Most lines are turned away by how their first word ends.
+            b'a'..=b'z' | b'A'..=b'Z' => {
                 let [spaces] = simd::masks(line, |bytes| [simd::equal(bytes, b' ')]);
                 let end = line.len().min(spaces.trailing_zeros() as usize);
                 line[end - 1] == b':'
                     || matches!(line.get(end + 1), Some(b' ' | b'|'))
+                    || may_announce
                     || !self.announced.is_empty()
             }
-            first => first.is_some_and(|&first| OTHER_STARTS.has(first)),
-        }
-    }
-
-    /// The stream that `line` belongs to, and the length of its prefix.
-    #[inline]
-    pub fn peel(&mut self, line: &[u8], may_announce: bool) -> Option<(u32, usize)> {
-        let may_have_one = self.may_peel(line) || may_announce && line.first()?.is_ascii_alphabetic();
+            first => OTHER_STARTS.has(first),
+        };
         let (name, len) = may_have_one.then(|| self.name_and_len(line))??;
         Some((hash(name) as u32 | 1, len.min(line.len())))
     }

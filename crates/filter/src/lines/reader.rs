@@ -7,7 +7,7 @@ use super::stamp::{self, Stamp};
 use crate::text::Text;
 
 /// One line of input, as the later stages see it.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Line<'a> {
     /// Counted from 1, by line feeds.
     pub number: u64,
@@ -37,23 +37,8 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    #[inline(always)]
+    #[inline]
     pub fn read<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
-        let shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
-        let stamp = stamp::leading(shown);
-        let len = if let Some(Stamp::Runner(len) | Stamp::Other(len)) = stamp { len } else { 0 };
-        let own = &shown[len..];
-        if raw.has_codes || raw.has_marks || shown.starts_with(&BOM[..1]) || self.sources.may_peel(own) {
-            return self.unwrap(raw, number);
-        }
-        let is_timed = matches!(stamp, Some(Stamp::Other(_)));
-        let (stamp, (text, indent)) = (if is_timed { 0 } else { len as u16 }, trimmed(own));
-        Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source: 0 }
-    }
-
-    /// Reads a line that may have more than a stamp around the tool's own text.
-    #[inline(never)]
-    fn unwrap<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
         let mut shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
         shown = shown.strip_prefix(BOM).unwrap_or(shown);
         if raw.has_codes {
@@ -86,16 +71,10 @@ impl Reader {
                 (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
             }
         }
-        let (text, indent) = trimmed(own);
+        let unindented = own.unindented();
+        let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
         Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source }
     }
-}
-
-/// The text without the whitespace around it, and how much stood before it.
-#[inline(always)]
-fn trimmed(own: &[u8]) -> (&[u8], usize) {
-    let unindented = own.unindented();
-    (unindented.trim_ascii_end(), own.len() - unindented.len())
 }
 
 #[cfg(test)]
@@ -124,14 +103,6 @@ mod tests {
             "#12 0.149 ",
         ] {
             assert_eq!(own(&mut reader, &format!("{prefix}  error: x")), "  error: x", "{prefix}");
-        }
-    }
-
-    #[test]
-    fn the_short_way_reads_a_line_as_the_long_way_does() {
-        let (mut short, mut long) = (Reader::default(), Reader::default());
-        for raw in crate::lines::RawLines::new(&crate::sample_logs()) {
-            assert_eq!(short.read(raw, 1), long.read(RawLine::new(raw.bytes), 1));
         }
     }
 
