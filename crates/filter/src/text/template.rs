@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use wide::u8x16;
-
 use super::simd::{self, WIDTH};
 use super::{ByteSet, hash_onto};
 
@@ -27,7 +25,11 @@ impl Template {
         let (mut hash, mut count, mut done, mut offset) = (0, 0, 0, 0);
         while offset < line.len() {
             let [mut digits, others] = simd::masks(&line[offset..], |bytes| {
-                [simd::within(bytes, b'0', b'9'), others_in_word(bytes)]
+                let marks = simd::within(bytes, b'-', b'/') | simd::equal(bytes, b'_');
+                [
+                    simd::within(bytes, b'0', b'9'),
+                    simd::letters(bytes) | marks | simd::within(bytes, 0x80, 0xff),
+                ]
             });
             let gaps = !(digits | others);
             while digits != 0 {
@@ -68,15 +70,7 @@ impl Template {
 
 /// The words that are no fields.
 pub(crate) fn fixed_words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let words = simd::runs(text, |bytes| simd::within(bytes, b'0', b'9') | others_in_word(bytes));
-    words.map(|word| &text[word]).filter(|word| !word.iter().any(u8::is_ascii_digit))
-}
-
-/// The bytes of `IN_WORD` that are no digits.
-#[inline]
-fn others_in_word(bytes: u8x16) -> u8x16 {
-    let marks = simd::within(bytes, b'-', b'/') | simd::equal(bytes, b'_');
-    simd::letters(bytes) | marks | simd::within(bytes, 0x80, 0xff)
+    text.split(|&b| !IN_WORD.has(b)).filter(|word| !word.is_empty() && !word.iter().any(u8::is_ascii_digit))
 }
 
 #[cfg(test)]
