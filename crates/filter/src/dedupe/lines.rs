@@ -6,18 +6,22 @@ use crate::policy::Policy;
 use crate::record::{Kind, Novelty};
 use crate::text::content::is_data;
 use crate::text::template::{Template, fixed_words};
-use crate::text::{hash, hash_onto, mix};
+use crate::text::{Text, hash, hash_onto, mix};
 
 /// This many fields after a line's clock are watched for a value that stands out.
 const WATCHED: usize = 8;
 /// A field that has stood out this often simply varies.
 const MAX_ODD_VALUES: u8 = 3;
+/// A number that varies stands out if it has this many digits more than any before it.
+const ODD_DIGITS: u8 = 3;
 
 /// What is known of the lines with one template.
 pub(super) struct Seen {
     pub count: u32,
     /// Hashes of the first line's watched fields.
     values: [u16; WATCHED],
+    /// The most whole digits that each has had, or 99 once it was no number.
+    widths: [u8; WATCHED],
     /// A bit for each field that has kept its value.
     steady: u32,
     first_watched: u8,
@@ -49,9 +53,10 @@ impl Deduper {
             return Some(Compared { is_counted: false, ..counted(Kind::Data, Novelty::Variant) });
         }
         let changed = seen.changed_fields(text, template);
-        let is_odd = changed != 0 && seen.count >= Policy::USUAL_AFTER && seen.odd_values < MAX_ODD_VALUES;
-        if is_odd {
-            seen.odd_values += 1;
+        let (is_far_larger, is_other) =
+            (seen.widen(text, template), changed != 0 && seen.odd_values < MAX_ODD_VALUES);
+        if (is_far_larger || is_other) && seen.count >= Policy::USUAL_AFTER {
+            seen.odd_values += u8::from(is_other);
             return Some(Compared { is_counted: false, ..counted(kind, Novelty::New) });
         }
         (seen.count, seen.steady) = (seen.count.saturating_add(1), seen.steady & !changed);
@@ -81,6 +86,7 @@ impl Deduper {
         let mut seen = Seen {
             count: 1,
             values: [0; WATCHED],
+            widths: [0; WATCHED],
             steady: 0,
             first_watched: first_watched as u8,
             odd_values: 0,
@@ -90,6 +96,7 @@ impl Deduper {
             seen.values[index - first_watched] = hash(&text[field]) as u16;
             seen.steady |= 1 << index;
         }
+        seen.widen(text, template);
         self.lines.entry(key, || seen);
         let count = if self.keeps_variants || self.is_in_step && kind != Kind::LoggedError {
             1
@@ -125,6 +132,19 @@ impl Deduper {
 }
 
 impl Seen {
+    /// Notes how many whole digits each field starts with, and says whether one has far more than before.
+    fn widen(&mut self, text: &[u8], template: &Template) -> bool {
+        let fields = template.fields().skip(self.first_watched.into());
+        fields.zip(&mut self.widths).fold(false, |is_odd, (field, most)| {
+            let width = match text[field].split_while(|b| b.is_ascii_digit()) {
+                (digits, [] | [b'.', ..] | b"ms" | b"s") => digits.len().min(99) as u8,
+                _ => 99,
+            };
+            let before = std::mem::replace(most, width.max(*most));
+            is_odd || (before + ODD_DIGITS..99).contains(&width)
+        })
+    }
+
     /// A bit for each steady field that has another value in this line.
     #[inline]
     fn changed_fields(&self, text: &[u8], template: &Template) -> u32 {

@@ -78,6 +78,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
     // Only the views of a failure with more lines depend on its family.
     let needs_family = record.kind != Kind::Failure || record.rows.len() > 1;
     let (mut hashes, mut own_place) = (Hashes::default(), &b""[..]);
+    let mut code = 0;
     for row in window.rows_of(id).map(|index| &window.rows[index]) {
         let mut text = window.words(row);
         match row.part {
@@ -100,6 +101,10 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             // A note may give the same place again.
             Part::Detail => text = text.strip_prefix(own_place).unwrap_or(text),
             Part::Message | Part::Value | Part::Output => {}
+            Part::Source if hashes.identity == 0 => {
+                code = hash_onto(code, text);
+                continue;
+            }
             _ => continue,
         }
         if needs_family && matches!(row.part, Part::Head | Part::Message) && !text.starts("Traceback (") {
@@ -107,6 +112,8 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
         }
         hashes.identity = without_addresses(hashes.identity, text);
     }
+    // A test's report that only quotes code is told from others by that.
+    hashes.identity = if hashes.identity == 0 { code } else { hashes.identity };
     (hashes, !own_place.is_empty())
 }
 

@@ -117,6 +117,7 @@ impl Detector {
             (self.log + i64::from(weight.max(0)), self.content - i64::from(weight.min(0)));
         (self.lines, self.written) = (self.lines + 1, self.written + i64::from(weight <= CODE));
         let is_verdict = match role {
+            Role::Line(Kind::LikelySummary) if is_count_of_list(line.text) => false,
             Role::Start(_) | Role::Line(Kind::Summary | Kind::LikelySummary) => weight > 15 || kind.is_some(),
             Role::Part(_) => self.verdict_at == Some(self.lines - 1) && weight >= 0,
             _ => false,
@@ -209,6 +210,12 @@ fn is_sentence_with_numbers(text: &[u8]) -> bool {
         && text.iter().any(u8::is_ascii_digit)
         && after_clock(text).tokens().filter(is_word).count() >= 2
         && !text.has_any(&["\"", "'", "("])
+}
+
+/// `Total Tests: 150` ends a list of tests, and says nothing of a run.
+fn is_count_of_list(text: &[u8]) -> bool {
+    let label = text.split_while(|b| !b.is_ascii_digit());
+    label.0.ends_any(&["Tests: ", "tests: "]) && label.1.after_number() == Some(b"")
 }
 
 /// `git blame` puts a time, its zone and the line's number before each line of a file.

@@ -8,7 +8,7 @@ use super::shapes::{self, Shape, Shapes, code, frames};
 use crate::lines::Line;
 use crate::record::{Kind, Part};
 use crate::text::content::is_activity;
-use crate::text::{Prefixes, Text, hash, place, words};
+use crate::text::{ByteSet, Prefixes, Text, hash, place, words};
 
 /// How many lines at the margin may follow a message, and a message that promises more.
 const FOLLOWERS: u32 = 3;
@@ -70,7 +70,8 @@ impl OpenRecord {
             messages: 0,
             followers: 0,
             promises_more: start.is_title || text.ends_any(&[":", "DATA RACE"]),
-            has_paragraphs: start.is_title && (shapes::is_numbered(text) || text.ends(":")),
+            has_paragraphs: start.has_paragraphs
+                || start.is_title && (shapes::is_numbered(text) || text.ends(":")),
             is_after_panic: is_problem && is_panic(text),
             tag: split_tag(text).map(|(tag, _)| hash(tag)),
             in_library_note: false,
@@ -152,6 +153,15 @@ impl OpenRecord {
             }
             code::Quote::Numbered => Part::Source,
             code::Quote::Margin if is_inside || self.blanks == 0 => Part::Boilerplate,
+            // With no code above it, the bar only sets a test's report off.
+            code::Quote::Caret | code::Quote::Label
+                if is_inside
+                    && !is_diagnostic
+                    && self.previous != Part::Source
+                    && !words::is_drawing(text) =>
+            {
+                self.barred_part(text.split_while(|b| b == b'|' || !b.is_ascii()).1.trim_ascii_start())
+            }
             code::Quote::Label if is_diagnostic && (is_inside || self.blanks == 0) => Part::Value,
             code::Quote::Caret | code::Quote::Label if is_inside || self.blanks == 0 => Part::Source,
             // anyhow numbers the causes of an error as some tools number lines of code.
@@ -165,6 +175,15 @@ impl OpenRecord {
             _ => return None,
         };
         Some(if self.in_library_note { Part::Boilerplate } else { part })
+    }
+
+    fn barred_part(&self, text: &[u8]) -> Part {
+        match frames::by_place(text) {
+            Some(part) => part,
+            None if self.messages == 0 => Part::Message,
+            None if text.starts_any(&["-", "+"]) || has_value_label(text) => Part::Value,
+            None => Part::Detail,
+        }
     }
 
     /// Lines that say by their first word that they go on from an earlier one.
@@ -221,7 +240,7 @@ impl OpenRecord {
             Shape::Rule if line.text.starts("@@") || is_inside || is_close && line.text.len() < 8 => {
                 Some(Part::Source)
             }
-            Shape::Rule => (self.lines == 0 && is_close).then_some(Part::Boilerplate),
+            Shape::Rule => (self.lines <= u32::from(is_title) && is_close).then_some(Part::Boilerplate),
             Shape::Progress if !is_inside => None,
             // A compiler names the function of its next diagnostic.
             Shape::Title if !is_inside && !is_title && line.text.has(": In ") => None,
@@ -250,15 +269,19 @@ impl OpenRecord {
         let follows_message =
             self.blanks == 0 && matches!(self.previous, Part::Message | Part::Value | Part::Detail);
         if !is_inside || self.previous == Part::Follower {
-            // A list of tests goes on with the next group, further left.
-            let is_next_group = line.indent < self.indent && self.lines == 0;
+            // A list of tests goes on with the next one, or further left with the next group.
+            let is_next_group = line.indent + 1 < self.indent;
+            let is_next_test =
+                is_title && line.indent == self.indent && self.blanks == 0 && is_test_name(line);
+            let is_in_list = self.lines == 0 && (is_next_group || is_next_test);
+            self.promises_more |= is_close && kind == Kind::Failure && line.text.ends(":");
             let is_promised = is_close && self.promises_more || follows_message && self.messages > 0;
             let leads_frames = line.text.ends(":") && line.text.has(" by thread ");
             let may_follow = self.blanks == 0 && kind == Kind::Failure && !is_title;
             let limit =
                 if is_promised || leads_frames { PROMISED_LINES } else { FOLLOWERS * u32::from(may_follow) };
             self.followers += 1;
-            if is_next_group || self.followers > limit || is_activity(line.text) && self.followers > 1 {
+            if is_in_list || self.followers > limit || is_activity(line.text) && self.followers > 1 {
                 return None;
             } else if limit == FOLLOWERS {
                 return (!is_activity(line.text)).then_some(Part::Follower);
@@ -272,6 +295,12 @@ impl OpenRecord {
             Part::Detail
         })
     }
+}
+
+/// Whether it may be the name of a test or a group, as spec reporters list them.
+pub(super) fn is_test_name(line: &Line) -> bool {
+    const IN_NO_NAME: &ByteSet = &ByteSet::of(":=/");
+    line.indent > 0 && line.text.len() < 80 && !IN_NO_NAME.is_in(line.text)
 }
 
 fn is_panic(text: &[u8]) -> bool {

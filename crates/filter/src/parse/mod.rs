@@ -5,18 +5,20 @@
 
 mod assembler;
 pub(crate) mod ci;
+mod failed_tests;
 mod formats;
 mod role;
 pub(crate) mod shapes;
 
-use assembler::OpenRecord;
+use assembler::{OpenRecord, is_test_name};
+use failed_tests::FailedTests;
 use formats::Format;
 pub(crate) use role::{Role, Start};
 use shapes::{Shape, Shapes};
 
 use crate::lines::Line;
 use crate::record::{Kind, Part};
-use crate::text::{ByteSet, Text};
+use crate::text::Text;
 use crate::types::Type;
 
 /// With more streams than this, the one that was silent longest starts afresh when it comes back.
@@ -35,6 +37,7 @@ pub(crate) struct Parser {
     waiting: Vec<StreamState>,
     forced: Option<Type>,
     runner: Option<ci::Runner>,
+    failed_tests: FailedTests,
     pub shapes: Shapes,
     /// A format knew the last line, as opposed to the shapes alone.
     pub is_claimed: bool,
@@ -69,7 +72,15 @@ impl StreamState {
 impl Parser {
     pub fn new(forced: Option<Type>) -> Parser {
         let (stream, shapes) = (StreamState::new(0, 0, forced), Shapes::default());
-        Parser { stream, waiting: Vec::new(), forced, runner: None, shapes, is_claimed: false }
+        Parser {
+            stream,
+            waiting: Vec::new(),
+            forced,
+            runner: None,
+            failed_tests: FailedTests::default(),
+            shapes,
+            is_claimed: false,
+        }
     }
 
     /// Starts on a step of a CI job, which runs tools of its own.
@@ -77,6 +88,7 @@ impl Parser {
         (self.stream, self.runner) =
             (StreamState::new(0, 0, None), Some(ci::Runner::new(service, has_title)));
         self.waiting.clear();
+        self.failed_tests = FailedTests::default();
     }
 
     /// The lines so far have turned out to be part of a CI job's step.
@@ -162,7 +174,11 @@ impl Parser {
             stream.unclaimed = 0;
             return role;
         }
-        if line.text.is_empty() { Role::Blank } else { self.read_unclaimed(line) }
+        if line.text.is_empty() {
+            self.failed_tests.note_blank(line);
+            return Role::Blank;
+        }
+        self.read_unclaimed(line)
     }
 
     #[inline(never)]
@@ -177,10 +193,16 @@ impl Parser {
         }
         let stream = &mut self.stream;
         self.is_claimed = false;
+        if self.failed_tests.is_reported_at(line) {
+            return Role::Start(Start { is_title: true, has_paragraphs: true, ..Start::of(Kind::Failure) });
+        }
         if let Some(part) = stream.open.as_mut().and_then(|open| open.part(line, &mut self.shapes)) {
             return Role::Part(part);
         }
         let shape = self.shapes.of(line);
+        if shape == Shape::FailedTest {
+            self.failed_tests.add(line);
+        }
         stream.unclaimed = stream.unclaimed.saturating_add(1);
         stream.count_logged(shape.is_logged());
         let is_in_diff = stream.kind.is_git() && self.runner.is_none();
@@ -197,7 +219,7 @@ impl Parser {
                 Role::Line(Kind::Alarm)
             }
             // Spec reporters print the names of groups between the tests.
-            Role::Line(Kind::Text | Kind::Alarm) if stream.among_passes > 0 && is_group_name(line) => {
+            Role::Line(Kind::Text | Kind::Alarm) if stream.among_passes > 0 && is_test_name(line) => {
                 Role::HEADING
             }
             role => role,
@@ -279,9 +301,4 @@ impl Parser {
         };
         self.waiting.push(std::mem::replace(&mut self.stream, next));
     }
-}
-
-fn is_group_name(line: &Line) -> bool {
-    const IN_NO_NAME: &ByteSet = &ByteSet::of(":=/");
-    line.indent > 0 && line.text.len() < 80 && !IN_NO_NAME.is_in(line.text)
 }

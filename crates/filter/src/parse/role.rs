@@ -41,13 +41,15 @@ pub(crate) struct Start {
     pub is_fenced: bool,
     /// It is an entry in a list of results, and a full report may follow.
     pub is_listed: bool,
+    /// Its parts are set apart by blank lines.
+    pub has_paragraphs: bool,
     /// The hash of its test's name, where the format knows it, or 0.
     pub name: u64,
 }
 
 impl Start {
     pub const fn of(kind: Kind) -> Start {
-        Start { kind, is_title: false, is_fenced: false, is_listed: false, name: 0 }
+        Start { kind, is_title: false, is_fenced: false, is_listed: false, has_paragraphs: false, name: 0 }
     }
 }
 

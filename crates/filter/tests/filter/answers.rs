@@ -177,3 +177,35 @@ fn a_commit_keeps_a_hash_that_git_can_tell_and_its_own_header_lines() {
     }));
     (0..30).for_each(|n| assert_keeps(&output, &[&subject(n)]));
 }
+
+#[test]
+fn a_number_far_larger_than_those_before_it_stands_out() {
+    let run =
+        lines(300, |n| format!("step {n} gradient {}.{}", if n == 150 { 91822 } else { n % 3 }, n % 97));
+    let output = filter(&run);
+    assert_keeps(&output, &["step 150 gradient 91822"]);
+    assert!(output.len() < run.len() / 8, "{output}");
+}
+
+#[test]
+fn a_list_of_tests_passes_whole_though_it_ends_in_a_count() {
+    let list = lines(150, |n| format!("  Test #{n}: cart_{}", word(n))) + "\nTotal Tests: 150\n";
+    assert_eq!(filter(&list), list);
+}
+
+#[test]
+fn what_apt_would_remove_stays() {
+    let (names, steps) =
+        (lines(20, |n| format!("  {}", word(n))), lines(20, |n| format!("Remv {} [1.0]", word(n))));
+    let fetched =
+        lines(90, |n| format!("Get:{} http://mirror.example stable/main {} [9 kB]", n + 1, word(n)));
+    let output = filter(format!("{fetched}The following packages will be REMOVED:\n{names}{steps}"));
+    assert_keeps(&output, &[&names, &steps]);
+    assert_cuts(&output, &["Get:40"]);
+}
+
+#[test]
+fn a_percentage_after_a_tag_is_progress() {
+    let progress = lines(90, |n| format!("<s> [bundler.Progress] {n}% building {}", word(n)));
+    assert_cuts(&filter(progress + "compiled with 1 error in 466 ms\n"), &["40% building"]);
+}

@@ -18,6 +18,7 @@ mod odd_input;
 mod pauses;
 mod promises;
 mod properties;
+mod reports;
 mod rules;
 mod samples;
 mod searches;

@@ -6,7 +6,10 @@ use crate::parse::role::Role;
 use crate::text::{Prefixes, Text};
 
 #[derive(Default)]
-pub(super) struct Apt;
+pub(super) struct Apt {
+    /// The names of the packages that will be removed are being listed.
+    is_removing: bool,
+}
 
 const PROGRESS: &Prefixes = &Prefixes::new(&[
     "Get:",
@@ -42,7 +45,11 @@ impl Format for Apt {
 
     fn read(&mut self, line: &Line) -> Option<Role> {
         let text = line.text;
-        if text.starts_any(PROGRESS) {
+        self.is_removing = text.ends(" will be REMOVED:") || self.is_removing && line.indent > 0;
+        // `--simulate` gives each step that it would take.
+        if self.is_removing || text.starts_any(&["Inst ", "Remv ", "Purg "]) {
+            Some(Role::CONTENT)
+        } else if text.starts_any(PROGRESS) {
             Some(Role::Noise)
         } else if text.starts("Setting up ") {
             Some(Role::HEADING)

@@ -62,7 +62,9 @@ const FAIL_MARKS: &Prefixes = &Prefixes::new(&[
 /// A line that starts with a test's result. Its name may hold any word, so this is asked early.
 pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_numbered = is_numbered(text);
-    if text.starts_any(PASS_MARKS) || text.after("ok ").and_then(Text::after_number).is_some() {
+    if text.starts_any(PASS_MARKS) && !text.ends(":")
+        || text.after("ok ").and_then(Text::after_number).is_some()
+    {
         Some(if ends_work(text.split_while(|b| b != b' ').1.trim_ascii_start()) {
             Shape::LikelySummary
         } else {
@@ -103,7 +105,7 @@ pub(super) fn worded(text: &[u8], signs: Signs) -> Option<Shape> {
         && words::find(text.head(400), |span, _| {
             let word = &text[span.clone()];
             word.is_any(&["FAIL", "FAILED", "FAILURE", "TIMEOUT"]) && words::stands_alone(text, &span)
-                || word.is_any(&["Failed", "ERROR", "Timeout", "Exception"])
+                || word.is_any(&["Failed", "failed", "ERROR", "Timeout", "Exception"])
                     && text[..span.start].ends_any(&["***", "...", "... "])
         })
         .is_some();
@@ -120,11 +122,12 @@ fn ends_in_pass(text: &[u8]) -> bool {
     let mut last = text.rsplit(|&b| b == b' ' || b == b'\t').filter(|token| !token.is_empty());
     let is_time = |token: &&[u8]| {
         matches!(token, [b'0'..=b'9', ..] | [b'(' | b'[', b'0'..=b'9', ..])
-            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "("])
+            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "(", "in"])
     };
     let word = last.by_ref().take(4).find(|token| !is_time(token)).unwrap_or_default();
     let word = &word[word.iter().rposition(|&b| b == b'.').map_or(0, |dot| dot + 1)..];
-    word.is_any(&["ok", "OK", "[OK]", "[ok]", "PASS", "PASSED", "Passed", "SKIP", "SKIPPED", "Skipped"])
+    (word.is_any(&["ok", "OK", "[OK]", "[ok]", "PASS", "PASSED", "Passed", "SKIP", "SKIPPED", "Skipped"])
+        || word.is("passed") && text.has("... passed"))
         && word.len() < text.len()
         && !last.next().is_some_and(|before| before.eq_ignore_ascii_case(b"not"))
         && !text.has_any(&["FAIL", "ERROR", "error:"])
@@ -197,6 +200,10 @@ pub(super) fn progress(text: &[u8], signs: Signs) -> Option<Shape> {
         rest.starts("%]")
             || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
     });
+    // `[tag] 69% building`.
+    let is_tag = |token: &&[u8]| matches!(token, [b'[', .., b']'] | [b'<', .., b'>']);
+    let is_percent = text.starts_any(&["[", "<"])
+        && text.head(60).tokens().find(|token| !is_tag(token)).and_then(Text::after_number) == Some(b"%");
     let is_bar = has_bar(text, signs) && text.has_any(&["%", "/"]) && !text.starts("==>");
     let is_dots = text.starts(".....") && !text.has_any(&["F", "E"]);
     // TeX names each file as it reads it.
@@ -205,5 +212,5 @@ pub(super) fn progress(text: &[u8], signs: Signs) -> Option<Shape> {
     let is_command = text.ends_any(&[".c", ".cc", ".cpp", ".cxx", ".o", ".lo", ".obj"])
         && text.has(" -c ")
         && text.has(" -o ");
-    (is_counter || is_bar || is_dots || is_loading || is_command).then_some(Shape::Progress)
+    (is_counter || is_percent || is_bar || is_dots || is_loading || is_command).then_some(Shape::Progress)
 }
