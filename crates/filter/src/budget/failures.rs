@@ -49,6 +49,13 @@ impl Chooser<'_> {
 
     pub(super) fn failures_in_brief(&mut self) {
         self.show(&self.of_kinds(&[Kind::TestOutput]), View::Brief, Reason::Failure, usize::MAX);
+        // Only the line that started the test says whose output it is.
+        for id in self.of_kinds(&[Kind::TestOutput]) {
+            let start = (self.record(id).rows.start as usize).checked_sub(1);
+            if let Some(index) = start.filter(|&index| self.window.rows[index].is_progress) {
+                self.keep(index, Reason::Heading);
+            }
+        }
         self.show(&self.distinct.clone(), View::Brief, Reason::Failure, usize::MAX);
         self.show(&self.listed.clone(), View::Headline, Reason::Failure, self.policy.places / 12);
     }

@@ -5,7 +5,7 @@ use crate::policy::Policy;
 use crate::record::{Kind, Novelty, Reason, View};
 use crate::text::content::is_data;
 use crate::text::{Text, words};
-use crate::window::{NO_RECORD, Record};
+use crate::window::{NO_RECORD, Record, Row};
 
 /// This many lines of noise after a summary are only the tool signing off.
 const SIGN_OFF_LINES: u64 = 5;
@@ -60,8 +60,12 @@ impl Chooser<'_> {
 
     /// Keeps the first few of these rows while they are unknown, and then how far the work had come.
     fn beside(&mut self, indices: impl Iterator<Item = usize>, with_progress: bool) -> usize {
-        let mut spent = 0;
-        for (count, index) in indices.enumerate() {
+        let (mut spent, window) = (0, self.window);
+        // A title may stand between rules.
+        let is_rule =
+            |row: &Row| row.record == NO_RECORD && row.len > 0 && words::is_drawing(window.words(row));
+        let lines = indices.take(3 * Policy::NEIGHBOURS).filter(|&index| !is_rule(&window.rows[index]));
+        for (count, index) in lines.enumerate() {
             let row = &self.window.rows[index];
             match self.window.record_of(row) {
                 Some(record)

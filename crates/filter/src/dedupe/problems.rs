@@ -78,7 +78,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
     // Only the views of a failure with more lines depend on its family.
     let needs_family = record.kind != Kind::Failure || record.rows.len() > 1;
     let (mut hashes, mut own_place) = (Hashes::default(), &b""[..]);
-    let mut code = 0;
+    let (mut code, mut is_located) = (0, false);
     for row in window.rows_of(id).map(|index| &window.rows[index]) {
         let mut text = window.words(row);
         match row.part {
@@ -90,6 +90,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             }
             Part::Frame(frame) if frame.is_library => continue,
             Part::Head | Part::Place | Part::Frame(_) => {
+                is_located |= row.part == Part::Head && place::leading(text).is_some();
                 hashes.place = hash_onto(hashes.place, text);
                 continue;
             }
@@ -100,9 +101,15 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             }
             // A note may give the same place again.
             Part::Detail => text = text.strip_prefix(own_place).unwrap_or(text),
+            // A bare `AssertionError` leaves it to the code to say what went wrong.
+            Part::Message if code != 0 && !text.has(" ") => hashes.identity = mix(hashes.identity, code),
             Part::Message | Part::Value | Part::Output => {}
             Part::Source if hashes.identity == 0 => {
                 code = hash_onto(code, text);
+                continue;
+            }
+            Part::AfterFrame if !words::is_drawing(text) => {
+                code = hash(text);
                 continue;
             }
             _ => continue,
@@ -114,7 +121,7 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
     }
     // A test's report that only quotes code is told from others by that.
     hashes.identity = if hashes.identity == 0 { code } else { hashes.identity };
-    (hashes, !own_place.is_empty())
+    (hashes, is_located || !own_place.is_empty())
 }
 
 /// A diagnostic's message, without the place that stands in its first or second word.

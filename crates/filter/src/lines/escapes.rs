@@ -121,7 +121,7 @@ fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
     let (old, new) = (old.trim_ascii(), new.trim_ascii());
     let is_counting = old.iter().any(u8::is_ascii_digit) && letters(old).next() == letters(new).next();
     old.len() <= 4
-        || new.starts_with(old)
+        || memchr::memmem::find(new, old).is_some()
         || letters(old).eq(letters(new)) && !old.ends(";")
         || (erased || is_counting || old.contains(&b'%')) && !words::has_alarm(old)
 }

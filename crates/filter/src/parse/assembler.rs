@@ -122,6 +122,10 @@ impl OpenRecord {
         }
         let is_inside = self.start.is_fenced || line.indent > self.indent;
         let shape = shapes.of(line);
+        // Python's diffs point at a change with `? ^^`, and leave a blank line under that.
+        if self.previous == Part::Value && self.blanks <= 1 && line.text.starts_any(&["? ", "+ "]) {
+            return Some(Part::Value);
+        }
         let is_close = self.blanks == 0
             || self.promises_more && self.lines == 0 && line.indent >= self.indent
             || self.has_paragraphs && self.blanks == 1 && line.indent >= self.indent;

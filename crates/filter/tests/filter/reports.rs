@@ -65,3 +65,57 @@ fn a_result_in_lower_case_after_dots_counts() {
     assert_keeps(&output, &["the total is 20 ... failed"]);
     assert_cuts(&output, &[&remark(40)]);
 }
+
+#[test]
+fn bare_assertions_differ_by_their_code() {
+    let report = |name: &str, code: &str| {
+        format!(
+            "FAIL: test_{name} (test_a.T.test_{name})\nTraceback (most recent call last):\n  \
+             File \"/srv/app/test_a.py\", line 9, in test_{name}\n    assert {code}\nAssertionError\n\n"
+        )
+    };
+    let (first, second) = (report("login", "user in admins"), report("total", "sum(prices) == 4"));
+    let run = |other: &str| filter(format!("{}{first}{other}Ran 62 tests in 0.1s\n", passes(60)));
+    assert_keeps(&run(&second), &["user in admins", "sum(prices) == 4"]);
+    assert_cuts(&run(&second), &["same as"]);
+    assert_keeps(&run(&report("logout", "user in admins")), &["same as"]);
+}
+
+#[test]
+fn a_subtests_message_keeps_the_line_that_names_it() {
+    let started = |from: usize| lines(40, |n| format!("=== RUN   TestRead/case_{}", from + n));
+    let failed = "=== RUN   TestRead/Trim\n    read_test.go:44: got 1, want 2\n";
+    let output = filter(format!("{}{failed}{}--- FAIL: TestRead (0.00s)\nFAIL\n", started(0), started(40)));
+    assert_keeps(&output, &[failed]);
+}
+
+#[test]
+fn a_title_between_rules_stays_with_its_failure_and_passing_checks_go() {
+    let (dashes, dots) = ("-".repeat(70), ".".repeat(70));
+    let case = |n: usize| {
+        let result = if n == 30 { "FAILED" } else { "PASSED" };
+        format!(
+            "{dashes}\n{}\n{dashes}\nk.cpp:{n}\n{dots}\n\nk.cpp:{n}: {result}:\n  CHECK( total == {n} )\n",
+            remark(n)
+        )
+    };
+    let output = filter(lines(60, case) + "test cases: 60 | 59 passed | 1 failed\n");
+    assert_keeps(&output, &[&remark(30), "k.cpp:30: FAILED:\n  CHECK( total == 30 )"]);
+    assert_cuts(&output, &[&remark(10), "k.cpp:10: PASSED"]);
+}
+
+#[test]
+fn a_diff_goes_on_after_its_pointer_line() {
+    let report = "Traceback (most recent call last):\n  File \"/srv/app/test_a.py\", line 9, in test_net\n    check()\n\
+        FailTest: the totals differ\n- {'net': 24}\n?         ^^\n\n+ {'net': 17}\n?         ^^\n";
+    assert_keeps(&filter(amid_passes(&(report.to_owned() + &lines(9, remark)))), &["+ {'net': 17}"]);
+}
+
+#[test]
+fn a_result_that_is_drawn_over_its_name_or_in_a_cell_counts() {
+    let drawn = lines(90, |n| format!("    {0}: \r  ✔ {0}: 0ms", remark(n)));
+    let cells = lines(90, |n| format!("{} fails      | PASS |", remark(n)));
+    for run in [drawn, cells] {
+        assert!(filter(format!("{run}90 tests, 90 passed\n")).len() < run.len() / 8);
+    }
+}

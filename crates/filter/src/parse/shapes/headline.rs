@@ -28,6 +28,7 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
         b"required" | b"in" | b"recursively" if message.has_any(&["required ", "in "]) => Shape::Title,
         b"error" if message[5..].starts(":") => Shape::Error,
         b"Expected" if !place.has_column => Shape::Error,
+        b"PASSED" | b"SUCCESS" => Shape::Passed,
         b"Failure" | b"FAILED" => Shape::FailedTest,
         _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,
         _ if let Some(shape) = lint_code(message) => shape,

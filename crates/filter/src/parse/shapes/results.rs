@@ -122,7 +122,7 @@ fn ends_in_pass(text: &[u8]) -> bool {
     let mut last = text.rsplit(|&b| b == b' ' || b == b'\t').filter(|token| !token.is_empty());
     let is_time = |token: &&[u8]| {
         matches!(token, [b'0'..=b'9', ..] | [b'(' | b'[', b'0'..=b'9', ..])
-            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "(", "in"])
+            || token.is_any(&["sec", "ms", "ms)", "s", "s)", "(", "in", "|"])
     };
     let word = last.by_ref().take(4).find(|token| !is_time(token)).unwrap_or_default();
     let word = &word[word.iter().rposition(|&b| b == b'.').map_or(0, |dot| dot + 1)..];
