@@ -117,7 +117,8 @@ impl Detector {
             (self.log + i64::from(weight.max(0)), self.content - i64::from(weight.min(0)));
         (self.lines, self.written) = (self.lines + 1, self.written + i64::from(weight <= CODE));
         let is_verdict = match role {
-            Role::Line(Kind::LikelySummary) if is_count_of_list(line.text) => false,
+            // A document indents the output that it quotes.
+            Role::Line(Kind::LikelySummary) if line.indent >= 8 || is_count_of_list(line.text) => false,
             Role::Start(_) | Role::Line(Kind::Summary | Kind::LikelySummary) => weight > 15 || kind.is_some(),
             Role::Part(_) => self.verdict_at == Some(self.lines - 1) && weight >= 0,
             _ => false,
@@ -166,11 +167,14 @@ impl Detector {
             Role::Part(Part::Source | Part::AfterFrame | Part::BeforeFrame) => 2,
             Role::Part(_) => i32::from(!is_code(text) && !is_prose(text)) * 3 - 2,
             _ if is_statement_or_comment(text) && !is_located() => CODE,
+            Role::Line(Kind::Logged) if may_be_duration(text) => 3,
             Role::Line(Kind::Logged) => 15,
             Role::Start(_) if is_code(text) && !is_located() => CODE,
             // A numbered list looks like a list of failed tests.
             Role::Start(start) if start.is_title && text[0].is_ascii_digit() => 2,
             Role::Start(start) if start.kind == Kind::LoggedError || is_located() => CLEAR,
+            // With no place, a rule's code looks like any other name.
+            Role::Start(start) if start.kind == Kind::Finding && text[0].is_ascii_uppercase() => 0,
             Role::Start(start) if start.kind != Kind::Failure || line.indent > 0 => 15,
             Role::Start(_) => CLEAR,
             Role::Noise if !text.iter().any(u8::is_ascii_alphanumeric) => 0,
@@ -222,6 +226,12 @@ fn is_count_of_list(text: &[u8]) -> bool {
 fn is_blamed(text: &[u8]) -> bool {
     let [b' ', b'+' | b'-', _, _, _, _, b' ' | b'\t', rest @ ..] = after_clock(text) else { return false };
     rest.trim_ascii_start().after_number().is_some_and(|code| code.starts(")"))
+}
+
+/// Whether the line's clock has an hour of one digit, as lengths of time and offsets do.
+fn may_be_duration(text: &[u8]) -> bool {
+    let timed = &text[..text.len() - after_clock(text).len()];
+    matches!(timed.rsplit(|&b| b == b' ' || b == b'-').next(), Some([_, b':', ..]))
 }
 
 fn is_timed(text: &[u8]) -> bool {

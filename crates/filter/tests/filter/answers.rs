@@ -209,3 +209,15 @@ fn a_percentage_after_a_tag_is_progress() {
     let progress = lines(90, |n| format!("<s> [bundler.Progress] {n}% building {}", word(n)));
     assert_cuts(&filter(progress + "compiled with 1 error in 466 ms\n"), &["40% building"]);
 }
+
+#[test]
+fn notes_with_codes_offsets_or_a_quoted_verdict_are_no_log() {
+    let codes = lines(90, |n| format!("CP{}: Raster fonts {} half wide", 900 + n % 5, word(n % 3)));
+    let offsets = lines(400, |n| {
+        if n % 9 == 0 { format!("-3:30:52 - Local {} 19{n}", word(n)) } else { format!("R d {n} o") }
+    });
+    let quoted = lines(60, |n| format!("Usage {n}\n=====")) + "            Successfully uninstalled shop\n";
+    for notes in [codes, offsets, quoted] {
+        assert_eq!(filter(&notes), notes);
+    }
+}
