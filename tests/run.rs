@@ -6,6 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, ChildStdout, Stdio};
+use std::sync::Arc;
 
 use common::{Sandbox, failing_test_log, read_until, wait_for};
 use rustix::process::{Pid, Signal, kill_process};
@@ -82,6 +83,8 @@ fn a_prompt_shows_and_can_be_answered() {
 #[test]
 fn a_signal_reaches_the_command_and_what_it_started() {
     for signal in [Signal::TERM, Signal::HUP] {
+        // Children inherit an ignored signal, as under `nohup`, but not a handled one.
+        signal_hook::flag::register_conditional_default(signal.as_raw(), Arc::new(true.into())).unwrap();
         let sandbox = Sandbox::new();
         assert!(sandbox.program("mkfifo").arg("alive").status().unwrap().success());
         let (mut child, mut output) =
