@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::lines::{RawLine, Reader};
 use crate::parse::{Parser, Role};
 use crate::record::Part;
-use crate::text::volatile::{message_hash, stable_hash};
+use crate::text::volatile::Hashes;
 use crate::text::{Text, char_start};
 use crate::{marker, unicode};
 
@@ -32,8 +32,7 @@ struct Lines {
 
 #[derive(Clone, Copy)]
 struct Entry {
-    hash: u64,
-    message_hash: u64,
+    hashes: Hashes,
     /// Where the same hash stands before this.
     earlier: Option<u32>,
     /// It explains the record that the line before it is of.
@@ -75,11 +74,10 @@ impl Baseline {
             let text = line.shown[line.stamp.into()..].trim_ascii();
             if !matches!(role, Role::Blank | Role::BOILERPLATE) {
                 let is_cause = matches!(role, Role::Part(Part::Message | Part::Value | Part::Detail));
-                let (hash, index) = (stable_hash(text), lines.all.len() as u32);
-                let earlier = lines.latest.insert(hash, index);
+                let (hashes, index) = (Hashes::of(text), lines.all.len() as u32);
+                let earlier = lines.latest.insert(hashes.stable, index);
                 lines.all.push(Entry {
-                    hash,
-                    message_hash: message_hash(text),
+                    hashes,
                     earlier,
                     goes_on: is_cause && !is_after_gap,
                     is_comparison: role == Role::Part(Part::Value) && !is_after_gap && is_comparison(text),
@@ -88,36 +86,34 @@ impl Baseline {
             }
         }
         for run in lines.all[first..].chunk_by_mut(|a, b| a.is_comparison && b.is_comparison) {
-            run.sort_by_key(|entry| entry.message_hash);
+            run.sort_by_key(|entry| entry.hashes.message);
         }
     }
 
     pub(crate) fn has_line(&self, text: &[u8]) -> bool {
-        self.0.latest.contains_key(&stable_hash(text))
+        self.0.latest.contains_key(&Hashes::of(text).stable)
     }
 
     /// Whether these lines stand together as one record.
     pub(crate) fn has_record(&self, lines: &mut [Sought]) -> bool {
         let compares = |line: &Sought| line.is_value && is_comparison(line.text);
         for run in lines.chunk_by_mut(|a, b| compares(a) && compares(b)) {
-            run.sort_by_cached_key(|line| message_hash(line.text));
+            run.sort_by_cached_key(|line| Hashes::of(line.text).message);
         }
         let Lines { all, latest } = &*self.0;
-        let Some(&first) = lines.first().and_then(|line| latest.get(&stable_hash(line.text))) else {
+        let Some(&first) = lines.first().and_then(|line| latest.get(&Hashes::of(line.text).stable)) else {
             return false;
         };
         let hash =
-            |line: &Sought| if line.is_message { message_hash(line.text) } else { stable_hash(line.text) };
-        let hashes: Vec<u64> = lines.iter().map(hash).collect();
+            |line: &Sought, hashes: Hashes| if line.is_message { hashes.message } else { hashes.stable };
+        let wanted: Vec<u64> = lines.iter().map(|line| hash(line, Hashes::of(line.text))).collect();
         let starts = std::iter::successors(Some(first), |&at| all[at as usize].earlier);
         starts.take(MAX_TRIES).any(|start| {
             let mut rest = all[start as usize..].iter().peekable();
-            let is_there = |(line, &hash): (&Sought, &u64)| {
-                let found = rest
-                    .next_if(|entry| hash == if line.is_message { entry.message_hash } else { entry.hash });
-                found.is_some() || !line.is_needed
+            let is_there = |(line, &wanted): (&Sought, &u64)| {
+                rest.next_if(|entry| hash(line, entry.hashes) == wanted).is_some() || !line.is_needed
             };
-            lines.iter().zip(&hashes).all(is_there) && !rest.peek().is_some_and(|entry| entry.goes_on)
+            lines.iter().zip(&wanted).all(is_there) && !rest.peek().is_some_and(|entry| entry.goes_on)
         })
     }
 }

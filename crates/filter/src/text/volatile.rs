@@ -2,51 +2,49 @@
 
 use super::{Text, hash_onto, place};
 
-/// A hash of the line without those. Every other digit counts.
-pub(crate) fn stable_hash(line: &[u8]) -> u64 {
-    hash_line(line, false)
+/// Hashes of a line without those. Every other digit counts.
+#[derive(Clone, Copy)]
+pub(crate) struct Hashes {
+    pub stable: u64,
+    /// For a failure's message, in which a duration or a digest may be what went wrong.
+    pub message: u64,
 }
 
-/// The same for a failure's message, in which a duration or a digest may be what went wrong.
-pub(crate) fn message_hash(line: &[u8]) -> u64 {
-    hash_line(line, true)
-}
-
-fn hash_line(line: &[u8], is_message: bool) -> u64 {
-    let (mut hash, mut previous): (u64, &[u8]) = (0, b"");
-    let mut tokens = without_line_number(line).tokens().peekable();
-    // What a test compared is a value, whatever it looks like.
-    let is_value = has_values(line);
-    while let Some(token) = tokens.next() {
-        let next = tokens.peek().copied().unwrap_or_default();
-        let is_line_number = previous.is_any(&["line", "Line"]) || previous.ends(":line");
-        let is_id = previous.ends("'") && next.is("panicked")
-            || previous.is_any(&["goroutine", "pid", "PID", "at"]) && !token.has(".");
-        let is_volatile = is_line_number
-            || is_id
-            || place::is_in(token)
-            || !is_value && (is_clock(token) || !is_message && is_duration(token, next));
-        hash = if is_temporary(token) {
-            let name = token.rsplit(|&b| b == b'/').next().unwrap_or(token);
-            hash_letters(hash, if name.has(".") { name } else { b"" })
-        } else if place::is_in(token) {
-            // The digits in a file's name are part of it.
-            let (path, numbers) =
-                token.split_at(token.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1));
-            hash_letters(hash_onto(hash, path), numbers)
-        } else if token.starts("+0x")
-            || !is_value && (!is_message && is_digest(token) || token.has("(0x"))
-            || is_id && token.starts("0x")
-        {
-            hash
-        } else if is_volatile {
-            hash_letters(hash, token)
-        } else {
-            hash_onto(hash, token)
-        };
-        previous = token;
+impl Hashes {
+    pub fn of(line: &[u8]) -> Hashes {
+        let (mut hashes, mut previous): ([u64; 2], &[u8]) = ([0; 2], b"");
+        let mut tokens = without_line_number(line).tokens().peekable();
+        // What a test compared is a value, whatever it looks like.
+        let is_value = has_values(line);
+        while let Some(token) = tokens.next() {
+            let next = tokens.peek().copied().unwrap_or_default();
+            let is_line_number = previous.is_any(&["line", "Line"]) || previous.ends(":line");
+            let is_id = previous.ends("'") && next.is("panicked")
+                || previous.is_any(&["goroutine", "pid", "PID", "at"]) && !token.has(".");
+            if is_temporary(token) {
+                let name = token.rsplit(|&b| b == b'/').next().unwrap_or(token);
+                hashes = hashes.map(|hash| hash_letters(hash, if name.has(".") { name } else { b"" }));
+            } else if place::is_in(token) {
+                // The digits in a file's name are part of it.
+                let (path, numbers) =
+                    token.split_at(token.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1));
+                hashes = hashes.map(|hash| hash_letters(hash_onto(hash, path), numbers));
+            } else if !(token.starts("+0x") || !is_value && token.has("(0x") || is_id && token.starts("0x")) {
+                let is_volatile = is_line_number || is_id || !is_value && is_clock(token);
+                let add = |hash, is_volatile| {
+                    if is_volatile { hash_letters(hash, token) } else { hash_onto(hash, token) }
+                };
+                let [stable, message] = &mut hashes;
+                *message = add(*message, is_volatile);
+                if is_value || !is_digest(token) {
+                    *stable = add(*stable, is_volatile || !is_value && is_duration(token, next));
+                }
+            }
+            previous = token;
+        }
+        let [stable, message] = hashes;
+        Hashes { stable, message }
     }
-    hash
 }
 
 /// Without the number beside quoted code, or the line and column that eslint starts with.
@@ -102,7 +100,9 @@ fn hash_letters(hash: u64, token: &[u8]) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::stable_hash;
+    fn stable_hash(line: &[u8]) -> u64 {
+        super::Hashes::of(line).stable
+    }
 
     #[test]
     fn times_ids_temporary_paths_and_line_numbers_are_no_change() {
