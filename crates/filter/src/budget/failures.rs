@@ -48,9 +48,10 @@ impl Chooser<'_> {
     }
 
     pub(super) fn failures_in_brief(&mut self) {
-        self.show(&self.of_kinds(&[Kind::TestOutput]), View::Brief, Reason::Failure, usize::MAX);
+        let outputs = self.of_kinds(&[Kind::TestOutput]);
+        self.show(&outputs, View::Brief, Reason::Failure, usize::MAX);
         // Only the line that started the test says whose output it is.
-        for id in self.of_kinds(&[Kind::TestOutput]) {
+        for id in outputs {
             let start = (self.record(id).rows.start as usize).checked_sub(1);
             if let Some(index) = start.filter(|&index| self.window.rows[index].is_progress) {
                 self.keep(index, Reason::Heading);

@@ -14,13 +14,15 @@ const WATCHED: usize = 8;
 const MAX_ODD_VALUES: u8 = 3;
 /// A number that varies stands out if it has this many digits more than any before it.
 const ODD_DIGITS: u8 = 3;
+/// The width of a field that is no number, or too long for one.
+const NO_NUMBER: u8 = 99;
 
 /// What is known of the lines with one template.
 pub(super) struct Seen {
     pub count: u32,
     /// Hashes of the first line's watched fields.
     values: [u16; WATCHED],
-    /// The most whole digits that each has had, or 99 once it was no number.
+    /// The most whole digits that each has had, or `NO_NUMBER`.
     widths: [u8; WATCHED],
     /// A bit for each field that has kept its value.
     steady: u32,
@@ -137,11 +139,11 @@ impl Seen {
         let fields = template.fields().skip(self.first_watched.into());
         fields.zip(&mut self.widths).fold(false, |is_odd, (field, most)| {
             let width = match text[field].split_while(|b| b.is_ascii_digit()) {
-                (digits, [] | [b'.', ..] | b"ms" | b"s") => digits.len().min(99) as u8,
-                _ => 99,
+                (digits, [] | [b'.', ..] | b"ms" | b"s") => digits.len().min(NO_NUMBER.into()) as u8,
+                _ => NO_NUMBER,
             };
             let before = std::mem::replace(most, width.max(*most));
-            is_odd || (before + ODD_DIGITS..99).contains(&width)
+            is_odd || (before + ODD_DIGITS..NO_NUMBER).contains(&width)
         })
     }
 

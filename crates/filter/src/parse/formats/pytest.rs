@@ -83,8 +83,8 @@ impl Format for Pytest {
     fn is_routine(&self, own: &[u8]) -> bool {
         self.section == Section::Progress
             && match own {
-                [b'[', b'g', b'w', ..] => own.head(32).past("%] ").is_some_and(|result| {
-                    let result = after_colours(&own[own.head(32).len() - result.len()..]);
+                [b'[', b'g', b'w', ..] => own.head(32).index_of("%] ").is_some_and(|at| {
+                    let result = after_colours(&own[at + "%] ".len()..]);
                     result.after("PASSED").is_some_and(|name| after_colours(name).starts(" "))
                 }),
                 [b'a'..=b'z', .., b'a'..=b'z' | b'0'..=b'9' | b']', b' '] => {
