@@ -7,8 +7,8 @@ use super::polls::Polls;
 use super::queue::Queue;
 use super::reader::{Reader, call_named, from_status, non_empty, set_outcome, starts_with_any};
 use super::tools;
-use crate::json::{Json, Object};
 use crate::model::{Body, Call, Entry, History, Outcome, TaskChange, Usage};
+use crate::source::json::{Json, Object};
 use crate::source::{Record, Span};
 use crate::text::fingerprint;
 

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 
 use super::polls::Polls;
 use super::reader::{Reader, call_named, from_status, non_empty, set_outcome, starts_with_any};
-use super::{shell, tools};
-use crate::json::{Json, Object};
+use super::tools;
+use crate::commands::effects;
 use crate::model::{Action, Body, Call, Entry, Goal, History, Kind, Outcome, Usage};
 use crate::source::Record;
+use crate::source::json::{Json, Object};
 
 /// How the client starts the text that it sends in the user's name.
 const NOT_TYPED: &[&str] = &[
@@ -251,7 +252,10 @@ impl Rollout {
             "CommandExecution" => {
                 let directory = item.string("cwd");
                 let directory = directory.strip_prefix("file://").filter(|path| !path.contains('%'));
-                shell::action(&tools::command_line(item.get("command")), directory.unwrap_or(&self.directory))
+                effects::action(
+                    &tools::command_line(item.get("command")),
+                    directory.unwrap_or(&self.directory),
+                )
             }
             "FileChange" => {
                 let paths: Vec<_> = item.object("changes").fields().map(|(path, _)| path).collect();

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::reader::{Reader, call_named, non_empty, set_outcome, starts_with_any};
 use super::tools;
-use crate::json::{Json, Object};
 use crate::model::{Body, Call, Entry, History, Outcome, Usage};
 use crate::source::Record;
+use crate::source::json::{Json, Object};
 use crate::text::fingerprint;
 
 /// How the client starts the text that it sends in the user's name.

@@ -6,14 +6,13 @@ mod gemini;
 mod polls;
 mod queue;
 mod reader;
-mod shell;
 mod tools;
 
 use std::borrow::Cow;
 
 use self::reader::Reader;
-use crate::json::Object;
 use crate::model::Client;
+use crate::source::json::Object;
 
 /// The client that writes records like this one, and a reader for them.
 pub(crate) fn recognise(record: &Object<'_>) -> Option<(Client, Box<dyn Reader>)> {

@@ -3,8 +3,8 @@
 //! Every version records `enqueue`, and then `dequeue` or `remove` as the message is handed over. Only
 //! some record the message itself again, so each is held here until it is clear that none will follow.
 
-use crate::json::Object;
 use crate::source::Span;
+use crate::source::json::Object;
 
 /// More than anyone types ahead. It bounds the searches.
 const MAX_QUEUED: usize = 100;

@@ -1,6 +1,6 @@
 //! What the readers of all clients share.
 
-use crate::command::shows_failure;
+use crate::commands::purpose::shows_failure;
 use crate::model::{Action, Body, Call, Entry, History, Kind, Lookup, Outcome};
 use crate::source::Record;
 

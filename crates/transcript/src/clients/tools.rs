@@ -1,8 +1,8 @@
 //! What a call to each client's tools does.
 
-use super::shell::{self, MAX_SUBJECT_BYTES, patched_files};
-use crate::json::{Json, Object};
+use crate::commands::effects::{self, MAX_SUBJECT_BYTES, patched_files};
 use crate::model::{Action, Excerpt, Goal, Kind, Lines, Task, TaskChange};
+use crate::source::json::{Json, Object};
 use crate::text::{clip, fingerprint, resolve};
 
 /// Claude Code and Gemini CLI show this many lines when no limit is given.
@@ -23,7 +23,7 @@ pub(crate) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
     match tool {
         "Bash" | "exec_command" | "shell" | "shell_command" | "run_shell_command" => {
             let directory = resolve(directory, &first_of(&["workdir", "dir_path"]).unwrap_or_default());
-            shell::action(&command_line(fields.get("command").or(fields.get("cmd"))), &directory)
+            effects::action(&command_line(fields.get("command").or(fields.get("cmd"))), &directory)
         }
         "Read" | "read_file" => {
             let path = resolve(directory, &path());

@@ -1,0 +1,5 @@
+//! The shell commands that an agent ran.
+
+pub(crate) mod effects;
+pub(crate) mod purpose;
+pub(crate) mod retry;

@@ -1,0 +1,223 @@
+//! What must outlive any compaction. It is gathered from the whole live branch, in context or not.
+
+pub(crate) mod earlier_notes;
+pub(crate) mod failures;
+mod progress;
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+use std::ops::Range;
+
+use self::earlier_notes::{may_hold_note, without_notes};
+use self::failures::Failure;
+use crate::conversation::Conversation;
+use crate::model::{Body, Call, Kind, Outcome, Task, TaskChange};
+use crate::prompts::answers::{SHORT_WORDS, question};
+use crate::prompts::statements::{Class, Prompt, Statement, is_filler};
+use crate::text::fingerprint;
+use crate::text::words::{Phrases, Words, sentences};
+
+/// The active task is its first prompt, and at most this many of those that follow up on it.
+const MAX_FOLLOW_UPS: usize = 3;
+
+/// Something said, and where.
+pub(crate) struct Quote<T> {
+    pub entry: usize,
+    pub turn: usize,
+    pub what: T,
+}
+
+/// What the user said at one time, and what came back.
+pub(crate) struct Request {
+    pub entry: usize,
+    pub turn: usize,
+    /// As typed, with each long paste cited, and an answer with its question.
+    pub text: String,
+    /// The entries of the model's last words before the next request.
+    pub reply: Range<usize>,
+    /// No call came after those words.
+    pub is_answered: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Facts<'a> {
+    pub requests: Vec<Request>,
+    /// The user's sentences. One that was repeated stands once, at its last place.
+    pub statements: Vec<Quote<Statement>>,
+    /// Which of the requests make up the active task.
+    pub task: Vec<usize>,
+    /// The latest document that was pasted.
+    pub document: Option<Quote<String>>,
+    pub open_tasks: Vec<Quote<Task>>,
+    /// Each file that was changed, and when, in the order of first change.
+    pub files: Vec<(&'a str, Vec<usize>)>,
+    pub failures: Vec<Failure<'a>>,
+    /// The entries that hold an earlier hand-off note.
+    pub notes: Vec<usize>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn of(conversation: &'a Conversation) -> io::Result<Facts<'a>> {
+        let mut facts = Facts { failures: conversation.failures()?, ..Facts::default() };
+        let mut last_reply = String::new();
+        for (at, entry) in conversation.history.entries.iter().enumerate() {
+            let mut text = match &entry.body {
+                Body::Response(_) => continue,
+                Body::Call(call) if !may_hold_note(call) => users_answer(conversation, call)?,
+                _ => conversation.text(at)?,
+            };
+            if let Some(rest) = without_notes(&text) {
+                facts.notes.push(at);
+                text = rest;
+            }
+            match (&entry.body, facts.requests.last_mut()) {
+                (Body::Reply(_), Some(request)) if !text.trim().is_empty() => {
+                    let is_same_response = request.is_answered && request.reply.end == at;
+                    request.reply = if is_same_response { request.reply.start } else { at }..at + 1;
+                    (request.is_answered, last_reply) = (true, text);
+                    continue;
+                }
+                (Body::Call(_), Some(request)) => request.is_answered = false,
+                _ => {}
+            }
+            let said = Quote { entry: at, turn: entry.turn, what: text.trim() };
+            let line = conversation.line(at);
+            match &entry.body {
+                _ if said.what.is_empty() => {}
+                Body::Prompt(_) => {
+                    facts.add_request(&said, line, question(said.what, &std::mem::take(&mut last_reply)))
+                }
+                Body::Call(call) if call.kind() == Kind::Ask && call.succeeded() => {
+                    facts.add_request(&said, line, Some(unrepeated_questions(conversation, call, said.what)?))
+                }
+                Body::Call(call) if !may_hold_note(call) => facts.add_request(&said, line, None),
+                _ => {}
+            }
+        }
+        let mut seen = HashSet::new();
+        facts.statements.reverse();
+        facts.statements.retain(|said| seen.insert(fingerprint(&said.what.text)));
+        facts.statements.reverse();
+        facts.track_work(conversation);
+        Ok(facts)
+    }
+
+    /// The requests of the active task.
+    pub fn task(&self) -> impl DoubleEndedIterator<Item = &Request> {
+        self.task.iter().map(|at| &self.requests[*at])
+    }
+
+    pub fn of_class(&self, class: Class) -> impl Iterator<Item = &Quote<Statement>> {
+        self.statements.iter().filter(move |said| said.what.class.is(class))
+    }
+
+    pub fn unresolved(&self) -> impl Iterator<Item = &Failure<'a>> {
+        self.failures.iter().filter(|failure| failure.is_unresolved())
+    }
+
+    /// Whether the active task asks to look at the file with this path.
+    pub fn is_under_review(&self, path: &str) -> bool {
+        static REVIEWING: Phrases = Phrases::new(
+            "review|reviewing|look at|looking at|look over|look through|go over|going over|\
+            go through|going through|walk me through|walk through|show me|explain|reading|read through|inspect|\
+            inspecting|examine|examining|audit|compare|comparing|checking|proofread|discuss|open",
+        );
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let names_it = |sentence: &&str| {
+            let is_in_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '.');
+            sentence.split(|c| !is_in_name(c)).any(|word| word.trim_end_matches('.') == name)
+        };
+        let task = self.task().filter(|request| request.text.contains(name));
+        task.flat_map(|request| request.text.lines().flat_map(sentences))
+            .filter(names_it)
+            .any(|s| Words::of(s).has(&REVIEWING))
+    }
+
+    /// `asked` is there if the words are an answer, and is empty if they repeat the question.
+    fn add_request(&mut self, said: &Quote<&str>, line: usize, asked: Option<String>) {
+        let (entry, turn) = (said.entry, said.turn);
+        let Prompt { mut text, mut statements, document } = Prompt::read(said.what, line);
+        let typed_words: usize = statements
+            .iter()
+            .map(|said| said.text.lines().next().unwrap_or_default().split_whitespace().count())
+            .sum();
+        // "Try again", a bare log, an answer and a word put in during the work all lean on what came before.
+        let follows_up = typed_words <= SHORT_WORDS && document.is_none()
+            || asked.is_some()
+            || self.requests.last().is_some_and(|last| !last.is_answered);
+        let is_task = asked.is_some() || !is_filler(&text);
+        if let Some(asked) = asked {
+            if !asked.is_empty() {
+                text += &format!(" [in answer to: {asked}]");
+            }
+            let is_constraint = statements.iter().any(|said| said.class.is(Class::Constraint));
+            let class = if is_constraint { Class::BindingDecision } else { Class::Decision };
+            statements = vec![Statement { class, text: text.clone(), corrects: false }];
+        }
+        self.statements.extend(statements.into_iter().map(|what| Quote { entry, turn, what }));
+
+        if !follows_up {
+            self.task.clear();
+        } else if is_task && self.task.len() > MAX_FOLLOW_UPS {
+            self.task.remove(1);
+        }
+        self.task.extend(is_task.then_some(self.requests.len()));
+        self.document = document.map(|what| Quote { entry, turn, what }).or(self.document.take());
+        self.requests.push(Request { entry, turn, text, reply: 0..0, is_answered: false });
+    }
+
+    fn track_work(&mut self, conversation: &'a Conversation) {
+        let mut places: HashMap<&str, usize> = HashMap::new();
+        for attempt in conversation.attempts() {
+            for path in attempt.action.written() {
+                let place = *places.entry(path).or_insert_with(|| {
+                    self.files.push((path, Vec::new()));
+                    self.files.len() - 1
+                });
+                self.files[place].1.push(attempt.turn);
+            }
+            let said = |task: &Task| Quote { entry: attempt.entry, turn: attempt.turn, what: task.clone() };
+            match attempt.action.tasks.as_ref().filter(|_| attempt.action.outcome == Outcome::Done) {
+                Some(TaskChange::Replace(tasks)) => self.open_tasks = tasks.iter().map(said).collect(),
+                Some(TaskChange::Add(task)) => self.open_tasks.push(said(task)),
+                Some(TaskChange::Update(change)) => {
+                    if let Some(task) = self.open_tasks.iter_mut().rfind(|task| task.what.id == change.id) {
+                        task.what.apply(change);
+                        task.turn = attempt.turn;
+                    }
+                }
+                None => {}
+            }
+        }
+        self.open_tasks.retain(|task| task.what.is_open());
+    }
+}
+
+/// What a call put to the user, and what the chosen options stand for, unless its `result` says so.
+fn unrepeated_questions(conversation: &Conversation, call: &Call, result: &str) -> io::Result<String> {
+    conversation.source.with_json(call.input, |input| {
+        let mut parts = Vec::new();
+        for asked in input.object().get("questions").items().into_iter().map(|asked| asked.object()) {
+            parts.push(asked.string("question"));
+            let options = asked.get("options").items().into_iter().map(|option| option.object());
+            let chosen = options.filter(|option| result.contains(&*option.string("label")));
+            parts.extend(chosen.map(|option| option.string("description")));
+        }
+        parts.retain(|part| !result.contains(&**part));
+        parts.join(" ")
+    })
+}
+
+/// The user's words inside a result: the answer to a question, or the reason for a refusal.
+pub(crate) fn users_answer(conversation: &Conversation, call: &Call) -> io::Result<String> {
+    if call.kind() == Kind::Ask && call.succeeded() {
+        return conversation.output(call);
+    }
+    if call.actions[0].outcome != Outcome::Denied {
+        return Ok(String::new());
+    }
+    let refusal = conversation.output(call)?;
+    let reason =
+        ["the user said:", "reason for the rejection:"].iter().find_map(|lead| refusal.split_once(lead));
+    Ok(reason.map_or("", |(_, said)| said.trim()).to_owned())
+}

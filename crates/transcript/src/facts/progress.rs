@@ -1,0 +1,84 @@
+//! Where the work stands: the commits that were made, and how each test or build command last ended.
+
+use std::collections::HashSet;
+use std::io;
+
+use squeeze_shell::parse;
+
+use crate::commands::purpose::program_words;
+use crate::conversation::Conversation;
+use crate::facts::failures::Attempt;
+use crate::model::{Kind, Outcome};
+use crate::text::{code, headline};
+
+const SUBJECT_BYTES: usize = 120;
+
+impl Conversation {
+    /// Each commit as its hash, its subject and its turn.
+    pub(crate) fn commits(&self) -> io::Result<Vec<String>> {
+        let (mut commits, mut seen) = (Vec::new(), HashSet::new());
+        for Attempt { entry, turn, action } in self.attempts().filter(|attempt| attempt.action.commits) {
+            let output = self.text(entry)?;
+            let mut made: Vec<String> = output.lines().filter_map(announced_commit).collect();
+            // With `--quiet`, only the command tells.
+            if made.is_empty() && action.outcome == Outcome::Done && !action.status_hidden {
+                made.extend(commit_message(&action.subject));
+            }
+            made.retain(|commit| seen.insert(commit.clone()));
+            commits.extend(made.iter().map(|commit| format!("{commit} (turn {turn})")));
+        }
+        Ok(commits)
+    }
+
+    /// The last run of each test, build or lint command, in order. A later run of a whole suite stands for its parts.
+    pub(crate) fn last_checks(&self) -> Vec<Attempt<'_>> {
+        let has_verdict =
+            |attempt: &Attempt<'_>| matches!(attempt.action.outcome, Outcome::Done | Outcome::Failed(_));
+        let mut checks: Vec<_> =
+            self.attempts().filter(|attempt| attempt.action.is_check()).filter(has_verdict).collect();
+        let mut later = HashSet::new();
+        checks.reverse();
+        checks.retain(|attempt| {
+            let goals = || attempt.action.goals.iter().filter(|goal| goal.is_check);
+            let is_news = goals().any(|goal| {
+                !later.contains(&goal.exact) && !goal.wider.iter().any(|key| later.contains(key))
+            });
+            later.extend(goals().map(|goal| goal.exact));
+            is_news
+        });
+        checks.reverse();
+        checks
+    }
+
+    /// The commands that were left running, as far as the transcript tells.
+    pub(crate) fn running(&self) -> impl Iterator<Item = Attempt<'_>> {
+        self.attempts().filter(|attempt| {
+            attempt.action.outcome == Outcome::Running && attempt.action.kind == Kind::Command
+        })
+    }
+}
+
+/// git's "[main (root-commit) 1a2b3c4] Subject".
+fn announced_commit(line: &str) -> Option<String> {
+    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let hash = place.rsplit_once(' ')?.1;
+    let is_hash = hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash.then(|| format!("{} {}", code(hash), headline(subject, SUBJECT_BYTES)))
+}
+
+fn commit_message(command: &str) -> Option<String> {
+    // In `-m "$(cat <<EOF`, the subject is the next line.
+    let written = parse(command).into_iter().flat_map(|script| script.commands).find_map(|command| {
+        let words = program_words(&command);
+        let flag = words
+            .iter()
+            .position(|word| word.starts_with('-') && !word.starts_with("--") && word.ends_with('m'))?;
+        words
+            .get(flag + 1)
+            .filter(|message| words.contains(&"commit") && **message != "$")
+            .map(|message| (*message).to_owned())
+    });
+    let subject = written
+        .or_else(|| Some(command.split_once("commit")?.1.split_once("<<")?.1.lines().nth(1)?.to_owned()))?;
+    Some(headline(subject.lines().next()?, SUBJECT_BYTES))
+}

@@ -1,0 +1,5 @@
+//! The user's words.
+
+pub(crate) mod answers;
+pub(crate) mod paste;
+pub(crate) mod statements;
