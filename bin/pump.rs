@@ -1,13 +1,10 @@
 //! Moves bytes from a file or pipe into a stream, and tells the stream when they pause.
 
 use std::io::{self, Write};
-use std::os::fd::BorrowedFd;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-
 use crate::job::Stream;
+use crate::sys::pipes::{self, Source};
 
 /// Small enough to stay in the cache between the read and the filter.
 const BUFFER_BYTES: usize = 128 * 1024;
@@ -34,7 +31,7 @@ pub enum Step<'a> {
 
 /// A pump for a stream that writes to standard output.
 pub struct Pump<'a> {
-    input: Option<BorrowedFd<'a>>,
+    input: Option<Source<'a>>,
     buffer: Vec<u8>,
     /// When the stream is to hear of a pause, unless it has heard of this one.
     idle_at: Option<Instant>,
@@ -44,7 +41,7 @@ pub struct Pump<'a> {
 }
 
 impl<'a> Pump<'a> {
-    pub fn new(input: BorrowedFd<'a>) -> Pump<'a> {
+    pub fn new(input: Source<'a>) -> Pump<'a> {
         Pump {
             input: Some(input),
             buffer: vec![0; BUFFER_BYTES],
@@ -62,10 +59,12 @@ impl<'a> Pump<'a> {
     pub fn step(
         &mut self,
         stream: &mut Stream<impl Write>,
-        bell: Option<BorrowedFd>,
+        bell: Option<Source>,
         deadline: Option<Instant>,
     ) -> Result<Step<'_>, Broken> {
-        let (readable, rang) = wait(self.input, bell, self.idle_at.into_iter().chain(deadline).min())?;
+        let until = self.idle_at.into_iter().chain(deadline).min();
+        let ready = pipes::wait([self.input, bell], until).map_err(Broken::Input)?;
+        let [readable, rang] = ready.ok_or_else(|| Broken::Output(io::ErrorKind::BrokenPipe.into()))?;
         if rang {
             return Ok(Step::Rang);
         }
@@ -75,21 +74,20 @@ impl<'a> Pump<'a> {
             }
             return Ok(Step::Waited);
         };
-        match rustix::io::read(input, &mut self.buffer[..]) {
-            Ok(0) => {
+        match input.read(&mut self.buffer).map_err(Broken::Input)? {
+            Some(0) => {
                 self.input = None;
                 Ok(Step::Ended)
             }
-            Ok(length) => {
+            Some(length) => {
                 if length >= BUFFER_BYTES / 2 && !std::mem::replace(&mut self.widened, true) {
-                    widen(input);
+                    input.widen(2 * BUFFER_BYTES);
                 }
                 stream.feed(&self.buffer[..length]).map_err(Broken::Output)?;
                 self.note_input(stream).map_err(Broken::Output)?;
                 Ok(Step::Fed(&self.buffer[..length]))
             }
-            Err(Errno::INTR | Errno::AGAIN) => Ok(Step::Waited),
-            Err(error) => Err(Broken::Input(error.into())),
+            None => Ok(Step::Waited),
         }
     }
 
@@ -103,33 +101,4 @@ impl<'a> Pump<'a> {
         self.idle_at = Some(self.overdue_at.unwrap_or(now + IDLE_AFTER));
         Ok(())
     }
-}
-
-/// Whether `input` and `bell` can be read.
-fn wait(
-    input: Option<BorrowedFd>,
-    bell: Option<BorrowedFd>,
-    until: Option<Instant>,
-) -> Result<(bool, bool), Broken> {
-    // Noise causes no write that could fail, so only `poll` can tell that the reader has left.
-    let output = PollFd::from_borrowed_fd(rustix::stdio::stdout(), PollFlags::empty());
-    let watch = |fd: Option<_>| fd.map_or(output.clone(), |fd| PollFd::from_borrowed_fd(fd, PollFlags::IN));
-    let mut watched = [watch(input), watch(bell), output.clone()];
-    let timeout = until.and_then(|at| Timespec::try_from(at.saturating_duration_since(Instant::now())).ok());
-    match poll(&mut watched, timeout.as_ref()) {
-        Ok(_) | Err(Errno::INTR) => {}
-        Err(error) => return Err(Broken::Input(error.into())),
-    }
-    match watched.map(|fd| fd.revents()) {
-        [.., output] if output.intersects(PollFlags::ERR | PollFlags::HUP) => {
-            Err(Broken::Output(io::ErrorKind::BrokenPipe.into()))
-        }
-        [input, bell, _] => Ok((!input.is_empty(), !bell.is_empty())),
-    }
-}
-
-/// A wider pipe lets a fast writer and the filter wake each other less often.
-fn widen(_pipe: BorrowedFd) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 2 * BUFFER_BYTES);
 }

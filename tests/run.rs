@@ -139,7 +139,6 @@ fn what_a_child_in_the_background_writes_later_arrives_and_does_not_hold_up_the_
 }
 
 #[test]
-#[cfg(target_os = "linux")]
 fn a_reader_does_not_wait_for_a_child_that_kept_only_standard_error() {
     let sandbox = Sandbox::new();
     let script =
@@ -188,4 +187,20 @@ fn a_terminal_gets_a_progress_line_that_is_erased() {
     assert!(child.wait().unwrap().success());
     let rest = String::from_utf8(rest).unwrap();
     assert!(!rest.rsplit_once("\r\x1b[K").unwrap().1.contains("s, line "), "{rest:?}");
+}
+
+#[test]
+fn a_filter_goes_on_after_a_signal_that_it_was_to_ignore() {
+    let sandbox = Sandbox::new();
+    let mut filter = sandbox.program("sh");
+    filter.args(["-c", "trap '' TERM; exec squeeze"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = filter.spawn().unwrap();
+    let (mut input, mut output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
+    for line in ["before\n", "after\n"] {
+        input.write_all(line.as_bytes()).unwrap();
+        read_until(&mut output, line);
+        kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    }
+    drop(input);
+    assert!(child.wait().unwrap().success());
 }

@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -12,7 +11,7 @@ use crate::job::Job;
 use crate::setup::launcher::{self, Target, is_launcher};
 use crate::setup::recipe::{Recipe, text};
 use crate::setup::site::Site;
-use crate::sys::paths;
+use crate::sys::{paths, process};
 use crate::wrap;
 
 /// This process, started as a launcher.
@@ -55,7 +54,10 @@ impl Launch {
         if are_set && paths::same_build(&own, binary) {
             return true;
         }
-        let _ = Command::new(binary).arg0(&self.path).args(arguments).envs(variables.iter().copied()).exec();
+        process::replace_with(
+            Command::new(binary).args(arguments).envs(variables.iter().copied()),
+            Some(&self.path),
+        );
         false
     }
 
@@ -74,7 +76,7 @@ impl Launch {
         let mut words = self.prefix();
         if words.is_empty() {
             let shell = self.path.file_name().and_then(real_shell);
-            words.push(shell.map_or("/bin/sh".into(), Into::into));
+            words.push(shell.map_or(process::SHELL.into(), Into::into));
         }
         words.extend_from_slice(arguments);
         Ended { was_filtered: job.is_some(), status: wrap::status_of(&words, job) }

@@ -3,21 +3,20 @@
 use std::fs::{self, File};
 use std::io;
 use std::num::NonZeroUsize;
-use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use rustix::process::Signal;
 use squeeze::{Baseline, Options, Pattern, Type};
 
 use crate::config::{Config, Level};
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
 use crate::store::{Id, Saved};
-use crate::sys::signals::{self, Signals};
+use crate::sys::pipes::Source;
+use crate::sys::signals::{self, Signal, Signals};
 use crate::sys::term::{self, Stdout};
 
 /// The flags that `squeeze` and `squeeze run` share.
@@ -103,10 +102,10 @@ impl Args {
         let mut status = ExitCode::SUCCESS;
         for path in &self.files {
             let outcome = if path == "-" {
-                filter(rustix::stdio::stdin(), job.clone(), &mut interrupts)
+                filter(Source::standard_input(), job.clone(), &mut interrupts)
             } else {
                 let file = File::open(path).map_err(Broken::Input);
-                file.and_then(|file| filter(file.as_fd(), job.clone(), &mut interrupts))
+                file.and_then(|file| filter(Source::of(&file), job.clone(), &mut interrupts))
             };
             interrupts.obey()?;
             match outcome {
@@ -123,7 +122,7 @@ impl Args {
     }
 }
 
-fn filter(input: BorrowedFd, job: Job, interrupts: &mut Interrupts) -> Result<(), Broken> {
+fn filter(input: Source, job: Job, interrupts: &mut Interrupts) -> Result<(), Broken> {
     let (mut pump, mut stream) = (Pump::new(input), Stream::new(job, Stdout));
     let (ending, outcome) = loop {
         let deadline = interrupts.deadline();
@@ -183,7 +182,6 @@ impl Interrupts {
 
     /// Ends the process as the signal would have, if one came.
     fn obey(&self) -> io::Result<()> {
-        self.caught
-            .map_or(Ok(()), |(signal, _)| signal_hook::low_level::emulate_default_handler(signal.as_raw()))
+        self.caught.map_or(Ok(()), |(signal, _)| signals::die_of(signal))
     }
 }

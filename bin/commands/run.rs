@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use crate::commands::filter::Flags;
 use crate::config::Config;
 use crate::policy::CommandLine;
+use crate::sys::process::SHELL;
 use crate::wrap::start;
 
 #[derive(clap::Args)]
@@ -25,8 +26,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         let (line, words) = match self.script {
             Some(script) => {
-                let shell =
-                    env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh".into());
+                let shell = env::var_os("SHELL").filter(|shell| !shell.is_empty()).unwrap_or(SHELL.into());
                 (CommandLine::parse(&script.to_string_lossy()), vec![shell, "-c".into(), script])
             }
             None => (CommandLine::of(&self.command), self.command),

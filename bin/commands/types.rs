@@ -58,7 +58,7 @@ fn make_links(folder: &Path) -> anyhow::Result<()> {
         if fs::read_link(&link).is_ok_and(|target| target.file_name() == program.file_name()) {
             fs::remove_file(&link).with_context(|| format!("cannot replace {}", link.display()))?;
         }
-        std::os::unix::fs::symlink(&program, &link)
+        crate::sys::files::symlink(&program, &link)
             .with_context(|| format!("cannot make {}", link.display()))?;
     }
     Ok(())

@@ -1,6 +1,5 @@
 //! Where one client's set-up lives, for the user or for one project.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -30,7 +29,8 @@ impl Site {
     pub fn own_folder(name: &str, folder: Option<&Path>) -> anyhow::Result<PathBuf> {
         // FNV-1a, since the name must be the same in every version.
         let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let hash = |folder: &Path| folder.as_os_str().as_bytes().iter().fold(0xcbf2_9ce4_8422_2325, step);
+        let hash =
+            |folder: &Path| folder.as_os_str().as_encoded_bytes().iter().fold(0xcbf2_9ce4_8422_2325, step);
         let name = folder.map_or(name.into(), |folder| format!("{name}-{:016x}", hash(folder)));
         Ok(home()?.join(".local/share/squeeze").join(name))
     }

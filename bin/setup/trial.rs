@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::recipe::Recipe;
 use super::settings::Entry;
-use crate::sys::atomic;
+use crate::sys::{atomic, process};
 
 pub const COMMAND: &str = "./cargo test";
 pub const STATUS: i32 = 3;
@@ -69,7 +69,11 @@ impl Trial<'_> {
 
     /// Runs apart from the user's settings, saved runs and statistics.
     fn start(&self, command: &mut Command) -> anyhow::Result<Output> {
-        command.current_dir(self.folder).env("SHELL", "/bin/sh").env_remove("SQUEEZE").env_remove("AI_AGENT");
+        command
+            .current_dir(self.folder)
+            .env("SHELL", process::SHELL)
+            .env_remove("SQUEEZE")
+            .env_remove("AI_AGENT");
         command.envs(["XDG_STATE_HOME", "XDG_CONFIG_HOME", "TMPDIR"].map(|name| (name, self.folder)));
         command.output().with_context(|| format!("cannot run {}", command.get_program().display()))
     }

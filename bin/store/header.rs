@@ -1,12 +1,11 @@
 //! The start of a run's file. docs/configuration.md gives the layout.
 
-use std::ffi::OsString;
 use std::io::BufRead;
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use super::access::Owner;
 use super::layout;
+use crate::sys::files;
 
 const VERSION: u8 = b'2';
 const DIGITS: usize = 20;
@@ -44,7 +43,8 @@ impl Header {
     pub fn to_bytes(&self) -> Vec<u8> {
         let Header { state, time, bytes, lines, owner, directory } = self;
         let fields = format!("{time:0DIGITS$}{bytes:0DIGITS$}{lines:0DIGITS$}{}\0", owner.name());
-        [&[VERSION, *state as u8], fields.as_bytes(), directory.as_os_str().as_bytes(), b"\0"].concat()
+        [&[VERSION, *state as u8], fields.as_bytes(), directory.as_os_str().as_encoded_bytes(), b"\0"]
+            .concat()
     }
 
     pub fn read(file: &mut impl BufRead) -> Option<Header> {
@@ -60,7 +60,7 @@ impl Header {
         } else {
             (0, 0, Owner::Project, rest.to_vec())
         };
-        Some(Header { state, time, bytes, lines, owner, directory: OsString::from_vec(directory).into() })
+        Some(Header { state, time, bytes, lines, owner, directory: files::path_of(directory) })
     }
 }
 

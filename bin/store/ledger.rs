@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::layout;
+use crate::sys::files;
 use crate::sys::paths::{children, modified};
 
 const FOLDER: &str = "ledgers";
@@ -70,12 +71,12 @@ impl Reader<'_> {
             let folder = store.join(FOLDER).join(self.conversation);
             if !folder.exists() {
                 sweep(&store.join(FOLDER));
-                layout::make(&folder)?;
+                files::make_private_folder(&folder)?;
             }
             let path = folder.join(format!("{}.{}.{}.{extension}", self.agent, self.prompt, hash(key)));
             // ext4 writes a file that was truncated to the disk when it is closed, which takes a millisecond.
             let _ = fs::remove_file(&path);
-            layout::private_file().open(path)?.write_all(text.as_bytes())
+            files::private().open(path)?.write_all(text.as_bytes())
         });
     }
 }

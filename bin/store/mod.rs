@@ -24,6 +24,6 @@ pub mod stats;
 mod usage;
 
 pub use contents::Part;
-pub use layout::{LIFETIME, folders, private_file, roots, write_in};
+pub use layout::{LIFETIME, folders, roots, write_in};
 pub use recorder::Recorder;
 pub use saved::{Id, Saved};

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -13,6 +12,7 @@ use super::header::{Header, State};
 use super::layout::{self, END_BYTES, RUN_BYTES};
 use super::saved::{Id, Saved};
 use super::usage::{charge, reserve};
+use crate::sys::files::{self, FileExt};
 
 /// An input this small and quick gets a file only when something is cut.
 const HELD_BYTES: usize = 64 * 1024;
@@ -144,7 +144,7 @@ impl RunFile {
         let _lock = reserve(folder, charge(bytes))?;
         let (id, mut file) = loop {
             let id = Id::random();
-            match layout::private_file().create_new(true).open(id.path_in(folder)) {
+            match files::private().create_new(true).open(id.path_in(folder)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
                 opened => break (id, opened?),
             }
@@ -188,7 +188,7 @@ impl RunFile {
             0 => None,
             more if self.exists() => {
                 let lock = reserve(&self.folder, more)?;
-                allocate(&self.file, charge(self.bytes), more);
+                files::allocate(&self.file, charge(self.bytes), more);
                 Some(lock)
             }
             _ => return Err(io::ErrorKind::NotFound.into()),
@@ -200,7 +200,7 @@ impl RunFile {
 
     /// A sweep or a purge may have removed the file.
     fn exists(&self) -> bool {
-        self.file.metadata().is_ok_and(|found| found.nlink() > 0)
+        files::has_name(&self.file)
     }
 
     /// If this fails the copy stays open, which also tells a reader that it may lack its end.
@@ -208,10 +208,4 @@ impl RunFile {
         (self.header.state, self.header.bytes) = (state, self.bytes - self.header_bytes);
         let _ = self.file.write_all_at(&self.header.to_bytes(), 0);
     }
-}
-
-/// Writing into blocks that are already allocated takes a quarter less time.
-fn allocate(_file: &File, _offset: u64, _bytes: u64) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::fs::fallocate(_file, rustix::fs::FallocateFlags::KEEP_SIZE, _offset, _bytes);
 }

@@ -8,16 +8,16 @@ use std::time::Duration;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::layout;
-use crate::sys::paths;
+use crate::sys::{files, paths};
 
 const FOLDER: &str = "running";
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub fn note(shell: &str, command: &str) {
     layout::write_in(|store| {
-        layout::make(&store.join(FOLDER))?;
+        files::make_private_folder(&store.join(FOLDER))?;
         paths::remove_older(paths::children(store.join(FOLDER)), LIFETIME);
-        layout::private_file().truncate(true).open(path(store, shell))?.write_all(command.as_bytes())
+        files::private().truncate(true).open(path(store, shell))?.write_all(command.as_bytes())
     });
 }
 

@@ -9,6 +9,7 @@ use squeeze::Report;
 
 use super::layout;
 use super::saved::Id;
+use crate::sys::files;
 
 /// A log of this size replaces the old one, so the two together stay under about twice as much.
 const LOG_BYTES: u64 = 2 << 20;
@@ -94,7 +95,7 @@ fn append(event: &Event) {
 fn append_in(folder: &Path, line: &[u8]) -> io::Result<()> {
     let path = folder.join(CURRENT);
     // One write in append mode does not mix with another process's.
-    let mut log = layout::private_file().append(true).open(&path)?;
+    let mut log = files::private().append(true).open(&path)?;
     log.write_all(line)?;
     // Another process may have seen the same size, and moved the log already.
     let is_full = log.stream_position()? >= LOG_BYTES

@@ -5,13 +5,13 @@
 //! low. A sweep puts it right, and also replaces a file that is missing or damaged.
 
 use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::time::Duration;
 use std::{io, thread};
 
 use super::layout::{self, LIFETIME, STORE_BYTES};
 use super::saved;
+use crate::sys::files::{self, FileExt};
 
 /// A sweep leaves this much, so that a full store is not swept again at once.
 const SWEPT_BYTES: u64 = STORE_BYTES / 8 * 7;
@@ -28,7 +28,7 @@ pub fn charge(bytes: u64) -> u64 {
 ///
 /// The result holds the store's lock. Keep it until the file has grown, so that no sweep comes between.
 pub fn reserve(folder: &Path, bytes: u64) -> io::Result<File> {
-    let file = layout::private_file().open(folder.join("usage"))?;
+    let file = files::private().open(folder.join("usage"))?;
     lock(&file)?;
     let mut record = [[0; 8]; 2];
     let whole = file.read_exact_at(record.as_flattened_mut(), 0).is_ok();

@@ -21,6 +21,11 @@ pub fn config() -> Option<PathBuf> {
     own_folder("XDG_CONFIG_HOME", ".config")
 }
 
+/// The folder for temporary files.
+pub fn temporary() -> PathBuf {
+    from_env("TMPDIR").unwrap_or_else(|| "/tmp".into())
+}
+
 /// The absolute path that an environment variable holds.
 pub fn from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())

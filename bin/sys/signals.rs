@@ -1,13 +1,15 @@
 //! Signals as something that `poll` can wait for.
 
-use std::ffi::c_int;
-use std::fs;
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::sync::{Arc, Once};
+use std::{mem, ptr};
 
-use rustix::process::Signal;
+pub use rustix::process::Signal;
 use signal_hook::iterator::backend::SignalDelivery;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+
+use super::os;
+use super::pipes::Source;
 
 /// The signals that are caught instead of ending the process.
 pub struct Signals {
@@ -39,8 +41,8 @@ impl Signals {
     }
 
     /// Can be read while a signal is pending.
-    pub fn bell(&self) -> BorrowedFd<'_> {
-        self.delivery.get_read().as_fd()
+    pub fn bell(&self) -> Source<'_> {
+        Source::of(self.delivery.get_read())
     }
 
     pub fn pending(&mut self) -> impl Iterator<Item = Caught> + use<> {
@@ -49,25 +51,29 @@ impl Signals {
             let signal = Signal::from_named_raw(info.si_signo)?;
             Some(Caught {
                 signal,
-                typed: matches!(signal, Signal::INT | Signal::QUIT) && from_terminal(info.si_code),
+                typed: matches!(signal, Signal::INT | Signal::QUIT) && os::is_from_terminal(info.si_code),
             })
         })
     }
 }
 
-/// Linux gives a positive code to what the kernel sent. Elsewhere, being in the foreground has to do.
-fn from_terminal(code: c_int) -> bool {
-    if cfg!(target_os = "linux") {
-        return code > 0;
+/// Whether the parent set `signal` to be ignored, as `nohup` does.
+pub fn is_ignored(signal: Signal) -> bool {
+    // SAFETY: zeros are a valid `sigaction`, and with no new action the call only writes the present one to it.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal.as_raw(), ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     }
-    let foreground = fs::File::open("/dev/tty").ok().and_then(|tty| rustix::termios::tcgetpgrp(tty).ok());
-    foreground == Some(rustix::process::getpgrp())
 }
 
-/// Whether the parent set `signal` to be ignored, as `nohup` does. Only Linux tells.
-pub fn is_ignored(signal: Signal) -> bool {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let mask =
-        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    mask.is_some_and(|mask| mask >> (signal.as_raw() - 1) & 1 == 1)
+/// Ends this process as `signal` would have, had it not been caught.
+pub fn die_of(signal: Signal) -> io::Result<()> {
+    signal_hook::low_level::emulate_default_handler(signal.as_raw())
+}
+
+/// Makes a write past `ulimit -f` an error like any other, instead of the end of the process.
+pub fn survive_size_limit() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::default())));
 }

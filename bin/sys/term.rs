@@ -121,6 +121,11 @@ pub fn is_capable(stream: impl IsTerminal) -> bool {
     stream.is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
 }
 
+/// The width of the terminal on standard output, or 0 if it has none.
+pub fn columns() -> usize {
+    rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col.into())
+}
+
 /// A bar `width` columns wide, filled to `part` of `whole`.
 pub fn bar(part: u64, whole: u64, width: usize) -> String {
     let filled = (part.min(whole) as f64 / whole.max(1) as f64 * width as f64).round() as usize;

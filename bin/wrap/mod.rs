@@ -4,20 +4,15 @@ mod progress;
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader};
-use std::os::fd::AsFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
-
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::process::{Pid, Signal};
 
 use self::progress::Screen;
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
-use crate::sys::signals::{Caught, Signals};
-use crate::sys::term;
-use crate::sys::tree;
+use crate::sys::pipes::{self, Source};
+use crate::sys::signals::{self, Caught, Signal, Signals};
+use crate::sys::{process, term};
 
 /// How long to go on reading after the command has ended, if something else still holds its pipe.
 const LINGER: Duration = Duration::from_millis(100);
@@ -46,7 +41,7 @@ fn wrap(mut command: Command, job: Job) -> u8 {
     let Ok((mut running, pipe)) = started else { return unfiltered(command) };
     let last_success = job.last_success;
     let mut stream = Stream::new(job, Screen::new());
-    let mut pump = Pump::new(pipe.as_fd());
+    let mut pump = Pump::new(Source::of(&pipe));
     let followed = running.follow(&mut pump, &mut stream).and_then(|()| drain(&pipe, &mut pump, &mut stream));
     // If our output is gone, the command learns of it as it would have without squeeze.
     let still_open = (followed.is_ok() && !pump.has_ended()).then_some(pipe);
@@ -59,11 +54,11 @@ fn wrap(mut command: Command, job: Job) -> u8 {
             Err(error)
         }
     };
-    still_open.into_iter().for_each(hand_over);
+    still_open.into_iter().for_each(pipes::hand_over);
     let died_of = |signal: Signal| i32::from(status) == 128 + signal.as_raw();
     if running.interrupted && died_of(Signal::INT) {
         // A shell stops its loop or script only if its own child dies of the signal.
-        let _ = signal_hook::low_level::emulate_default_handler(Signal::INT.as_raw());
+        let _ = signals::die_of(Signal::INT);
     }
     let reader_left = written.is_err() && died_of(Signal::PIPE);
     match term::unless_closed(written) {
@@ -78,7 +73,7 @@ fn wrap(mut command: Command, job: Job) -> u8 {
 
 /// Becomes `command`. Returns only if it cannot be run.
 fn unfiltered(mut command: Command) -> u8 {
-    let error = command.exec();
+    let error = process::replace_with(&mut command, None);
     let (status, cause) = match error.kind() {
         io::ErrorKind::NotFound => (127, "command not found".to_owned()),
         _ => (126, error.to_string()),
@@ -129,18 +124,18 @@ impl Running {
 
     /// Passes signals on and notes the command's end. Returns whether it was asked to stop.
     fn take_signals(&mut self) -> bool {
-        let (process, mut stopping) = (Pid::from_child(&self.child), false);
+        let mut stopping = false;
         for Caught { signal, typed } in self.signals.pending() {
             match signal {
                 Signal::CHILD => continue,
-                Signal::USR1 | Signal::USR2 => drop(rustix::process::kill_process(process, signal)),
+                Signal::USR1 | Signal::USR2 => process::signal(&self.child, signal),
                 // Many tools take a second Ctrl-C as the order to skip their clean-up.
                 _ if typed => self.interrupted |= signal == Signal::INT,
-                _ => tree::signal(process, signal),
+                _ => process::signal_tree(&self.child, signal),
             }
             stopping = true;
         }
-        self.status = self.child.try_wait().map_or(Some(2), |status| status.map(as_shell_would));
+        self.status = self.child.try_wait().map_or(Some(2), |status| status.map(process::status_number));
         stopping
     }
 
@@ -149,20 +144,15 @@ impl Running {
             if let Some(status) = self.status {
                 return status;
             }
-            let bell = self.signals.bell();
-            let _ = poll(&mut [PollFd::new(&bell, PollFlags::IN)], None);
+            self.signals.bell().wait(None);
             self.take_signals();
         }
     }
 }
 
-fn as_shell_would(status: ExitStatus) -> u8 {
-    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()) as u8
-}
-
 /// Reads all that the command wrote, however slow our reader is, and then what follows it closely.
 fn drain(pipe: &PipeReader, pump: &mut Pump, stream: &mut Stream<Screen>) -> Result<(), Broken> {
-    let mut owed = rustix::io::ioctl_fionread(pipe).unwrap_or_default();
+    let mut owed = Source::of(pipe).unread();
     let deadline = Instant::now() + LINGER;
     while !pump.has_ended() {
         let is_last_try = owed == 0 && Instant::now() >= deadline;
@@ -174,17 +164,4 @@ fn drain(pipe: &PipeReader, pump: &mut Pump, stream: &mut Stream<Screen>) -> Res
         }
     }
     Ok(())
-}
-
-/// Leaves a `cat` on the pipe, which passes on what a child in the background writes later.
-///
-/// A reader waits for `cat` as it would have for that child. It would not have for one that kept only standard error.
-fn hand_over(pipe: PipeReader) {
-    let is_output = tree::is_standard_output_of_any(pipe.as_fd()).unwrap_or(true);
-    let _ = ["/bin/cat", "cat"].into_iter().find_map(|cat| {
-        let output = if is_output { Stdio::inherit() } else { io::stderr().into() };
-        let mut cat = Command::new(cat);
-        cat.stdin(pipe.try_clone().ok()?).stdout(output).stderr(Stdio::null()).current_dir("/");
-        cat.process_group(0).spawn().ok()
-    });
 }

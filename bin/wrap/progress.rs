@@ -69,8 +69,7 @@ impl Screen {
             term::grouped(lines_read),
             term::safe(&term::without_codes(&latest).trim_ascii().to_str_lossy().replace('\t', " ")),
         );
-        let columns = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| usize::from(size.ws_col));
-        let text: String = text.chars().take(columns.checked_sub(1).unwrap_or(79)).collect();
+        let text: String = text.chars().take(term::columns().checked_sub(1).unwrap_or(79)).collect();
         (self.drawn_at, self.frames, self.is_showing) = (Instant::now(), self.frames + 1, true);
         // Wrapping is off meanwhile, as wide characters may still reach the edge.
         Stdout.write_all(

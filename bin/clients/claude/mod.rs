@@ -23,7 +23,7 @@ use crate::setup::recipe::{Choices, Recipe, marked, text};
 use crate::setup::settings::{Entry, Format, HOOK_MARK, Settings};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
-use crate::sys::{paths, term};
+use crate::sys::{paths, process, term};
 use crate::{policy, quote, wrap};
 
 /// A failure's 10,000 characters include a line with its exit code.
@@ -143,7 +143,7 @@ impl Client for Claude {
         let mut words = launch.prefix();
         if words.is_empty() {
             let shell = env::var_os("SHELL").filter(|shell| is_bash_call && !shell.is_empty());
-            words = vec![shell.unwrap_or_else(|| "/bin/sh".into()), "-c".into()];
+            words = vec![shell.unwrap_or_else(|| process::SHELL.into()), "-c".into()];
         }
         words.push(string.clone());
         let call = call.filter(|_| installed && !io::stdout().is_terminal());

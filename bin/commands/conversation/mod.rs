@@ -9,7 +9,6 @@ mod session;
 
 use std::fs::File;
 use std::io::{self, Seek};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
@@ -17,6 +16,7 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use squeeze_transcript::Conversation;
 
+use crate::sys::files::{FileExt, STANDARD_INPUT};
 use crate::sys::term;
 
 /// Which conversation a command is about.
@@ -42,7 +42,7 @@ impl Target {
 
 fn read(path: &Path) -> anyhow::Result<Conversation> {
     let read = || {
-        let mut file = File::open(if path == "-" { Path::new("/dev/stdin") } else { path })?;
+        let mut file = File::open(if path == "-" { Path::new(STANDARD_INPUT) } else { path })?;
         // Text is read back from its place in the file, which takes a regular file in UTF-8.
         let mut start = [0; 2];
         if file.read_at(&mut start, 0).is_err() || Encoding::for_bom(&start).is_some() {

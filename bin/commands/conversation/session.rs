@@ -3,12 +3,12 @@
 //! A count is a file's length. Appending a byte is atomic, so hooks that run at once each get their
 //! own number, and a kill leaves nothing torn.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Seek, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use crate::store;
+use crate::sys::files;
 use crate::sys::paths::{children, modified};
 
 const FOLDER: &str = "conversations";
@@ -69,8 +69,8 @@ impl Session<'_> {
 
     fn open(&self, store: &Path, extension: &str, append: bool) -> io::Result<File> {
         let folder = store.join(FOLDER);
-        DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-        store::private_file().append(append).open(folder.join(self.file_name(extension)))
+        files::make_private_folder(&folder)?;
+        files::private().append(append).open(folder.join(self.file_name(extension)))
     }
 }
 

@@ -8,19 +8,20 @@ mod report;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{anyhow, bail};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use squeeze_markdown::{self as markdown, Category, Role};
 
 use self::change::{Change, Planner};
 use self::eligible::Exclusion;
 use crate::commands::context_file;
+use crate::sys::pipes::Source;
 use crate::sys::term;
 
 const DEFAULT_FILES: [&str; 3] = [memory::PLAN, "docs/context/tracks.md", "docs/context/product.md"];
 /// How long a yes may take to come through a pipe. Nobody may be there to close it.
-const UNATTENDED_WAIT: Timespec = Timespec { tv_sec: 3, tv_nsec: 0 };
+const UNATTENDED_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("form").multiple(true).conflicts_with_all(["write", "memory", "json"]))]
@@ -164,9 +165,9 @@ impl Failures {
 fn confirm(count: usize) -> bool {
     let stdin = io::stdin();
     let _ = write!(io::stderr(), "Write {count} file{}? [y/N] ", if count == 1 { "" } else { "s" });
-    let wait = (!stdin.is_terminal()).then_some(&UNATTENDED_WAIT);
+    let wait = (!stdin.is_terminal()).then_some(UNATTENDED_WAIT);
     let mut answer = String::new();
-    if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], wait) != Ok(0) {
+    if Source::of(&stdin).wait(wait) {
         let _ = io::BufRead::read_line(&mut io::Read::take(stdin.lock(), 80), &mut answer);
     }
     if !(stdin.is_terminal() && answer.ends_with('\n')) {
