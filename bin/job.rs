@@ -5,8 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use squeeze::{ClientLimits, Filter, Options, Report};
 
-use crate::store::Recorder;
-use crate::store::stats;
+use crate::store::{Origin, Recorder, stats};
 
 /// An input under this many tokens always passes whole, and is not worth a line of statistics.
 const TRIVIAL_TOKENS: u64 = 250;
@@ -16,10 +15,11 @@ const TRIVIAL_TOKENS: u64 = 250;
 pub struct Job {
     /// How to filter. Statistics take the reader's limits from `options.client`.
     pub options: Options,
-    /// The name of the program behind the input, for statistics. Never its arguments.
-    pub program: Option<String>,
+    pub origin: Origin,
     /// Whether to store anything: a copy for recall, and statistics.
     pub save: bool,
+    /// Whether to keep the copy even if nothing is cut, as the next run's baseline.
+    pub keeps_copy: bool,
     /// All that the client shows of an output that passes its limit, if it does not cut at the limit.
     pub preview: Option<ClientLimits>,
     /// The highest status that the reader takes for a success.
@@ -31,15 +31,29 @@ pub struct Job {
 impl Job {
     /// A job that is saved, for a program that is not known.
     pub fn new(options: Options) -> Job {
-        Job { options, program: None, save: true, preview: None, last_success: 0, received: Vec::new() }
+        Job {
+            options,
+            origin: Origin::default(),
+            save: true,
+            keeps_copy: false,
+            preview: None,
+            last_success: 0,
+            received: Vec::new(),
+        }
     }
 
-    /// Filters a text that is already in memory, from a command that `failed` or did not.
-    pub fn filter_text(self, text: &[u8], failed: bool) -> io::Result<Vec<u8>> {
+    /// The same job, for a command that this kind of client ran.
+    pub fn under(mut self, client: &'static str) -> Job {
+        self.origin.client = Some(client);
+        self
+    }
+
+    /// Filters a text that is already in memory.
+    pub fn filter_text(self, text: &[u8], ending: Ending) -> io::Result<Vec<u8>> {
         let mut filtered = Vec::new();
         let mut stream = Stream::new(self, &mut filtered);
         stream.feed(text)?;
-        stream.finish(if failed { Ending::Failed } else { Ending::Normal })?;
+        stream.finish(ending)?;
         Ok(filtered)
     }
 }
@@ -48,8 +62,8 @@ impl Job {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     Normal,
-    /// The command behind it failed.
-    Failed,
+    /// The command behind it ended with this status.
+    Exited(u8),
     /// It was not read to its end.
     Interrupted,
 }
@@ -65,10 +79,13 @@ pub struct Stream<W> {
     client: Option<ClientLimits>,
     preview: Option<ClientLimits>,
     save: bool,
+    keeps_copy: bool,
+    last_success: u8,
 }
 
 impl<W: Write> Stream<W> {
-    pub fn new(Job { mut options, program, save, preview, received, .. }: Job, output: W) -> Stream<W> {
+    pub fn new(job: Job, output: W) -> Stream<W> {
+        let Job { mut options, origin, save, keeps_copy, preview, last_success, received } = job;
         guarded(|| received.iter().for_each(|output| options.baseline.get_or_insert_default().add(output)));
         let client = options.client;
         let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
@@ -76,11 +93,13 @@ impl<W: Write> Stream<W> {
             output,
             filter,
             ready: Vec::new(),
-            copy: Recorder::new(save),
-            program,
+            program: origin.program.clone(),
+            copy: Recorder::of(origin, save),
             client,
             preview,
             save,
+            keeps_copy,
+            last_success,
         }
     }
 
@@ -119,8 +138,9 @@ impl<W: Write> Stream<W> {
 
     pub fn finish(mut self, ending: Ending) -> io::Result<()> {
         let Some(mut filter) = self.filter.take() else { return Ok(()) };
+        let has_failed = matches!(ending, Ending::Exited(status) if status > self.last_success);
         let report = guarded(|| {
-            if ending == Ending::Failed {
+            if has_failed {
                 filter.note_failure();
             }
             filter.finish(&mut self.ready, || self.copy.recall())
@@ -128,13 +148,19 @@ impl<W: Write> Stream<W> {
         match &report {
             Some(report) => {
                 self.copy.note_lines(|| report.lines_in);
-                if ending == Ending::Failed {
+                if has_failed {
                     self.name_copy_if_too_long(report);
                 }
             }
             None => self.give_up(b""),
         }
         let written = self.write_ready();
+        if self.keeps_copy {
+            self.copy.recall();
+        }
+        if let Ending::Exited(status) = ending {
+            self.copy.note_status(status);
+        }
         let id =
             self.copy.close(report.as_ref().is_some_and(|report| report.cut), ending != Ending::Interrupted);
         // A reader that has left would not have seen the input either, so nothing was saved for it.
@@ -143,9 +169,8 @@ impl<W: Write> Stream<W> {
             report.filter(|report| self.save && (report.cut || report.tokens_in >= TRIVIAL_TOKENS))
         {
             let limit = self.client.map(|client| {
-                let bytes = |limits: ClientLimits| match ending {
-                    Ending::Failed => limits.failure_bytes,
-                    _ => limits.success_bytes,
+                let bytes = |limits: ClientLimits| {
+                    if has_failed { limits.failure_bytes } else { limits.success_bytes }
                 };
                 stats::Limit { bytes: bytes(client), bytes_of_longer: bytes(self.preview.unwrap_or(client)) }
             });

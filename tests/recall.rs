@@ -188,15 +188,120 @@ fn an_agent_reads_only_the_runs_of_its_own_conversation() {
 }
 
 #[test]
-fn an_agent_without_a_conversation_reads_only_the_runs_of_its_project() {
-    let (sandbox, log, agent) = (Sandbox::new(), failing_test_log(300, "secret"), [("GEMINI_CLI", "1")]);
+fn an_agent_without_a_conversation_reads_only_its_own_clients_runs_in_its_project() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "secret"));
     sandbox.write("a/.git/HEAD", "");
-    let output = run_as(&sandbox, &[], "a", &[], &log).stdout;
-    let show = |folder| run_as(&sandbox, &agent, folder, &["show", recall_id(&output).unwrap()], "");
-    assert_eq!(show("a/src").stdout, log);
-    assert!(
-        ["b", "."].map(show).iter().all(|refused| refused.stderr.contains("another conversation or project"))
+    let conversation = ("CLAUDE_CODE_SESSION_ID", "one");
+    let owners: [&[_]; 8] = [
+        &[],
+        &[conversation],
+        &[conversation, ("GEMINI_CLI", "1")],
+        &[("GEMINI_CLI", "1")],
+        &[("OPENCODE", "1")],
+        &[("CLAUDECODE", "1")],
+        &[("AI_AGENT", "one_1-0_agent")],
+        &[("AI_AGENT", "other")],
+    ];
+    let ids =
+        owners.map(|owner| recall_id(&run_as(&sandbox, owner, "a", &[], &log).stdout).unwrap().to_owned());
+    for (agent, own) in owners.iter().zip(&ids).skip(1) {
+        let list = run_as(&sandbox, agent, "a/src", &["show", "--list"], "").stdout;
+        for id in &ids {
+            let shown = run_as(&sandbox, agent, "a/src", &["show", id], "");
+            let compared = run_as(&sandbox, agent, "a", &["--no-save", "--baseline", id], "");
+            assert_eq!(
+                [shown.stdout == log, compared.status == 0, list.contains(id)],
+                [id == own; 3],
+                "{agent:?}"
+            );
+        }
+    }
+    let elsewhere = run_as(&sandbox, owners[3], "b", &["show", &ids[3]], "");
+    assert!(elsewhere.stderr.contains("another conversation, client or project"));
+    assert_eq!(run_as(&sandbox, &[("COPILOT_CLI", "1")], "a", &["show"], "").status, 2);
+}
+
+#[test]
+fn the_list_gives_each_runs_time_program_size_and_status() {
+    let (sandbox, log) = (Sandbox::new(), failing_test_log(300, "cause"));
+    assert!(sandbox.run(&["show", "--list"]).stdout.starts_with("No run is saved."));
+    sandbox.write("Makefile", "all:\n\t@cat log; exit 1\n");
+    sandbox.write("log", &log);
+    let (piped, made) = (save(&sandbox, &log), sandbox.run(&["run", "make"]).stdout);
+    let list = sandbox.run(&["show", "--list"]).stdout;
+    let rows: Vec<Vec<_>> = list.lines().map(|row| row.split_whitespace().collect()).collect();
+    assert_eq!(rows[0], ["ID", "TIME", "PROGRAM", "BYTES", "STATUS", "DIRECTORY"]);
+    assert_eq!([rows[1][0], rows[1][3], rows[1][5]], [recall_id(&made).unwrap(), "make", "2"]);
+    assert_eq!(
+        [rows[2][0], rows[2][3], rows[2][5], rows[2][6]],
+        [&piped, "-", "-", sandbox.work.to_str().unwrap()]
     );
+    assert_eq!(rows[2][4].replace(',', ""), log.len().to_string());
+    assert!(rows[2][1..3].join("T").parse::<jiff::civil::DateTime>().unwrap().year() >= 2025);
+    assert_eq!(sandbox.run(&["show", "--list", &piped]).status, 2);
+}
+
+#[test]
+fn several_ranges_give_their_lines_once_and_in_order() {
+    let sandbox = Sandbox::new();
+    let id = &save(&sandbox, failing_test_log(500, "cause"));
+    let lines = [2, 3, 4, 9].map(|n| format!("{n}:test parser::tests::case_{} ... ok\n", n - 2)).concat();
+    for ranges in [&[id, "2-4", "9"][..], &["9", "2-3", "3-4"], &[id, "2-4,9"]] {
+        assert_eq!(sandbox.run(&[&["show", "-n"], ranges].concat()).stdout, lines);
+    }
+    for (wrong, cause) in [("x", "`x` is not a range"), ("600-", "ends at line 513")] {
+        let done = sandbox.run(&["show", id, "2-4", wrong]);
+        assert!(done.status == 2 && done.stderr.contains(cause), "{done:?}");
+    }
+}
+
+#[test]
+fn the_last_run_is_that_of_the_same_command_directory_and_reader() {
+    let sandbox = Sandbox::new();
+    let log = sandbox.write("log", failing_test_log(300, "cause"));
+    let (same, other) = (format!("cat '{}'", log.display()), format!("cat -u '{}'", log.display()));
+    let is_compared = |agent: &[_], folder, args: &[&str]| {
+        let input = fs::read_to_string(&log).unwrap();
+        let done = run_as(&sandbox, agent, folder, &[args, &["--baseline", "last"]].concat(), &input);
+        assert_eq!((done.status, &*done.stderr), (0, ""));
+        done.stdout.contains("unchanged")
+    };
+    assert!(!is_compared(&[], ".", &["run", "-c", &same]));
+    assert!(!is_compared(&[], ".", &["run", "-c", &other]));
+    assert!(!is_compared(&[], "sub", &["run", "-c", &same]));
+    assert!(!is_compared(&[("GEMINI_CLI", "1")], ".", &["run", "-c", &same]));
+    assert!(!is_compared(&[("OPENCODE", "1")], ".", &[]));
+    assert!(is_compared(&[], ".", &["run", "-c", &same]) && is_compared(&[], ".", &[]));
+
+    // A run that passed in between is the last one, though it is too short to be cut.
+    for args in [&["run", "-c", &same][..], &[]] {
+        sandbox.write("log", "ok\n");
+        sandbox.pipe(args, "ok\n");
+        sandbox.write("log", failing_test_log(300, "cause"));
+        assert!(!is_compared(&[], ".", args));
+    }
+    sandbox.pipe(&["--baseline", "last"], "too short to be cut\n");
+    assert_eq!(sandbox.run(&["show"]).stdout, "too short to be cut\n");
+}
+
+#[test]
+fn what_version_2_stored_still_opens() {
+    let sandbox = Sandbox::new();
+    let runs = [
+        ("11111111", &include_bytes!("../testdata/store-v2/conversation")[..]),
+        ("22222222", include_bytes!("../testdata/store-v2/project")),
+    ];
+    let agent = [("CLAUDE_CODE_SESSION_ID", "one")];
+    for (id, run) in runs {
+        sandbox.write(store(&sandbox).join("runs").join(id), run);
+        let shown = run_as(&sandbox, &agent, "/", &["show", id], "");
+        assert!(shown.stdout.starts_with("test a::case_1 ... ok\n") && run.ends_with(&shown.bytes));
+        assert_eq!(shown.stderr, "");
+    }
+    // The second does not say whose it is, so an agent has to be given its ID.
+    let listed = |agent| run_as(&sandbox, agent, "/", &["show", "--list"], "").stdout;
+    assert_eq!([listed(&agent), listed(&[])].map(|list| list.lines().count() - 1), [1, 2]);
+    assert!(listed(&agent).contains("11111111"));
 }
 
 #[test]
@@ -209,10 +314,10 @@ fn what_version_1_stored_still_opens() {
     let shown = sandbox.run(&["show", id]);
     let passes: String = (1..=60).map(|n| format!("test a::case_{n} ... ok\n")).collect();
     assert_eq!((shown.stdout, &*shown.stderr), (passes + "test result: ok. 60 passed; 0 failed\n", ""));
-    // It names no conversation, so it is for the agents of its project.
+    // It names no conversation, so it counts as a person's.
     let show =
         |folder| run_as(&sandbox, &[("CLAUDE_CODE_SESSION_ID", "one")], folder, &["show", id], "").status;
-    assert_eq!(["/", "."].map(show), [0, 2]);
+    assert_eq!(["/", "."].map(show), [2, 2]);
 }
 
 #[test]

@@ -105,8 +105,8 @@ pub fn replace_output(event: Value) -> Option<Value> {
     let status = state.strip_prefix("completed with exit code ");
     let command = command(&event, shell, status.is_none())?;
 
-    // A subagent's hooks and commands name different conversations, so a run belongs to the project.
-    let job = policy::job(&command, LIMITS, &Config::load_or_warn())?;
+    // A subagent's hooks and commands name different conversations, so a run belongs to the client.
+    let job = policy::job(&command, LIMITS, &Config::load_or_warn())?.under(Copilot.name());
     let mut filtered = Vec::new();
     let mut stream = Stream::new(Job { preview: Some(PREVIEW), ..job }, &mut filtered);
     match whole_output(output) {
@@ -115,8 +115,9 @@ pub fn replace_output(event: Value) -> Option<Value> {
         None if is_filtered(output) => return None,
         None => stream.feed(output.as_bytes()).ok()?,
     }
-    let failed = status.is_some_and(|status| status != "0");
-    stream.finish(if failed { Ending::Failed } else { Ending::Normal }).ok()?;
+    stream
+        .finish(status.map_or(Ending::Normal, |status| Ending::Exited(status.parse().unwrap_or(1))))
+        .ok()?;
     let text = format!("{}\n{last}", String::from_utf8_lossy(&filtered).trim_end_matches('\n'));
     let reply = json!({"resultType": event["toolResult"]["resultType"], "textResultForLlm": text});
     (filtered != output.as_bytes()).then(|| json!({"modifiedResult": reply}))

@@ -11,6 +11,7 @@ use squeeze::ClientLimits;
 
 use super::client::{Client, Obstacle, trust_step};
 use crate::config::Config;
+use crate::job::Ending;
 use crate::policy;
 use crate::setup::recipe::{Choices, Recipe, marked};
 use crate::setup::settings::{Format, Settings, Syntax};
@@ -109,8 +110,8 @@ pub fn replace_output(event: Value) -> Option<Value> {
     let folder = Path::new(event["transcript_path"].as_str()?).ancestors().nth(2)?;
     let (head, output, tail) = split(event["tool_response"]["llmContent"].as_str()?)?;
     let job = policy::job(input["command"].as_str()?, LIMITS, &Config::load_or_warn())?;
-    let failed = tail.contains("\nExit Code: ") || tail.contains("\nSignal: ");
-    let filtered = job.filter_text(output.as_bytes(), failed).ok()?;
+    let filtered =
+        job.under(Gemini.name()).filter_text(output.as_bytes(), Ending::Exited(status(tail))).ok()?;
     let filtered = String::from_utf8_lossy(&filtered);
     // Dropping colour codes must not put together a tag that ends the untrusted text.
     if filtered == output || filtered.contains(WRAPPER) || !folder.is_absolute() {
@@ -132,6 +133,13 @@ fn split(result: &str) -> Option<(&str, &str, &str)> {
         _ => text,
     });
     Some((&result[..result.len() - rest.len()], output, &rest[output.len()..]))
+}
+
+/// The status as a shell would give it, from the client's words after the output.
+fn status(tail: &str) -> u8 {
+    let after = |label| tail.lines().find_map(|line| line.strip_prefix(label));
+    let signal = after("Signal: ").map(|signal| signal.parse().map_or(1, |signal: u8| signal | 128));
+    signal.or(after("Exit Code: ").map(|code| code.parse().unwrap_or(1))).unwrap_or(0)
 }
 
 /// Breaks the lines that `read_file` would cut short.

@@ -79,7 +79,8 @@ impl Client for OpenCode {
 
     fn launch(&self, launch: &Launch, arguments: &[OsString]) -> ExitCode {
         let ended = launch.as_shell(arguments, &[], |command| {
-            policy::job(command, LIMITS, &Config::load_or_warn()).filter(|_| !io::stdout().is_terminal())
+            let job = policy::job(command, LIMITS, &Config::load_or_warn())?;
+            Some(job.under(self.name())).filter(|_| !io::stdout().is_terminal())
         });
         // OpenCode never tells its model the status.
         if ended.was_filtered && ended.status != 0 {

@@ -60,7 +60,8 @@ impl Client for Pi {
     }
 
     fn launch(&self, launch: &Launch, arguments: &[OsString]) -> ExitCode {
-        let job_for = |command: &str| policy::job(command, LIMITS, &Config::load_or_warn());
+        let job_for =
+            |command: &str| Some(policy::job(command, LIMITS, &Config::load_or_warn())?.under(self.name()));
         launch.as_shell(arguments, &[], job_for).status.into()
     }
 }

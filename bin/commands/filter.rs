@@ -14,10 +14,13 @@ use squeeze::{Baseline, Options, Pattern, Type};
 use crate::config::{Config, Level};
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
-use crate::store::{Id, Saved};
+use crate::store::{Id, Saved, last};
 use crate::sys::pipes::Source;
 use crate::sys::signals::{self, Signal, Signals};
 use crate::sys::term::{self, Stdout};
+
+/// The baseline that is the last run.
+const LAST: &str = "last";
 
 /// The flags that `squeeze` and `squeeze run` share.
 #[derive(clap::Args, Default)]
@@ -37,8 +40,8 @@ pub struct Flags {
     /// Cut lines that match, unless --keep matches too; may be repeated
     #[arg(long, value_name = "RE", value_parser = Pattern::new, allow_hyphen_values = true)]
     drop: Vec<Pattern>,
-    /// Shorten what is unchanged since this earlier output: a file, or the ID of a saved run; may be repeated
-    #[arg(long, value_name = "FILE|ID", value_hint = clap::ValueHint::FilePath)]
+    /// Shorten what is unchanged since this earlier output: a file, the ID of a saved run, or `last` for the last run of this command in this directory; may be repeated
+    #[arg(long, value_name = "FILE|ID|last", value_hint = clap::ValueHint::FilePath)]
     baseline: Vec<PathBuf>,
     /// Print every input line with its format, and why it was kept or cut
     #[arg(long)]
@@ -54,8 +57,8 @@ fn type_parser() -> impl TypedValueParser<Value = Type> {
 }
 
 impl Flags {
-    /// The job that these flags ask for, on top of the config file's `options`.
-    pub fn job(self, mut options: Options) -> anyhow::Result<Job> {
+    /// The job that these flags ask for, on top of the config file's `options`. A pipe has no `command`.
+    pub fn job(self, mut options: Options, command: Option<&last::Command>) -> anyhow::Result<Job> {
         options.content_type = self.content_type;
         options.level = self.level.map_or(options.level, Into::into);
         options.budget = self.budget.map(NonZeroUsize::get).or(options.budget);
@@ -63,18 +66,33 @@ impl Flags {
         options.drop.extend(self.drop);
         options.explain = self.explain;
         for name in &self.baseline {
-            add_to_baseline(name, options.baseline.get_or_insert_default())
+            add_to_baseline(name, command, &mut options.baseline)
                 .with_context(|| format!("--baseline {}", name.display()))?;
         }
-        Ok(Job { save: !self.no_save && !self.explain, ..Job::new(options) })
+        let keeps_copy = self.baseline.iter().any(|name| name == LAST);
+        Ok(Job { save: !self.no_save && !self.explain, keeps_copy, ..Job::new(options) })
     }
 }
 
 /// A file comes before a run of the same name.
-fn add_to_baseline(name: &Path, baseline: &mut Baseline) -> anyhow::Result<()> {
-    match name.to_str().and_then(Id::parse).filter(|_| !name.exists()) {
-        Some(id) => Saved::find(id)?.read()?.parts().iter().for_each(|part| baseline.add(&part.text)),
-        None => baseline.add(&fs::read(name)?),
+fn add_to_baseline(
+    name: &Path,
+    command: Option<&last::Command>,
+    baseline: &mut Option<Baseline>,
+) -> anyhow::Result<()> {
+    let mut add = |text: &[u8]| baseline.get_or_insert_default().add(text);
+    let run = name.to_str().filter(|_| !name.is_file());
+    let saved = match run.and_then(Id::parse) {
+        Some(id) => Some(Saved::find(id)?),
+        // The first run of a loop has none, and is printed in full.
+        None if run == Some(LAST) => last::find(command),
+        None => {
+            add(&fs::read(name)?);
+            None
+        }
+    };
+    if let Some(saved) = saved {
+        saved.read()?.parts().iter().for_each(|part| add(&part.text));
     }
     Ok(())
 }
@@ -94,7 +112,7 @@ impl Args {
         if self.files.is_empty() {
             self.files.push("-".into());
         }
-        let mut job = self.flags.job(Config::load()?.options)?;
+        let mut job = self.flags.job(Config::load()?.options, None)?;
         job.options.content_type = job.options.content_type.or(link_type);
         // The ceiling is on the whole output.
         job.options.budget = job.options.budget.map(|tokens| (tokens / self.files.len()).max(1));

@@ -12,6 +12,7 @@ pub mod minify;
 pub mod misuse;
 pub mod purge;
 pub mod run;
+mod runs;
 pub mod show;
 pub mod stats;
 pub mod types;

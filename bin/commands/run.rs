@@ -32,6 +32,6 @@ impl Args {
             None => (CommandLine::of(&self.command), self.command),
         };
         let config = Config::load_or_warn();
-        Ok(start(&words, line.inform(self.flags.job(line.options(&config))?, &config)))
+        Ok(start(&words, line.inform(self.flags.job(line.options(&config), Some(&line.words()))?, &config)))
     }
 }

@@ -22,9 +22,9 @@ const ALL: Lines = 1..=u64::MAX;
 pub struct Args {
     /// The run, as the closing line names it [default: the newest in this directory]
     id: Option<String>,
-    /// Only these lines, counted from 1: FROM-TO, FROM- or one number
+    /// Only these lines, counted from 1: FROM-TO, FROM- or one number; may be repeated
     #[arg(value_name = "FROM-TO")]
-    lines: Option<String>,
+    lines: Vec<String>,
     /// Only lines that match this regular expression; the status is 1 if none does
     #[arg(long, value_name = "RE", value_parser = Pattern::new, allow_hyphen_values = true)]
     grep: Option<Pattern>,
@@ -34,20 +34,26 @@ pub struct Args {
     /// Put its number before each line
     #[arg(short = 'n', long)]
     line_number: bool,
+    /// List the runs that can be shown, the newest first
+    #[arg(long, exclusive = true)]
+    list: bool,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
+        if self.list {
+            return term::print(super::runs::table()).map(|()| ExitCode::SUCCESS);
+        }
         let (id, lines) = self.target()?;
         let saved = id.map_or_else(newest, Saved::find)?;
         let (id, mut contents) = (saved.id, saved.read()?);
         let is_terminal = io::stdout().is_terminal();
         let searches = self.grep.is_some() || self.failure.is_some();
-        let is_plain = lines.is_none() && !searches && !self.line_number && !is_terminal;
+        let is_plain = lines.is_empty() && !searches && !self.line_number && !is_terminal;
         let text = if is_plain && !contents.has_gap() {
             Ok(std::mem::take(&mut contents.start))
         } else if let Some(name) = &self.failure {
-            ensure!(lines.is_none(), "give a range of lines or --failure, not both");
+            ensure!(lines.is_empty(), "give a range of lines or --failure, not both");
             let parts = contents.parts();
             match blocks_named(name, &parts)[..] {
                 [] => {
@@ -59,7 +65,7 @@ impl Args {
                 ref blocks => self.pick(&parts, blocks, is_terminal),
             }
         } else {
-            self.pick(&contents.parts(), &[lines.unwrap_or(ALL)], is_terminal)
+            self.pick(&contents.parts(), if lines.is_empty() { &[ALL] } else { &lines }, is_terminal)
         };
         if let Ok(text) = &text {
             let mut rest = &text[..];
@@ -73,16 +79,14 @@ impl Args {
         Ok(ExitCode::from(u8::from(text?.is_empty() && searches)))
     }
 
-    /// A lone argument that is not an ID is the range.
-    fn target(&self) -> anyhow::Result<(Option<Id>, Option<Lines>)> {
-        let Some(first) = &self.id else { return Ok((None, None)) };
-        let not_an_id = || format!("`{first}` is not the ID of a run, which has 8 digits");
-        match (Id::parse(first), &self.lines) {
-            (Some(id), lines) => Ok((Some(id), lines.as_deref().map(range).transpose()?)),
-            (None, None) if first.contains('-') => Ok((None, Some(range(first)?))),
-            (None, None) => Ok((None, Some(range(first).ok().with_context(not_an_id)?))),
-            (None, Some(_)) => bail!(not_an_id()),
-        }
+    /// A first argument that is not an ID is a range.
+    fn target(&self) -> anyhow::Result<(Option<Id>, Vec<Lines>)> {
+        let Some(first) = &self.id else { return Ok((None, Vec::new())) };
+        let id = Id::parse(first);
+        let is_range = first.contains('-') || range(first).is_ok();
+        ensure!(id.is_some() || is_range, "`{first}` is not the ID of a run, which has 8 digits");
+        let ranges = id.is_none().then_some(first).into_iter().chain(&self.lines);
+        Ok((id, ranges.flat_map(|ranges| ranges.split(',')).map(range).collect::<Result<_, _>>()?))
     }
 
     fn pick(&self, parts: &[Part], wanted: &[Lines], is_terminal: bool) -> anyhow::Result<Vec<u8>> {
@@ -118,7 +122,7 @@ impl Args {
                 }
             }
         }
-        ensure!(overlaps(1, last), "the copy ends at line {last}");
+        ensure!(wanted.iter().all(|lines| *lines.start() <= last), "the copy ends at line {last}");
         Ok(picked)
     }
 }
@@ -150,7 +154,9 @@ fn blocks_named(name: &str, parts: &[Part]) -> Vec<Lines> {
 
 fn newest() -> anyhow::Result<Saved> {
     let directory = std::env::current_dir().context("cannot tell the working directory")?;
-    Saved::newest_in(&directory).context("no run was saved in this directory; a run is saved when it is cut")
+    Saved::all()
+        .find(|saved| saved.header.directory == directory)
+        .context("no run was saved in this directory; a run is saved when it is cut")
 }
 
 fn range(text: &str) -> anyhow::Result<Lines> {

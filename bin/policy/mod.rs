@@ -15,6 +15,7 @@ pub use programs::NOISY;
 
 use crate::config::{self, Config};
 use crate::job::Job;
+use crate::store::last;
 use programs::{Kind, Program};
 
 /// How many `sh -c` inside each other are read.
@@ -39,6 +40,11 @@ impl CommandLine {
         CommandLine(open_shells(commands, MAX_SHELLS).unwrap_or_default())
     }
 
+    /// What tells it from another command line.
+    pub fn words(&self) -> last::Command {
+        self.0.iter().map(|command| command.words.clone()).collect()
+    }
+
     /// The config file's options, with its rules for the commands that print.
     pub fn options(&self, config: &Config) -> Options {
         let mut writers = writers(&self.0);
@@ -57,7 +63,8 @@ impl CommandLine {
         let writers = writers(&self.0);
         let first = |kind| writers.iter().find(|program| program.kind() == kind);
         let main = [Kind::Noisy, Kind::Unknown, Kind::Viewer].into_iter().find_map(first).or(writers.first());
-        job.program = main.and_then(|program| program.public_name()).map(String::from);
+        job.origin.command = Some(self.words());
+        job.origin.program = main.and_then(|program| program.public_name()).map(String::from);
         job.options.verbose = writers.iter().any(|program| detail::asks_for_detail(program.words));
         job.options.script = writers.iter().any(|program| program.is_script());
         (!self.opts_out(config)).then_some(job)
@@ -221,7 +228,7 @@ mod tests {
 
     #[test]
     fn statistics_get_the_name_of_the_program_that_wrote_the_log() {
-        let name = |command| job(command, LIMITS, &Config::default()).unwrap().program.unwrap();
+        let name = |command| job(command, LIMITS, &Config::default()).unwrap().origin.program.unwrap();
         assert_eq!(name("cd a; ls; TOKEN=secret timeout 9 /bin/make all | tail"), "make");
         assert_eq!(name("npx --token secret deploy"), "npx");
     }

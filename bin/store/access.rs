@@ -5,56 +5,84 @@ use std::path::Path;
 
 use crate::git;
 
-/// The variables in which clients name the conversation. Subagents and resumes get the same value.
-const CONVERSATIONS: [&str; 3] = ["CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "QWEN_CODE_SESSION_ID"];
-/// Variables that only say that an agent runs the command.
-const AGENTS: &str = "AI_AGENT CLAUDECODE CODEX_THREAD_ID COPILOT_CLI CURSOR_AGENT GEMINI_CLI OPENCODE PI_CODING_AGENT QWEN_CODE";
+/// Each kind of client, the variable that it sets for its commands, and the one in which it names the conversation.
+/// Subagents and resumes get the same name.
+const CLIENTS: [(&str, &str, Option<&str>); 8] = [
+    ("claude-code", "CLAUDECODE", Some("CLAUDE_CODE_SESSION_ID")),
+    ("codex", "CODEX_THREAD_ID", Some("CODEX_SESSION_ID")),
+    ("qwen", "QWEN_CODE", Some("QWEN_CODE_SESSION_ID")),
+    ("copilot", "COPILOT_CLI", None),
+    ("cursor", "CURSOR_AGENT", None),
+    ("gemini", "GEMINI_CLI", None),
+    ("opencode", "OPENCODE", None),
+    ("pi", "PI_CODING_AGENT", None),
+];
+/// Stands before the kind of a client whose conversation is not known.
+const KIND: &str = "client:";
 
 /// Whose a run is, or who is asking for one.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Owner {
     Person,
-    /// An agent whose conversation is not known.
+    /// Whichever agent in the project is given the run's ID.
     Project,
-    /// The IDs that the environment gives: more than one if an agent has started another.
-    Conversation(String),
+    /// A conversation's ID or a kind of client. There are several if an agent has started another.
+    Agent(String),
 }
 
 impl Owner {
     /// Whoever started this process.
     pub fn current() -> Owner {
+        Owner::under(None)
+    }
+
+    /// The same, where it is known to be this kind of `client`, whose hooks lack the variables of its commands.
+    pub fn under(client: Option<&str>) -> Owner {
         let value = |variable| env::var(variable).ok().filter(|value| !value.is_empty());
-        let ids: Vec<_> = CONVERSATIONS.into_iter().filter_map(value).collect();
-        match ids[..] {
-            [] if AGENTS.split(' ').any(|variable| value(variable).is_some()) => Owner::Project,
-            [] => Owner::Person,
-            _ => Owner::Conversation(ids.join(" ")),
+        let name = |(kind, variable, conversation): (&str, _, Option<_>)| {
+            let unnamed =
+                || (client == Some(kind) || value(variable).is_some()).then(|| format!("{KIND}{kind}"));
+            conversation.and_then(value).or_else(unnamed)
+        };
+        let names: Vec<_> = CLIENTS.into_iter().filter_map(name).collect();
+        if !names.is_empty() {
+            return Owner::Agent(names.join(" "));
         }
+        // Any client may set this one, to its name and perhaps its version.
+        value("AI_AGENT").map_or(Owner::Person, |agent| {
+            Owner::Agent(format!("{KIND}{}", agent.split(['_', '@', '/', ' ']).next().unwrap_or_default()))
+        })
     }
 
     pub(super) fn name(&self) -> &str {
         match self {
             Owner::Person => "",
             Owner::Project => "project",
-            Owner::Conversation(ids) => ids,
+            Owner::Agent(names) => names,
         }
     }
 
     pub(super) fn named(name: &str) -> Owner {
         let unnamed = [Owner::Person, Owner::Project].into_iter().find(|owner| owner.name() == name);
-        unnamed.unwrap_or_else(|| Owner::Conversation(name.to_owned()))
+        unnamed.unwrap_or_else(|| Owner::Agent(name.to_owned()))
     }
 
-    /// Whether it may read what `owner` ran in `directory`.
-    pub(super) fn may_read(&self, owner: &Owner, directory: &Path) -> bool {
-        match (self, owner) {
-            (Owner::Person, _) => true,
-            (Owner::Project, _) | (_, Owner::Project) => {
-                env::current_dir().is_ok_and(|here| project(&here) == project(directory))
-            }
-            _ => self == owner,
+    /// Whether it may come upon what `owner` ran in `directory`, without knowing the run's ID.
+    pub(super) fn may_find(&self, owner: &Owner, directory: &Path) -> bool {
+        match self {
+            Owner::Person => true,
+            _ => self == owner && (!self.name().contains(KIND) || is_in_this_project(directory)),
         }
     }
+
+    /// Whether it may read that run by its ID.
+    pub(super) fn may_read(&self, owner: &Owner, directory: &Path) -> bool {
+        self.may_find(owner, directory) || *owner == Owner::Project && is_in_this_project(directory)
+    }
+}
+
+fn is_in_this_project(directory: &Path) -> bool {
+    env::current_dir().is_ok_and(|here| project(&here) == project(directory))
 }
 
 fn project(directory: &Path) -> &Path {

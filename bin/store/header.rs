@@ -7,7 +7,7 @@ use super::access::Owner;
 use super::layout;
 use crate::sys::files;
 
-const VERSION: u8 = b'2';
+const VERSION: u8 = b'3';
 const DIGITS: usize = 20;
 
 /// How much of the input a copy has.
@@ -28,39 +28,51 @@ pub struct Header {
     /// The size of the input. It is 0 until the input ends or passes the cap, and always in version 1.
     pub bytes: u64,
     pub lines: u64,
+    /// How the command ended, if there was one and it has.
+    pub status: Option<u8>,
     pub owner: Owner,
+    /// The name of the program, or nothing. Never its arguments.
+    pub program: String,
     pub directory: PathBuf,
 }
 
 impl Header {
-    pub fn new(owner: Owner) -> Header {
+    pub fn new(owner: Owner, program: String) -> Header {
         let (time, directory) =
             (layout::now().as_nanos() as u64, std::env::current_dir().unwrap_or_default());
-        Header { state: State::Open, time, bytes: 0, lines: 0, owner, directory }
+        Header { state: State::Open, time, bytes: 0, lines: 0, status: None, owner, program, directory }
     }
 
     /// Its length does not depend on the state or the numbers, so it can be written over.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let Header { state, time, bytes, lines, owner, directory } = self;
-        let fields = format!("{time:0DIGITS$}{bytes:0DIGITS$}{lines:0DIGITS$}{}\0", owner.name());
+        let Header { state, time, bytes, lines, status, owner, program, directory } = self;
+        let status = status.map_or("---".into(), |status| format!("{status:03}"));
+        let fields =
+            format!("{time:0DIGITS$}{bytes:0DIGITS$}{lines:0DIGITS$}{status}{}\0{program}\0", owner.name());
         [&[VERSION, *state as u8], fields.as_bytes(), directory.as_os_str().as_encoded_bytes(), b"\0"]
             .concat()
     }
 
     pub fn read(file: &mut impl BufRead) -> Option<Header> {
         let first = field(file)?;
-        let (is_current, first) =
-            first.strip_prefix(&[VERSION]).map_or((false, &first[..]), |rest| (true, rest));
-        let (&state, mut rest) = first.split_first()?;
-        let state = [State::Open, State::Complete, State::Partial].into_iter().find(|&s| s as u8 == state)?;
-        let mut number = || str::from_utf8(rest.split_off(..DIGITS)?).ok()?.parse().ok();
-        let time = number()?;
-        let (bytes, lines, owner, directory) = if is_current {
-            (number()?, number()?, Owner::named(str::from_utf8(rest).ok()?), field(file)?)
-        } else {
-            (0, 0, Owner::Project, rest.to_vec())
+        let (version, mut rest) = match &first[..] {
+            [version @ b'2'..=VERSION, rest @ ..] => (*version, rest),
+            rest => (b'1', rest),
         };
-        Some(Header { state, time, bytes, lines, owner, directory: files::path_of(directory) })
+        let state = *rest.split_off_first()?;
+        let state = [State::Open, State::Complete, State::Partial].into_iter().find(|&s| s as u8 == state)?;
+        let mut number = |digits: usize| str::from_utf8(rest.split_off(..digits)?).ok()?.parse::<u64>().ok();
+        let mut header = Header { state, time: number(DIGITS)?, ..Header::new(Owner::Person, String::new()) };
+        if version == b'1' {
+            return Some(Header { directory: files::path_of(rest.to_vec()), ..header });
+        }
+        (header.bytes, header.lines) = (number(DIGITS)?, number(DIGITS)?);
+        if version == VERSION {
+            header.status = number(3).and_then(|status| status.try_into().ok());
+            header.program = String::from_utf8(field(file)?).ok()?;
+        }
+        header.owner = Owner::named(str::from_utf8(rest).ok()?);
+        Some(Header { directory: files::path_of(field(file)?), ..header })
     }
 }
 

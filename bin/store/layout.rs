@@ -15,6 +15,7 @@ pub const LIFETIME: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 const VERSION: &str = "v1";
 pub const RUNS: &str = "runs";
+pub const LAST: &str = "last";
 
 /// The folder of each store, with all versions of the layout in it. They need not exist.
 pub fn roots() -> impl Iterator<Item = PathBuf> {

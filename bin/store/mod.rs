@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! store/v1/runs/ID         a header, then the raw input
+//! store/v1/last/           the ID of the last run of each command in each directory
 //! store/v1/usage           how much the runs take, so that saving one needs no scan
 //! store/v1/stats[.old]     a line of JSON for each run and each recall
 //! store/v1/running/        the commands that Copilot CLI has left running
@@ -15,6 +16,7 @@
 mod access;
 mod contents;
 mod header;
+pub mod last;
 mod layout;
 pub mod ledger;
 mod recorder;
@@ -23,7 +25,9 @@ mod saved;
 pub mod stats;
 mod usage;
 
+pub use access::Owner;
 pub use contents::Part;
+pub use header::State;
 pub use layout::{LIFETIME, folders, roots, write_in};
-pub use recorder::Recorder;
+pub use recorder::{Origin, Recorder};
 pub use saved::{Id, Saved};

@@ -9,6 +9,7 @@ use squeeze::Recall;
 
 use super::access::Owner;
 use super::header::{Header, State};
+use super::last;
 use super::layout::{self, END_BYTES, RUN_BYTES};
 use super::saved::{Id, Saved};
 use super::usage::{charge, reserve};
@@ -18,15 +19,26 @@ use crate::sys::files::{self, FileExt};
 const HELD_BYTES: usize = 64 * 1024;
 const HELD_FOR: Duration = Duration::from_millis(500);
 
+/// Where an input comes from, as far as that is known.
+#[derive(Clone, Default)]
+pub struct Origin {
+    /// The kind of client that ran the command, where the environment may not tell.
+    pub client: Option<&'static str>,
+    /// The name of the program. Never its arguments.
+    pub program: Option<String>,
+    /// Only its hash is stored.
+    pub command: Option<last::Command>,
+}
+
 /// The copy of one input.
 pub struct Recorder {
     place: Place,
     may_save: bool,
-    /// Whose the copy is, if not theirs who started this process.
-    owner: Option<Owner>,
+    owner: Owner,
+    origin: Origin,
     began: Instant,
-    /// The output has given out the ID, so the copy has to stay.
-    named: bool,
+    /// The copy has to stay even if nothing is cut, as when the output has given out its ID.
+    is_wanted: bool,
 }
 
 enum Place {
@@ -37,18 +49,23 @@ enum Place {
 
 impl Recorder {
     pub fn new(may_save: bool) -> Recorder {
+        Recorder::of(Origin::default(), may_save)
+    }
+
+    pub fn of(origin: Origin, may_save: bool) -> Recorder {
         Recorder {
             place: Place::Memory(Vec::new()),
             may_save,
-            owner: None,
+            owner: Owner::under(origin.client),
+            origin,
             began: Instant::now(),
-            named: false,
+            is_wanted: false,
         }
     }
 
-    /// Lets any agent in this project read the copy, as one that is meant for a conversation still to come.
+    /// Lets any agent in this project that is given its ID read the copy, as one that is meant for a conversation still to come.
     pub fn for_project(self) -> Recorder {
-        Recorder { owner: Some(Owner::Project), ..self }
+        Recorder { owner: Owner::Project, ..self }
     }
 
     pub fn push(&mut self, input: &[u8]) {
@@ -83,8 +100,8 @@ impl Recorder {
     /// Moves the copy to disk, where it outlives a kill.
     pub fn save(&mut self) {
         if let (Place::Memory(held), true) = (&self.place, self.may_save) {
-            let owner = self.owner.clone().unwrap_or_else(Owner::current);
-            match layout::write_in(|folder| RunFile::create(folder, owner.clone(), held)) {
+            let header = || Header::new(self.owner.clone(), self.origin.program.clone().unwrap_or_default());
+            match layout::write_in(|folder| RunFile::create(folder, header(), held)) {
                 Some(run) => self.place = Place::Disk(run),
                 None => self.may_save = false,
             }
@@ -95,7 +112,7 @@ impl Recorder {
     pub fn recall(&mut self) -> Option<Recall> {
         self.save();
         let Place::Disk(run) = &self.place else { return None };
-        self.named = true;
+        self.is_wanted = true;
         run.exists().then(|| Recall { id: run.id.to_string(), partial: run.is_partial() })
     }
 
@@ -110,17 +127,30 @@ impl Recorder {
         }
     }
 
+    /// Notes how the command ended.
+    pub fn note_status(&mut self, status: u8) {
+        if let Place::Disk(run) = &mut self.place {
+            run.header.status = Some(status);
+        }
+    }
+
     /// Keeps the copy if something was `cut`, and returns its name. `ended` says that all input came.
     pub fn close(self, cut: bool, ended: bool) -> Option<Id> {
-        let Place::Disk(mut run) = self.place else { return None };
-        if !cut && !self.named {
-            let _ = fs::remove_file(run.id.path_in(&run.folder));
-            return None;
+        let command = self.origin.command.as_ref();
+        match self.place {
+            Place::Disk(mut run) if cut || self.is_wanted => {
+                let is_complete = ended && run.header.state == State::Open;
+                run.mark(if is_complete { State::Complete } else { run.header.state });
+                last::note(&run.folder, &self.owner, command, run.id);
+                return Some(run.id);
+            }
+            Place::Disk(run) => drop(fs::remove_file(run.id.path_in(&run.folder))),
+            Place::Memory(_) | Place::Nowhere => {}
         }
-        if ended && run.header.state == State::Open {
-            run.mark(State::Complete);
+        if self.may_save {
+            last::forget(&self.owner, command);
         }
-        Some(run.id)
+        None
     }
 }
 
@@ -135,8 +165,7 @@ struct RunFile {
 }
 
 impl RunFile {
-    fn create(folder: &Path, owner: Owner, input: &[u8]) -> io::Result<RunFile> {
-        let header = Header::new(owner);
+    fn create(folder: &Path, header: Header, input: &[u8]) -> io::Result<RunFile> {
         let mut contents = header.to_bytes();
         let header_bytes = contents.len() as u64;
         contents.extend_from_slice(input);

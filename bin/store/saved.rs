@@ -1,12 +1,12 @@
 //! A saved run: its name, and how to find it again.
 
 use std::cmp::Reverse;
-use std::fmt;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use std::{fmt, iter};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
@@ -73,7 +73,7 @@ pub(super) fn scan(folders: impl IntoIterator<Item = PathBuf>) -> Vec<Entry> {
 /// A saved run, open for reading.
 pub struct Saved {
     pub id: Id,
-    header: Header,
+    pub header: Header,
     input: BufReader<File>,
 }
 
@@ -89,19 +89,31 @@ impl Saved {
             )
         })?;
         ensure!(
-            saved.is_readable(),
-            "run {id} is of another conversation or project; run its command again, or ask the user to show it"
+            Owner::current().may_read(&saved.header.owner, &saved.header.directory),
+            "run {id} is the user's, or of another conversation, client or project; run its command again, or ask the user to show it"
         );
         Ok(saved)
     }
 
-    /// The newest such run that was made in `directory`.
-    pub fn newest_in(directory: &Path) -> Option<Saved> {
-        let is_here = |saved: &Saved| saved.header.directory == directory && saved.is_readable();
-        // File times alone are too coarse.
-        scan(layout::folders()).chunk_by(|a, b| a.written == b.written).find_map(|entries| {
-            entries.iter().filter_map(Saved::open).filter(is_here).max_by_key(|saved| saved.header.time)
-        })
+    /// The runs that whoever started this process may read without being given their IDs, the last written first.
+    pub fn all() -> impl Iterator<Item = Saved> {
+        let (reader, mut entries) = (Owner::current(), scan(layout::folders()).into_iter().peekable());
+        // File times alone are too coarse, so runs with the same one go by their headers.
+        let next_of_one_time = move || {
+            let written = entries.peek()?.written;
+            let same = iter::from_fn(|| entries.next_if(|entry| entry.written == written));
+            let mut runs: Vec<_> = same.filter_map(|entry| Saved::open(&entry)).collect();
+            runs.retain(|saved| reader.may_find(&saved.header.owner, &saved.header.directory));
+            runs.sort_by_key(|saved| Reverse(saved.header.time));
+            Some(runs)
+        };
+        iter::from_fn(next_of_one_time).flatten()
+    }
+
+    /// The size of the input, as far as it has come.
+    pub fn bytes(&mut self) -> u64 {
+        let size = self.input.get_ref().metadata().map_or(0, |found| found.len());
+        self.header.bytes.max(size.saturating_sub(self.input.stream_position().unwrap_or(size)))
     }
 
     fn open(entry: &Entry) -> Option<Saved> {
@@ -111,10 +123,6 @@ impl Saved {
         }
         let mut input = BufReader::new(File::open(&entry.path).ok()?);
         Some(Saved { id: entry.id, header: Header::read(&mut input)?, input })
-    }
-
-    fn is_readable(&self) -> bool {
-        Owner::current().may_read(&self.header.owner, &self.header.directory)
     }
 
     pub fn read(mut self) -> anyhow::Result<Contents> {

@@ -9,9 +9,10 @@ use std::path::Path;
 use std::time::Duration;
 use std::{io, thread};
 
-use super::layout::{self, LIFETIME, STORE_BYTES};
+use super::layout::{self, LAST, LIFETIME, STORE_BYTES};
 use super::saved;
 use crate::sys::files::{self, FileExt};
+use crate::sys::paths;
 
 /// A sweep leaves this much, so that a full store is not swept again at once.
 const SWEPT_BYTES: u64 = STORE_BYTES / 8 * 7;
@@ -54,6 +55,7 @@ fn lock(file: &File) -> io::Result<()> {
 
 /// Removes the oldest runs, and those that expire before the next sweep. Returns the charge for the rest.
 fn sweep(folder: &Path) -> u64 {
+    paths::remove_older(paths::children(folder.join(LAST)), LIFETIME);
     let (mut seen, mut kept) = (0, 0);
     for entry in saved::scan([folder.to_owned()]) {
         seen += charge(entry.bytes);

@@ -39,7 +39,6 @@ fn wrap(mut command: Command, job: Job) -> u8 {
     command.stdout(Stdio::inherit()).stderr(Stdio::inherit());
     // `exec` may yet succeed, as for a script with no `#!` line. If not, it names the cause.
     let Ok((mut running, pipe)) = started else { return unfiltered(command) };
-    let last_success = job.last_success;
     let mut stream = Stream::new(job, Screen::new());
     let mut pump = Pump::new(Source::of(&pipe));
     let followed = running.follow(&mut pump, &mut stream).and_then(|()| drain(&pipe, &mut pump, &mut stream));
@@ -47,7 +46,7 @@ fn wrap(mut command: Command, job: Job) -> u8 {
     let still_open = (followed.is_ok() && !pump.has_ended()).then_some(pipe);
     let status = running.wait();
     let written = match followed {
-        Ok(()) => stream.finish(if status <= last_success { Ending::Normal } else { Ending::Failed }),
+        Ok(()) => stream.finish(Ending::Exited(status)),
         Err(Broken::Input(error)) => stream.finish(Ending::Interrupted).and(Err(error)),
         Err(Broken::Output(error)) => {
             stream.abandon();

@@ -10,7 +10,7 @@ use squeeze::{ClientLimits, Filter, Options, estimate_tokens};
 use squeeze_filter::failures;
 
 use crate::config::Config;
-use crate::job::Job;
+use crate::job::{Ending, Job};
 
 /// Of a longer result, the client shows only a preview.
 const MAX_CHARACTERS: usize = 50_000;
@@ -27,7 +27,7 @@ const MAX_DEPTH: usize = 4;
 pub fn replace_result(event: &Value) -> Option<Value> {
     event["tool_name"].as_str()?.strip_prefix("mcp__")?;
     let mut job = Job::new(Config::load().ok()?.options);
-    (job.program, job.preview) = (Some("mcp".into()), Some(PREVIEW));
+    (job.origin.program, job.preview) = (Some("mcp".into()), Some(PREVIEW));
     job.options.client = Some(LIMITS);
 
     let mut result = event["tool_response"].clone();
@@ -120,5 +120,5 @@ fn cut_to_fit(text: &str, mut job: Job) -> Option<String> {
 }
 
 fn filter(text: &str, job: Job) -> Option<String> {
-    Some(String::from_utf8_lossy(&job.filter_text(text.as_bytes(), false).ok()?).into_owned())
+    Some(String::from_utf8_lossy(&job.filter_text(text.as_bytes(), Ending::Normal).ok()?).into_owned())
 }
