@@ -366,6 +366,38 @@ fn no_client_runs_a_binary_that_the_agent_could_replace() {
 }
 
 #[test]
+fn nor_one_in_the_packages_of_any_other_project() {
+    for (folder, mark, is_copied) in [
+        ("shop/.venv/bin", "", true),
+        ("shop/env/bin", "../pyvenv.cfg", true),
+        ("shop/node_modules/squeeze-filters-any", "", true),
+        ("node/lib/node_modules/squeeze-filters/node_modules/any", "", false),
+        ("pipx/venvs/squeeze/bin", "../pyvenv.cfg ../pipx_metadata.json", false),
+    ] {
+        let sandbox = Sandbox::new();
+        let script = format!(
+            "mkdir -p ~/bin ~/{folder} && (cd ~/{folder} && cp '{SQUEEZE}' . && touch . {mark}) &&
+            ln -s ../{folder}/squeeze ~/bin && PATH=~/bin:$PATH squeeze init copilot"
+        );
+        let done = sandbox.shell(&script);
+        assert_eq!((done.status, done.stdout.contains("runs a copy")), (0, is_copied), "{folder}");
+        if !is_copied {
+            sandbox.shell("mkdir ~/.venv && cp ~/bin/squeeze ~/.venv && ln -sf ../.venv/squeeze ~/bin");
+            assert!(
+                doctor(&sandbox, "copilot").1["detail"].as_str().unwrap().ends_with("an agent could replace")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tilde_in_pis_variable_is_the_home_folder() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.shell("PI_CODING_AGENT_DIR='~/mine' squeeze init pi").status, 0);
+    assert!(fs::read_to_string(sandbox.home.join("mine/settings.json")).unwrap().contains("shellPath"));
+}
+
+#[test]
 fn doctor_tries_each_set_up_and_names_the_fix() {
     let sandbox = Sandbox::new();
     assert_eq!(doctor(&sandbox, "claude").1["status"], "off");

@@ -1,5 +1,6 @@
 //! pi runs each command with the program in its `shellPath` setting.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,6 +19,7 @@ use crate::sys::paths;
 
 /// pi keeps the last 51,200 bytes or 2,000 lines. A log gets fewer bytes, to fit the lines too.
 const LIMITS: ClientLimits = ClientLimits { success_bytes: 51_200, failure_bytes: 30_000 };
+const FOLDER_VARIABLE: &str = "PI_CODING_AGENT_DIR";
 
 pub struct Pi;
 
@@ -39,7 +41,12 @@ impl Client for Pi {
     }
 
     fn moved_folder(&self) -> Option<PathBuf> {
-        paths::from_env("PI_CODING_AGENT_DIR")
+        // pi expands a leading `~`. The other clients take it for a folder of that name.
+        let folder = PathBuf::from(env::var_os(FOLDER_VARIABLE)?);
+        match folder.strip_prefix("~") {
+            Ok(rest) => Some(paths::home()?.join(rest)),
+            Err(_) => paths::from_env(FOLDER_VARIABLE),
+        }
     }
 
     fn settings_files(&self, folder: &Path, _: Option<&Path>) -> Vec<PathBuf> {

@@ -2,6 +2,7 @@
 
 pub mod changes;
 pub mod launcher;
+pub mod reach;
 pub mod recipe;
 pub mod record;
 pub mod settings;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tempfile::NamedTempFile;
 
-const MAX_LINKS: usize = 40;
+use super::paths::MAX_LINKS;
 
 /// Writes `contents` to `path`, making its folder if need be.
 ///

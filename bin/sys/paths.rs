@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
+/// More links in a row are a loop.
+pub const MAX_LINKS: usize = 40;
+
 /// The user's home folder.
 pub fn home() -> Option<PathBuf> {
     from_env("HOME")

@@ -10,7 +10,7 @@ use crate::setup::launcher::is_launcher;
 use crate::setup::record::Record;
 use crate::setup::settings::Entry;
 use crate::setup::site::Site;
-use crate::setup::trial;
+use crate::setup::{reach, trial};
 use crate::sys::paths::{is_program, same_build};
 
 pub fn checks() -> Vec<Check> {
@@ -55,6 +55,9 @@ fn examine(name: &str, client: &dyn Client, site: &Site) -> anyhow::Result<Check
 
     if !is_program(&choices.binary) {
         return problem(format!("{} is gone, so commands run unfiltered", choices.binary.display()));
+    }
+    if reach::is_in_an_environment(&choices.binary) {
+        return problem(format!("it runs {}, which an agent could replace", choices.binary.display()));
     }
     let recipe = plan::recipe(client, site, &choices)?;
     if let Some(missing) = recipe.entries.iter().find(|entry| !present.contains(entry)) {

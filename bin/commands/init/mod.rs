@@ -5,18 +5,17 @@ mod exclude;
 pub mod plan;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use clap::builder::PossibleValuesParser;
 
 use crate::clients::{self, Claude, Client};
-use crate::git;
-use crate::setup::changes;
 use crate::setup::recipe::Choices;
 use crate::setup::record::Record;
 use crate::setup::site::Site;
+use crate::setup::{changes, reach};
 use crate::sys::paths::{self, on_path};
 use crate::sys::term::{self, Colour, Style};
 use plan::Plan;
@@ -76,9 +75,9 @@ impl Args {
                 !is_exposed,
                 "your home folder is inside the project, where the agent could change the set-up"
             );
-            // Hooks run outside the client's sandbox, so the agent must not be able to replace the binary.
             let program = installed_binary()?;
-            let binary = if is_in_project(&program) { site.binary_copy() } else { program.clone() };
+            let is_in_reach = reach::is_in_this_project(&program) || reach::is_in_an_environment(&program);
+            let binary = if is_in_reach { site.binary_copy() } else { program.clone() };
             let shell = env::var("SHELL").ok();
             plan::install(
                 client,
@@ -147,16 +146,6 @@ fn installed_clients() -> String {
         format!("Agent clients found:\n{rows}")
     };
     found + "For aliases in your own shell: squeeze init bash, zsh or fish.\n"
-}
-
-/// Whether `path` is in the project that the current folder belongs to. A home folder is no project.
-fn is_in_project(path: &Path) -> bool {
-    let (Ok(here), Some(home)) = (env::current_dir(), paths::home()) else { return false };
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let holds = |project: &Path| {
-        !real(&home).starts_with(project) && (path.starts_with(project) || real(path).starts_with(project))
-    };
-    holds(&here) || git::work_tree(&here).is_some_and(holds)
 }
 
 fn steps_left(client: &dyn Client, site: &Site) -> Vec<String> {
