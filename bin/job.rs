@@ -2,9 +2,12 @@
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
 
 use squeeze::{ClientLimits, Filter, Options, Report};
 
+use crate::milestones::Milestones;
+use crate::runner::Relay;
 use crate::store::{Origin, Recorder, stats};
 
 /// An input under this many tokens always passes whole, and is not worth a line of statistics.
@@ -20,6 +23,8 @@ pub struct Job {
     pub save: bool,
     /// Whether to keep the copy even if nothing is cut, as the next run's baseline.
     pub keeps_copy: bool,
+    /// Whether an agent waits for the output, and may stop the command before its end.
+    pub has_time_limit: bool,
     /// All that the client shows of an output that passes its limit, if it does not cut at the limit.
     pub preview: Option<ClientLimits>,
     /// The highest status that the reader takes for a success.
@@ -36,6 +41,7 @@ impl Job {
             origin: Origin::default(),
             save: true,
             keeps_copy: false,
+            has_time_limit: false,
             preview: None,
             last_success: 0,
             received: Vec::new(),
@@ -75,6 +81,8 @@ pub struct Stream<W> {
     filter: Option<Filter>,
     ready: Vec<u8>,
     copy: Recorder,
+    milestones: Option<Milestones>,
+    relay: Option<Relay>,
     program: Option<String>,
     client: Option<ClientLimits>,
     preview: Option<ClientLimits>,
@@ -85,14 +93,21 @@ pub struct Stream<W> {
 
 impl<W: Write> Stream<W> {
     pub fn new(job: Job, output: W) -> Stream<W> {
-        let Job { mut options, origin, save, keeps_copy, preview, last_success, received } = job;
+        let Job { mut options, origin, save, keeps_copy, has_time_limit, preview, last_success, received } =
+            job;
         guarded(|| received.iter().for_each(|output| options.baseline.get_or_insert_default().add(output)));
         let client = options.client;
-        let filter = (!crate::config::switched_off()).then(|| Filter::new(options));
+        let is_on = !crate::config::switched_off();
+        let milestones = (is_on && has_time_limit && !options.explain).then(Milestones::new);
+        // An agent in a CI job reads the output itself.
+        let relay = (is_on && client.is_none()).then(Relay::in_this_job).flatten();
+        let filter = is_on.then(|| Filter::new(options));
         Stream {
             output,
             filter,
             ready: Vec::new(),
+            milestones,
+            relay,
             program: origin.program.clone(),
             copy: Recorder::of(origin, save),
             client,
@@ -103,8 +118,22 @@ impl<W: Write> Stream<W> {
         }
     }
 
-    pub fn feed(&mut self, input: &[u8]) -> io::Result<()> {
-        let Some(filter) = &mut self.filter else { return self.output.write_all(input) };
+    pub fn feed(&mut self, mut input: &[u8]) -> io::Result<()> {
+        while let Some(length) = self.relay.as_mut().and_then(|relay| relay.read(input)) {
+            self.feed_filter(&input[..length])?;
+            // Text that may yet pass whole has to go first, to keep its order.
+            self.catch_up(self.report().is_some_and(|report| !report.cut))?;
+            input = &input[length..];
+        }
+        self.feed_filter(input)
+    }
+
+    fn feed_filter(&mut self, input: &[u8]) -> io::Result<()> {
+        let Some(filter) = &mut self.filter else {
+            self.ready.extend_from_slice(input);
+            return self.write_ready();
+        };
+        self.milestones.iter_mut().for_each(|milestones| milestones.note_input(input));
         self.copy.push(input);
         match guarded(|| filter.feed(input, &mut self.ready)) {
             Some(()) if self.copy.is_unsaved() && filter.report().cut => self.copy.save(),
@@ -119,11 +148,36 @@ impl<W: Write> Stream<W> {
 
     /// Shows what a waiting reader needs.
     pub fn idle(&mut self) -> io::Result<()> {
-        if let Some(filter) = &mut self.filter
+        self.catch_up(true)
+    }
+
+    fn catch_up(&mut self, is_pause: bool) -> io::Result<()> {
+        if let Some(filter) = self.filter.as_mut().filter(|_| is_pause)
             && guarded(|| filter.idle(&mut self.ready, || self.copy.recall())).is_none()
         {
             self.give_up(b"");
         }
+        self.write_ready()?;
+        self.relay.iter_mut().for_each(|relay| relay.flush(&mut self.ready));
+        self.output.write_all(&std::mem::take(&mut self.ready))
+    }
+
+    /// When [`Stream::pass_milestone`] has something to say.
+    pub fn milestone_due(&self) -> Option<Instant> {
+        self.milestones.as_ref()?.due()
+    }
+
+    /// Says how far the input has come, and names its copy if that has not been done.
+    pub fn pass_milestone(&mut self) -> io::Result<()> {
+        let (Some(milestones), Some(filter)) = (&mut self.milestones, &mut self.filter) else {
+            self.milestones = None;
+            return Ok(());
+        };
+        let Some(mut note) = milestones.take(filter.report().lines_in, Instant::now()) else { return Ok(()) };
+        if let Some(recall) = self.copy.recall().filter(|_| !milestones.has_named_copy) {
+            note += &format!("[... to see all so far: squeeze show {}]\n", recall.id);
+        }
+        filter.add_note(note.as_bytes(), &mut self.ready);
         self.write_ready()
     }
 
@@ -137,7 +191,7 @@ impl<W: Write> Stream<W> {
     }
 
     pub fn finish(mut self, ending: Ending) -> io::Result<()> {
-        let Some(mut filter) = self.filter.take() else { return Ok(()) };
+        let Some(mut filter) = self.filter.take() else { return self.write_rest() };
         let has_failed = matches!(ending, Ending::Exited(status) if status > self.last_success);
         let report = guarded(|| {
             if has_failed {
@@ -154,7 +208,7 @@ impl<W: Write> Stream<W> {
             }
             None => self.give_up(b""),
         }
-        let written = self.write_ready();
+        let written = self.write_rest();
         if self.keeps_copy {
             self.copy.recall();
         }
@@ -210,7 +264,18 @@ impl<W: Write> Stream<W> {
         self.ready.extend_from_slice(&raw);
     }
 
+    fn write_rest(&mut self) -> io::Result<()> {
+        if let Some(mut relay) = self.relay.take() {
+            relay.finish(&std::mem::take(&mut self.ready), &mut self.ready);
+        }
+        self.write_ready()
+    }
+
     fn write_ready(&mut self) -> io::Result<()> {
+        if let Some(relay) = &mut self.relay {
+            relay.write(&std::mem::take(&mut self.ready), &mut self.ready);
+        }
+        self.milestones.iter_mut().for_each(|milestones| milestones.note_output(&self.ready));
         let written = self.output.write_all(&self.ready);
         self.ready.clear();
         written

@@ -62,7 +62,10 @@ impl<'a> Pump<'a> {
         bell: Option<Source>,
         deadline: Option<Instant>,
     ) -> Result<Step<'_>, Broken> {
-        let until = self.idle_at.into_iter().chain(deadline).min();
+        if stream.milestone_due().is_some_and(|due| due <= Instant::now()) {
+            stream.pass_milestone().map_err(Broken::Output)?;
+        }
+        let until = [self.idle_at, deadline, stream.milestone_due()].into_iter().flatten().min();
         let ready = pipes::wait([self.input, bell], until).map_err(Broken::Input)?;
         let [readable, rang] = ready.ok_or_else(|| Broken::Output(io::ErrorKind::BrokenPipe.into()))?;
         if rang {

@@ -6,10 +6,12 @@ mod common;
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use common::{Outcome, SQUEEZE, Sandbox, failing_test_log, outcome, recall_id};
+use common::{Outcome, SQUEEZE, Sandbox, failing_test_log, outcome, read_until, recall_id};
+use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 
 const FAILURE: &str = "panicked at src/parser.rs:81:5:\nthe total is wrong\n";
@@ -396,4 +398,59 @@ fn an_upgrade_takes_effect_and_a_removal_only_stops_the_filtering() {
         assert_eq!((done.status, &done.stdout, done.stderr.as_str()), (101, &machine.log, ""));
     }
     assert_eq!((machine.codex_rewrite("cargo test"), machine.gemini("cargo test")), (None, None));
+}
+
+#[test]
+fn a_command_that_is_killed_has_shown_how_far_it_came_and_can_be_recalled() {
+    let machine = Machine::new();
+    let steadily = |line| format!("n=0; while :; do n=$((n + 1)); echo \"{line}\"; sleep 0.02; done");
+    machine.tool("cargo", &steadily("test shop::case_$n ... ok"));
+    machine.tool("find", &steadily("./shop/case_$n"));
+    let started = ["cargo test", "find .", "squeeze run cargo test", "cargo test | squeeze"].map(|command| {
+        let mut shell = machine.shell_of("pi", command);
+        shell.env_remove("QWEN_CODE").env("PI_CODING_AGENT", "true");
+        shell.process_group(0).stdout(Stdio::piped()).spawn().unwrap()
+    });
+    let seen = started.map(|mut child| {
+        let output = child.stdout.as_mut().unwrap();
+        let seen = read_until(output, "squeeze show ") + &read_until(output, "]\n");
+        kill_process_group(Pid::from_child(&child), Signal::KILL).unwrap();
+        child.wait().unwrap();
+        seen
+    });
+    for seen in seen {
+        let (_, milestone) = seen.split_once(" s, line ").unwrap();
+        let (number, line) = milestone.split_once(']').unwrap().0.split_once(": ").unwrap();
+        let mut show = machine.sandbox.command(&["show", recall_id(&seen).unwrap(), number]);
+        assert_eq!(outcome(show.env("PI_CODING_AGENT", "true"), "").stdout, format!("{line}\n"));
+    }
+}
+
+#[test]
+fn a_hooks_run_belongs_to_its_client_though_the_hook_lacks_its_variable() {
+    let machine = Machine::new();
+    let status = "<shellId: 7 completed with exit code 101>";
+    let copilot =
+        machine.copilot("bash", json!({"command": "cargo test"}), &format!("{}{status}", machine.log));
+    for (own, output) in [("GEMINI_CLI", machine.gemini("cargo test")), ("COPILOT_CLI", copilot)] {
+        for reader in ["GEMINI_CLI", "COPILOT_CLI"] {
+            let mut show = machine.sandbox.command(&["show", recall_id(output.as_ref().unwrap()).unwrap()]);
+            assert_eq!(outcome(show.env(reader, "1"), "").status == 0, reader == own);
+        }
+    }
+}
+
+#[test]
+fn limits_follow_the_clients_settings() {
+    let machine = Machine::with_settings(r#"{"bashOutputMaxChars": 100000}"#);
+    let (command, whole) = ("cat log log log log", machine.log.repeat(4));
+    let opencode = || outcome(&mut machine.shell_of("opencode", command), "").stdout;
+    assert!(machine.claude(command).stdout == whole && opencode().len() < 51_200);
+
+    machine.sandbox.write(".claude/settings.local.json", r#"{"bashOutputMaxChars": 5000}"#);
+    machine.sandbox.write("opencode.jsonc", "// Mine.\n{\"tool_output\": {\"max_bytes\": 100000,}}");
+    assert!(opencode() == whole);
+    let below = machine.sandbox.write("src/log", "").with_file_name("");
+    let failure = outcome(machine.bash_call("seq 1500 | cat; false").current_dir(below), "").stdout;
+    assert!(failure.len() <= 5000 && failure.contains("\n1500\n"), "{failure}");
 }

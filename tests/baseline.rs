@@ -127,9 +127,12 @@ impl Claude {
 
     /// What replaces the result of an MCP tool, or null.
     fn mcp(&self, result: Value) -> Value {
+        self.mcp_call("ci__log", json!({}), result)
+    }
+
+    fn mcp_call(&self, tool: &str, input: Value, result: Value) -> Value {
         let transcript = self.sandbox.tmp.join("session.jsonl");
-        let fields =
-            json!({"tool_name": "mcp__ci__log", "tool_response": result, "transcript_path": transcript});
+        let fields = json!({"tool_name": format!("mcp__{tool}"), "tool_input": input, "tool_response": result, "transcript_path": transcript});
         let reply: Value =
             serde_json::from_str(&self.hook("PostToolUse", &json!({}), fields)).unwrap_or_default();
         reply["hookSpecificOutput"]["updatedToolOutput"].clone()
@@ -225,4 +228,64 @@ fn other_mcp_results_pass_whole_while_the_client_shows_them() {
         assert!((10_000..49_000).contains(&text.len()), "{}", text.len());
         assert_eq!(claude.sandbox.run(&["show", recall_id(text).unwrap()]).stdout, long);
     }
+}
+
+#[test]
+fn a_file_that_an_mcp_tool_reads_stays_as_it_is() {
+    let claude = Claude::new();
+    for (tool, input, is_read) in [
+        ("files__read_text_file", json!({"path": "a.txt"}), true),
+        ("hub__get_file_contents", json!({"repo": "a"}), true),
+        ("ide__editor", json!({"filePath": "a.txt"}), true),
+        ("docs__read_test", json!({"uri": "file:///a.txt"}), true),
+        ("shell__execute", json!({"command": "sed -n 1,900p a.txt"}), true),
+        ("shell__execute", json!({"command": "cargo test"}), false),
+        ("files__runTests", json!({"path": "tests"}), false),
+        ("hub__get_job_logs", json!({"profile": "a"}), false),
+    ] {
+        assert_eq!(claude.mcp_call(tool, input, log(5).into()).is_null(), is_read, "{tool}");
+    }
+}
+
+#[test]
+fn each_of_many_logs_in_one_result_keeps_its_place() {
+    let jobs = Vec::from_iter((0..20).map(|n| json!({"z": log(n), "id": n, "a": log(n + 100)})));
+    let filtered = Claude::new().mcp(json!(jobs).to_string().into());
+    let filtered: Vec<Value> = serde_json::from_str(filtered.as_str().unwrap()).unwrap();
+    assert_eq!(filtered.len(), jobs.len());
+    for (before, after) in jobs.iter().zip(filtered) {
+        assert_eq!(before["id"], after["id"]);
+        for [before, after] in ["z", "a"].map(|key| [before, &after].map(|job| job[key].as_str().unwrap())) {
+            assert!(after.len() < before.len() / 2);
+            assert!(after.lines().all(|line| line.starts_with("[... ") || before.contains(line)));
+        }
+    }
+}
+
+#[test]
+fn what_is_cut_to_fit_leaves_captions_by_their_images() {
+    let (claude, image) = (Claude::new(), json!({"type": "image", "data": "AAAA"}));
+    let text = |text: String| json!({"type": "text", "text": text});
+    let rows = |count| text((0..count).map(|n| format!("row {n:05}\n")).collect());
+    for long in [vec![rows(4000)], vec![rows(30); 200]] {
+        let figure = |caption: &str| [text(caption.into()), image.clone()];
+        let cut = claude.mcp([&long, &figure("Before:")[..], &long, &figure("After:")].concat().into());
+        let cut = cut.as_array().unwrap();
+        assert_eq!([&cut[1..3], &cut[cut.len() - 2..]], [figure("Before:"), figure("After:")]);
+        let texts = Vec::from_iter(cut.iter().filter_map(|block| block["text"].as_str())).join("\n");
+        assert!(texts.len() < 50_000 && texts.matches("squeeze show").count() == 2);
+    }
+}
+
+#[test]
+fn a_tool_that_has_shown_a_raised_limit_is_left_to_the_client() {
+    let claude = Claude::new();
+    let is_whole = |tool, count| {
+        let rows: String = (0..count).map(|n| format!("row {n:05}\n")).collect();
+        claude.mcp_call(tool, json!({}), rows.into()).is_null()
+    };
+    assert_eq!(
+        [is_whole("db__a", 15_000), is_whole("db__a", 6000), is_whole("db__b", 6000)],
+        [true, true, false]
+    );
 }

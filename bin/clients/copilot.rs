@@ -16,7 +16,7 @@ use crate::setup::recipe::{Choices, FILE_MARK, Recipe};
 use crate::setup::settings::{Format, Settings, Syntax};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
-use crate::store::running;
+use crate::store::notes::RUNNING;
 use crate::sys::paths;
 use crate::{git, policy};
 
@@ -128,13 +128,13 @@ fn command(event: &Value, shell: &str, is_running: bool) -> Option<String> {
     let shell = format!("{}-{shell}", event["sessionId"].as_str()?);
     let command = match event["toolName"].as_str()? {
         "bash" => event["toolArgs"]["command"].as_str()?.into(),
-        "read_bash" => running::command(&shell)?,
+        "read_bash" => RUNNING.read(&shell)?,
         _ => return None,
     };
     if is_running {
-        running::note(&shell, &command);
+        RUNNING.write(&shell, &command);
     } else {
-        running::forget(&shell);
+        RUNNING.forget(&shell);
     }
     Some(command)
 }

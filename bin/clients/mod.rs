@@ -6,6 +6,7 @@ pub mod codex;
 pub mod copilot;
 pub mod gemini;
 mod launch;
+mod limits;
 mod opencode;
 mod payload;
 mod pi;

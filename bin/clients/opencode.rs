@@ -3,26 +3,32 @@
 //! A plugin would get the output only after the client's own cut, which at times loses the end.
 
 use std::ffi::OsString;
-use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::{env, fs};
 
 use squeeze::ClientLimits;
 
 use super::client::Client;
 use super::launch::{self, Launch};
+use super::limits;
 use crate::config::Config;
-use crate::policy;
 use crate::setup::launcher;
 use crate::setup::recipe::{Choices, Recipe};
 use crate::setup::settings::{Format, Syntax};
 use crate::setup::site::Site;
 use crate::setup::trial::{self, Trial};
 use crate::sys::{paths, term};
+use crate::{git, policy};
 
-/// OpenCode keeps the last 51,200 bytes or 2,000 lines. A log gets fewer bytes, to fit the lines too.
-const LIMITS: ClientLimits = ClientLimits { success_bytes: 51_100, failure_bytes: 30_000 };
+/// OpenCode keeps this much of the end, unless its `tool_output` says otherwise.
+const MAX_BYTES: usize = 51_200;
+const MAX_LINES: usize = 2000;
+/// A log gets this many bytes for each of those lines, to fit them too.
+const LINE_BYTES: usize = 15;
+/// Room for the line with the status.
+const STATUS_BYTES: usize = 100;
 /// Each overrides those after it.
 const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
 
@@ -79,7 +85,7 @@ impl Client for OpenCode {
 
     fn launch(&self, launch: &Launch, arguments: &[OsString]) -> ExitCode {
         let ended = launch.as_shell(arguments, &[], |command| {
-            let job = policy::job(command, LIMITS, &Config::load_or_warn())?;
+            let job = policy::job(command, limits(), &Config::load_or_warn())?;
             Some(job.under(self.name())).filter(|_| !io::stdout().is_terminal())
         });
         // OpenCode never tells its model the status.
@@ -88,4 +94,29 @@ impl Client for OpenCode {
         }
         ended.status.into()
     }
+}
+
+fn limits() -> ClientLimits {
+    let settings = settings();
+    let limit = |key| limits::number(&settings, &format!("/tool_output/{key}"));
+    let bytes = limit("max_bytes").unwrap_or(MAX_BYTES);
+    let success_bytes = bytes - STATUS_BYTES.min(bytes / 2);
+    let of_lines = limit("max_lines").unwrap_or(MAX_LINES).saturating_mul(LINE_BYTES);
+    ClientLimits { success_bytes, failure_bytes: success_bytes.min(of_lines) }
+}
+
+/// The texts of all settings that apply here. Each overrides those after it.
+fn settings() -> Vec<String> {
+    let here = env::current_dir().unwrap_or_default();
+    let top = git::work_tree(&here).unwrap_or(Path::new(""));
+    let project = || here.ancestors().take_while(|folder| folder.starts_with(top));
+    let files_in = |folder: PathBuf| FILES.map(|name| folder.join(name));
+    let folders = paths::from_env("OPENCODE_CONFIG_DIR").into_iter();
+    let folders =
+        folders.chain(project().map(|folder| folder.join(".opencode"))).chain(project().map(Path::to_owned));
+    let of_user = OpenCode.user_folder().into_iter();
+    let of_user =
+        of_user.flat_map(|folder| files_in(folder.clone()).into_iter().chain([folder.join("config.json")]));
+    let files = folders.flat_map(files_in).chain(paths::from_env("OPENCODE_CONFIG")).chain(of_user);
+    env::var("OPENCODE_CONFIG_CONTENT").into_iter().chain(limits::read(files)).collect()
 }

@@ -14,7 +14,7 @@ use squeeze::{Baseline, Options, Pattern, Type};
 use crate::config::{Config, Level};
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
-use crate::store::{Id, Saved, last};
+use crate::store::{Id, Owner, Saved, last};
 use crate::sys::pipes::Source;
 use crate::sys::signals::{self, Signal, Signals};
 use crate::sys::term::{self, Stdout};
@@ -70,7 +70,12 @@ impl Flags {
                 .with_context(|| format!("--baseline {}", name.display()))?;
         }
         let keeps_copy = self.baseline.iter().any(|name| name == LAST);
-        Ok(Job { save: !self.no_save && !self.explain, keeps_copy, ..Job::new(options) })
+        Ok(Job {
+            save: !self.no_save && !self.explain,
+            keeps_copy,
+            has_time_limit: Owner::current() != Owner::Person,
+            ..Job::new(options)
+        })
     }
 }
 
@@ -114,6 +119,7 @@ impl Args {
         }
         let mut job = self.flags.job(Config::load()?.options, None)?;
         job.options.content_type = job.options.content_type.or(link_type);
+        job.has_time_limit &= self.files == [Path::new("-")];
         // The ceiling is on the whole output.
         job.options.budget = job.options.budget.map(|tokens| (tokens / self.files.len()).max(1));
         let mut interrupts = Interrupts::new();

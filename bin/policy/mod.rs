@@ -78,7 +78,7 @@ impl CommandLine {
     }
 
     /// Whether some of its output, or all that is known of it, was asked for as it is.
-    fn shows_text(&self) -> bool {
+    pub fn shows_text(&self) -> bool {
         let kinds: Vec<_> = writers(&self.0).into_iter().map(Program::kind).collect();
         kinds.contains(&Kind::Viewer) || !kinds.iter().any(|kind| matches!(kind, Kind::Noisy | Kind::Unknown))
     }
@@ -101,7 +101,7 @@ impl CommandLine {
 pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> {
     let line = CommandLine::parse(command);
     let mut job = line.inform(Job::new(line.options(config)), config)?;
-    job.options.client = Some(limits);
+    (job.options.client, job.has_time_limit) = (Some(limits), true);
     job.options.content_type = lookups::type_of(&line.0);
     if line.shows_text() && job.options.content_type.is_none() {
         job.options.whole_up_to = limits.success_bytes;

@@ -6,6 +6,7 @@
 //! store/v1/usage           how much the runs take, so that saving one needs no scan
 //! store/v1/stats[.old]     a line of JSON for each run and each recall
 //! store/v1/running/        the commands that Copilot CLI has left running
+//! store/v1/raised/         the MCP tools that are known to have a higher limit
 //! store/v1/ledgers/        what each reader has received
 //! store/v1/conversations/  what the context hooks count
 //! ```
@@ -19,8 +20,8 @@ mod header;
 pub mod last;
 mod layout;
 pub mod ledger;
+pub mod notes;
 mod recorder;
-pub mod running;
 mod saved;
 pub mod stats;
 mod usage;

@@ -1,6 +1,7 @@
 //! Claude Code hands every shell string to a *shell prefix*, after its permission check.
 
 pub mod hook;
+mod limits;
 mod mcp;
 
 use std::env;
@@ -10,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use squeeze::ClientLimits;
 use squeeze_shell as shell;
 
 use super::client::{Client, Obstacle};
@@ -26,10 +26,6 @@ use crate::setup::trial::{self, Trial};
 use crate::sys::{paths, process, term};
 use crate::{policy, quote, wrap};
 
-/// A failure's 10,000 characters include a line with its exit code.
-const LIMITS: ClientLimits = ClientLimits { success_bytes: 30_000, failure_bytes: 9_900 };
-/// All that the model gets of a longer success.
-const PREVIEW: ClientLimits = ClientLimits { success_bytes: 2000, ..LIMITS };
 /// How the command of the hooks ends. Status 2, as an older squeeze gives, would block the call.
 const HOOK_END: &str = " hook claude 2>/dev/null || true";
 const PREFIX_VARIABLE: &str = "CLAUDE_CODE_SHELL_PREFIX";
@@ -152,11 +148,11 @@ impl Client for Claude {
 }
 
 fn job(command: &str) -> Option<Job> {
-    let config = Config::load_or_warn();
-    let mut job = policy::job(command, LIMITS, &config)?;
+    let (config, limits) = (Config::load_or_warn(), limits::of_shell());
+    let mut job = policy::job(command, limits, &config)?;
     job.received =
         policy::reports(command, &config).then(|| hook::received(command)).flatten().unwrap_or_default();
-    Some(Job { preview: Some(PREVIEW), last_success: answers_with_1(command).into(), ..job })
+    Some(Job { preview: Some(limits::preview(limits)), last_success: answers_with_1(command).into(), ..job })
 }
 
 /// Whether Claude Code takes status 1 for an answer, such as "no match", and so shows as much as of a success.

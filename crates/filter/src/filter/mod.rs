@@ -74,6 +74,14 @@ impl Filter {
         !self.encoding.is_verbatim() && self.stream.wants_idle()
     }
 
+    /// Writes whole lines of the caller's own, which count against the ceilings, if there is room for them.
+    #[doc(hidden)]
+    pub fn add_note(&mut self, note: &[u8], out: &mut Vec<u8>) {
+        let start = out.len();
+        self.stream.add_note(note, out);
+        self.wrote(start, out);
+    }
+
     /// Says that the command behind the input failed. If nothing explains why, more of the end stays.
     pub fn note_failure(&mut self) {
         self.stream.note_failure();

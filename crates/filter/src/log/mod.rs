@@ -128,6 +128,11 @@ impl Log {
         self.pipeline.renderer.written
     }
 
+    /// Counts output that is not its own.
+    pub fn spend(&mut self, size: Size) {
+        self.pipeline.renderer.written = self.spent().plus(size);
+    }
+
     pub fn closing(&self) -> Closing {
         Closing { lines: self.lines_read(), ..self.pipeline.renderer.closing.clone() }
     }

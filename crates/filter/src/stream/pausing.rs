@@ -1,7 +1,7 @@
 //! What goes out when the input pauses.
 
 use super::{Mode, Moment, Stream, sink};
-use crate::ceiling::Ceiling;
+use crate::ceiling::{Ceiling, Size};
 use crate::marker::Closing;
 use crate::marker::Recall;
 use crate::types::Type;
@@ -18,6 +18,17 @@ impl Stream {
 
     pub fn idle(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
         self.counting(out, |stream, out| stream.preview(out, recall));
+    }
+
+    pub fn add_note(&mut self, note: &[u8], out: &mut Vec<u8>) {
+        let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent };
+        if Ceiling::new(&self.options).is_none_or(|ceiling| ceiling.room_for_now(spent, false).holds(note)) {
+            self.past.spent = self.past.spent.plus(Size::of(note));
+            if let Mode::Log(log) = &mut self.mode {
+                log.spend(Size::of(note));
+            }
+            out.extend_from_slice(note);
+        }
     }
 
     fn preview(&mut self, out: &mut Vec<u8>, recall: impl FnOnce() -> Option<Recall>) {
