@@ -454,3 +454,13 @@ fn limits_follow_the_clients_settings() {
     let failure = outcome(machine.bash_call("seq 1500 | cat; false").current_dir(below), "").stdout;
     assert!(failure.len() <= 5000 && failure.contains("\n1500\n"), "{failure}");
 }
+
+#[test]
+fn an_oversize_tree_of_dependencies_is_folded_unless_a_package_is_asked_for() {
+    let (machine, tree) = (Machine::new(), include_str!("../testdata/dependencies/npm-ls.txt"));
+    machine.sandbox.write("tree", tree);
+    machine.tool("npm", "cat tree; exit 1");
+    let folded = machine.claude("npm ls --all").stdout;
+    assert!(folded.contains("\n├─┬ mocha@") && folded.contains("npm error missing") && folded.len() < 2500);
+    assert!(machine.claude("npm ls mime-db").stdout.contains("mime-db@"));
+}

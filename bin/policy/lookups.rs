@@ -3,6 +3,7 @@
 use squeeze::Type;
 use squeeze_shell::{Output, Simple};
 
+use super::dependencies;
 use super::programs::{Kind, Program, listed};
 
 /// Options with which a search prints the text around a match, or no `path:text` at all.
@@ -18,6 +19,7 @@ enum Lookup {
     Outline,
     Paths,
     Matches,
+    Dependencies,
 }
 
 /// The type of the output, if one listing or one search is all that `commands` show.
@@ -38,6 +40,7 @@ pub fn type_of(commands: &[Simple]) -> Option<Type> {
     }
     match shown[..] {
         [Lookup::Matches] => Type::named("search"),
+        [Lookup::Dependencies] => Type::named("dependencies"),
         [_] => Type::named("listing"),
         _ => None,
     }
@@ -51,13 +54,18 @@ fn of_pipeline(programs: &[Program]) -> Option<Lookup> {
         }
         "cat" | "head" | "tee" if !program.has_letter("bcv") && !program.is_run_by("xargs") => lookup,
         "grep" | "sort" | "tail" | "uniq" if !program.has_letter("ABCbcnoz") || program.name == "tail" => {
-            lookup.filter(|&lookup| lookup != Lookup::Outline && !program.is_run_by("xargs"))
+            lookup.filter(|&lookup| {
+                matches!(lookup, Lookup::Paths | Lookup::Matches) && !program.is_run_by("xargs")
+            })
         }
         _ => None,
     })
 }
 
 fn of_source(program: Program) -> Option<Lookup> {
+    if dependencies::draws_tree(program) {
+        return Some(Lookup::Dependencies);
+    }
     let mut operands = program.operands("-C -c -g -t -T --glob --type");
     let command = if program.name == "git" { operands.next()? } else { program.name };
     // Given one file, a search is a way to read it.
@@ -114,6 +122,21 @@ mod tests {
         assert_type(
             Some("search"),
             "grep -rn a.b src, rg -t py foo.bar, git grep -n x | tail -n 900, find . | xargs grep -n x",
+        );
+    }
+
+    #[test]
+    fn whole_trees_of_dependencies_are_known() {
+        assert_type(
+            Some("dependencies"),
+            "npm ls --all 2>&1 | head -n 900, pnpm -r list --depth Infinity, cargo +nightly tree -p shop -e normal, \
+             ./mvnw -q dependency:tree -Dverbose, ./gradlew :app:dependencies --configuration runtimeClasspath, \
+             .venv/bin/python -m pipdeptree, uv pip tree, poetry show --tree",
+        );
+        assert_type(
+            None,
+            "npm ls qs, npm ls --all --json, npm ls --all | grep qs, cargo tree -i syn, cargo tree -d, pipdeptree -r, \
+             mvn dependency:tree -Dincludes=org.slf4j, gradle dependencyInsight, poetry show, npm ci && npm ls --all",
         );
     }
 

@@ -2,6 +2,7 @@
 //!
 //! These are only hints. The command itself always runs unchanged.
 
+mod dependencies;
 mod detail;
 mod lookups;
 mod programs;

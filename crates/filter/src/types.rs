@@ -20,6 +20,11 @@ const TYPES: &[(&str, &str, &str)] = &[
         "listing",
         "Oversize output of ls -R, find, tree or git ls-files, as a tree (only on request)",
     ),
+    (
+        "dependencies",
+        "dependencies",
+        "Oversize trees of npm ls, cargo tree, Maven, Gradle or pipdeptree (only on request)",
+    ),
     ("source", "source", "An outline of source code (only on request)"),
     ("prose", "prose", "The gist of prose (only on request)"),
     ("diff", "git", "git diff, and diff in its unified, context and normal forms"),
@@ -45,6 +50,7 @@ impl Type {
     pub(crate) const JSON: Type = Type::listed("json");
     pub(crate) const SEARCH: Type = Type::listed("search");
     pub(crate) const LISTING: Type = Type::listed("listing");
+    pub(crate) const DEPENDENCIES: Type = Type::listed("dependencies");
     pub(crate) const SOURCE: Type = Type::listed("source");
     pub(crate) const PROSE: Type = Type::listed("prose");
     pub(crate) const DIFF: Type = Type::listed("diff");
@@ -91,7 +97,10 @@ impl Type {
 
     /// Whether it is read as a whole, rather than line by line.
     pub(crate) fn is_document(self) -> bool {
-        matches!(self, Type::JSON | Type::SEARCH | Type::LISTING | Type::SOURCE | Type::PROSE)
+        matches!(
+            self,
+            Type::JSON | Type::SEARCH | Type::LISTING | Type::DEPENDENCIES | Type::SOURCE | Type::PROSE
+        )
     }
 
     /// Whether its lines are what the user asked to see, rather than a tool's report on its work.

@@ -1,10 +1,12 @@
 //! Input that is read as a whole, because its lines mean little alone: JSON, search results, and, on
-//! request, listings, source code and prose.
+//! request, listings, dependency trees, source code and prose.
 
+mod dependencies;
 mod excerpt;
 mod json;
 mod lines;
 mod listing;
+mod messages;
 mod prose;
 mod search;
 mod source;
@@ -56,6 +58,7 @@ pub(crate) fn for_start(first: u8, options: &Options) -> Option<Box<dyn Document
         None | Some(Type::JSON) if matches!(first, b'{' | b'[') => Box::new(json::Json::new(options)),
         None | Some(Type::SEARCH) => Box::new(search::Search::new(options)),
         Some(Type::LISTING) => Box::new(listing::Listing::new(options)),
+        Some(Type::DEPENDENCIES) => Box::new(dependencies::Dependencies::new(options)),
         Some(kind @ (Type::SOURCE | Type::PROSE)) => Box::new(Excerpt::new(kind, 0, options)),
         Some(_) => return None,
     })

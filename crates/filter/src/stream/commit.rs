@@ -31,8 +31,8 @@ impl Stream {
             || match &self.mode {
                 // Edits depend on a patch's context.
                 Mode::Log(log) => !log.is_patch(moment == Moment::End),
-                // These two know when they are best left whole.
-                _ if matches!(self.content_type(), Type::SEARCH | Type::LISTING) => true,
+                // These know when they are best left whole.
+                _ if matches!(self.content_type(), Type::SEARCH | Type::LISTING | Type::DEPENDENCIES) => true,
                 _ => self.exceeds(Original::CLIENT_WHOLE_TOKENS),
             }
     }

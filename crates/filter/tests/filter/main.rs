@@ -8,6 +8,7 @@ mod bounds;
 mod capacity;
 mod causes;
 mod ceilings;
+mod dependencies;
 mod documents;
 mod endings;
 mod failures;

@@ -129,3 +129,49 @@ fn an_agent_gets_an_ordinary_search_whole_and_an_oversize_one_by_file() {
     let one_file = lines(400, |n| format!("{n}:    let found = look_for(this);"));
     assert_eq!(filter_with(&one_file, &options), one_file);
 }
+
+fn for_agent() -> Options {
+    let mut options = client();
+    options.content_type = Type::named("search");
+    options
+}
+
+#[test]
+fn a_searchers_own_errors_stay_wherever_they_come() {
+    let matches =
+        |from: usize, files| lines(files, |n| format!("src/{}.rs:1:look_for(this);", word(from + n)));
+    let denied = lines(200, |n| format!("grep: proc/{n}: Permission denied"));
+    for error in [
+        "grep: tests: No such file or directory",
+        "/usr/bin/grep: tests/a.rs: Input/output error",
+        "rg: ./tests: IO error for operation on ./tests: No such file or directory (os error 2)",
+        "fatal: unable to read tree 3f9a12c",
+        "xargs: grep: terminated by signal 9",
+        "PCRE2 match limit error in the last file",
+    ] {
+        for (before, after) in [(0, 3000), (2500, 2500), (3000, 0)] {
+            let input = format!("{}{denied}{error}\n{}", matches(0, before), matches(before, after));
+            let output = filter_with(input, &for_agent());
+            assert_keeps(&output, &[&format!("{error}\n"), "grep: proc/0: Permission denied\n"]);
+        }
+    }
+    let torn = matches(0, 3000) + "src/z.rs:1:look_grep: tests: Permission denied\nfor(this);\n";
+    assert_keeps(&filter_with(torn, &for_agent()), &["\ngrep: tests: Permission denied\n"]);
+}
+
+#[test]
+fn counts_are_not_laid_out_as_matches() {
+    let input =
+        lines(1500, |n| format!("src/some/folder/{}.py:{}", word(n), if n % 700 == 3 { n } else { 0 }));
+    let expected = [3, 703, 1403].map(|n| format!("src/some/folder/{}.py:{n}\n", word(n))).concat();
+    for options in [Options::default(), client()] {
+        assert!(
+            filter_with(&input, &options)
+                .starts_with(&format!("{expected}[... 1497 files with a count of 0]\n"))
+        );
+        check_all(input.as_bytes(), &options, &[100, 2000]);
+    }
+    let all_found = input.replace(":0", ":2");
+    assert_eq!(filter(&all_found), all_found);
+    assert_cuts(&filter_with(all_found, &client()), &["matches]"]);
+}

@@ -5,6 +5,7 @@ mod tree;
 use tree::Tree;
 
 use super::lines::{Lines, ORDINARY_TOKENS, is_cut_short};
+use super::messages::Messages;
 use super::{Document, Fed};
 use crate::ceiling::{Size, most_that_fit};
 use crate::lines::{BOM, uncoloured};
@@ -13,15 +14,11 @@ use crate::options::{Level, Options, Pattern};
 use crate::text::Text;
 use crate::types::Type;
 
-/// More of the tool's own messages are only counted.
-const MAX_MESSAGES: usize = 25;
-
 pub(super) struct Listing {
     lines: Lines,
     tree: Tree,
     /// What is no entry: errors, and `tree`'s totals.
-    messages: Vec<Vec<u8>>,
-    more_messages: u64,
+    messages: Messages,
     /// Lines that name an entry or hold a message.
     lines_read: u64,
     /// Under `ls -R`, how deep the folder lies whose entries are coming.
@@ -41,8 +38,7 @@ impl Listing {
         Listing {
             lines: Lines::default(),
             tree: Tree::default(),
-            messages: Vec::new(),
-            more_messages: 0,
+            messages: Messages::default(),
             lines_read: 0,
             section: None,
             root: 0,
@@ -70,11 +66,7 @@ impl Listing {
         } else if is_message(&line) {
             self.is_after_blank = is_after_blank;
             self.lines_read += 1;
-            if self.messages.len() < MAX_MESSAGES {
-                self.messages.push(line)
-            } else {
-                self.more_messages += 1
-            }
+            self.messages.add(&line);
         } else if let Some(folder) = line.strip_suffix(b":").filter(|_| is_after_blank) {
             self.section = Some(self.tree.enter_folder(folder));
         } else {
@@ -107,15 +99,7 @@ impl Listing {
     /// Writes these `entries` and the messages, and returns how many lines of the input that shows.
     fn render(&self, entries: &[u32], messages: usize, out: &mut Vec<u8>) -> u64 {
         let shown = self.tree.render(entries, out);
-        for message in &self.messages[..messages] {
-            out.extend_from_slice(message);
-            out.push(b'\n');
-        }
-        let more = self.more_messages + (self.messages.len() - messages) as u64;
-        if more > 0 {
-            marker::write(out, format_args!("{more} more messages"));
-            out.push(b'\n');
-        }
+        self.messages.write(messages, out);
         shown + messages as u64
     }
 }

@@ -4,6 +4,10 @@
 
 use crate::text::{Text, place};
 
+/// How the messages of searchers start, and of what runs in a pipeline with them.
+const SPEAKERS: &str =
+    "ERR ack ag bash egrep error fatal fgrep find git grep rg sh sort ugrep warning xargs zsh";
+
 /// A line of the form `path:found`.
 pub(super) struct Match<'a> {
     /// With any revision or drive before it.
@@ -47,6 +51,23 @@ pub(super) fn parse(line: &[u8]) -> Option<Match<'_>> {
             (false, true) => has_extension(name) && has_folder(name.first_word()),
         };
     Some(Match { path, found, is_likely })
+}
+
+/// What a searcher, or a program around it, says of a failure of its own.
+pub(super) fn message(line: &[u8]) -> Option<&[u8]> {
+    let (path, rest) = line.split_while(|b| b != b':');
+    let name = path
+        .rsplit(|&b| b == b'/')
+        .next()
+        .filter(|name| name.len() == path.len() || path.starts("/") && path.has("bin/"));
+    let is_speaker = name.is_some_and(|name| SPEAKERS.split(' ').any(|speaker| name.is(speaker)));
+    if is_speaker && rest.starts(": ") {
+        return (!line.ends("binary file matches")).then_some(line);
+    }
+    // Where a searcher buffers its results, its error lands in the middle of one.
+    let at = line.index_of("grep: ").filter(|&at| at > 0 && !b" \t\"'`".contains(&line[at - 1]))?;
+    line.ends_any(&["No such file or directory", "Permission denied", "Operation not permitted"])
+        .then_some(&line[at..])
 }
 
 /// Whether it may be `path-12-text`, as `-C` prints.

@@ -70,7 +70,14 @@ impl Search {
     /// Reads one line, and says whether a search could have printed it.
     fn read(&mut self, raw: &[u8]) -> bool {
         let line = uncoloured(raw.strip_prefix(BOM).unwrap_or(raw));
-        let is_result = self.read_result(line.trim_ascii_end(), is_cut_short(raw));
+        let line = line.trim_ascii_end();
+        let message =
+            line::message(line).filter(|_| self.is_forced || self.matches > 0 && is_searchers(line));
+        if let Some(message) = message {
+            self.results.add_message(message);
+        }
+        let is_result = message.is_some_and(|message| message.len() == line.len())
+            || self.read_result(line, is_cut_short(raw));
         if is_result {
             (self.lines, self.savings) = (self.lines + 1, self.savings + raw.len());
         }
@@ -112,7 +119,7 @@ impl Search {
         }
     }
 
-    /// Reads a line that stays as it is: a heading, a remark of grep's own, or what may prove to be context.
+    /// Reads a line that stays as it is: a heading, a binary file's match, or what may prove to be context.
     fn read_other(&mut self, line: &[u8], is_cut_short: bool) -> bool {
         let is_remark = line.starts_any(&["grep: ", "rg: ", "Binary file "]) && self.matches > 0;
         let is_context = line::may_be_context(line) && self.results.trailing_others() < MAX_CONTEXT;
@@ -128,6 +135,12 @@ impl Search {
         };
         if !(is_remark || is_context || is_heading || self.is_forced) {
             return false;
+        }
+        // An agent's search names the file of each match, so whatever else comes amid them is a message.
+        let is_amid_matches = self.is_for_agent && self.matches > 0;
+        if is_amid_matches && !(is_remark || is_context || is_heading) && line::parse(line).is_none() {
+            self.results.add_message(line);
+            return true;
         }
         if is_heading && !is_remark {
             self.heading = Heading::Fresh;
@@ -164,6 +177,11 @@ impl Search {
         self.matches += 1;
         self.results.add(found, line, is_cut_short);
     }
+}
+
+/// Where nothing says that the input is a search, any other program's error may be that of a build which follows.
+fn is_searchers(line: &[u8]) -> bool {
+    line.has("grep: ") || line.starts("rg: ")
 }
 
 impl Document for Search {

@@ -2,6 +2,7 @@
 
 use crate::ceiling::{Size, most_that_fit};
 use crate::clip;
+use crate::documents::messages::Messages;
 use crate::marker;
 use crate::options::{Level, Options, Pattern};
 use crate::text::Text;
@@ -16,6 +17,7 @@ const MIN_MATCHES: usize = 30;
 
 pub(super) struct Results {
     files: Vec<File>,
+    messages: Messages,
     wanted_bytes: usize,
     /// The most matches to show of a file, and in all.
     most_of_a_file: usize,
@@ -31,6 +33,8 @@ struct File {
     /// Its first matches, its last, and the wanted ones.
     matches: Vec<Match>,
     is_clipped: bool,
+    /// The number that is all of its only match, as `grep -c` prints.
+    number: Option<u64>,
 }
 
 struct Match {
@@ -48,7 +52,15 @@ impl Results {
             Level::Hard => (1, 10),
         };
         let (keep, drop) = (options.keep.clone(), options.drop.clone());
-        Results { files: Vec::new(), wanted_bytes: 0, most_of_a_file, most_in_all, keep, drop }
+        Results {
+            files: Vec::new(),
+            messages: Messages::default(),
+            wanted_bytes: 0,
+            most_of_a_file,
+            most_in_all,
+            keep,
+            drop,
+        }
     }
 
     fn start_file(&mut self, path: &[u8]) {
@@ -64,7 +76,11 @@ impl Results {
         self.files.push(File { path, ..File::default() });
     }
 
-    /// How many such lines have come since the last match.
+    pub fn add_message(&mut self, line: &[u8]) {
+        self.messages.add(line);
+    }
+
+    /// How many other lines have come since the last match.
     pub fn trailing_others(&self) -> usize {
         self.files.iter().rev().take_while(|file| file.count == 0).count()
     }
@@ -91,6 +107,8 @@ impl Results {
         let most = self.most_of_a_file.min(4 * self.most_in_all / self.files.len().max(1)).max(2);
         let Some(file) = self.files.last_mut() else { return };
         file.count += 1;
+        file.number =
+            str::from_utf8(found).ok().and_then(|number| number.parse().ok()).filter(|_| file.count == 1);
         let matches = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.is_match(line));
         let is_wanted = matches(&self.keep) && file.matches.len() < MAX_WANTED_OF_A_FILE;
         if !is_wanted && matches(&self.drop) {
@@ -119,22 +137,43 @@ impl Results {
         self.files.len() >= MAX_FILES || self.wanted_bytes >= MAX_WANTED_BYTES
     }
 
+    /// Whether each file comes with its count of matches, in place of them.
+    fn are_counts(&self) -> bool {
+        self.files.iter().all(|file| file.number.is_some() || file.count == 0)
+    }
+
     /// Whether every match would be shown, and whole.
     pub fn are_all_shown(&self) -> bool {
+        if self.are_counts() {
+            return self.files.iter().all(|file| file.number != Some(0));
+        }
         let mut shares = self.files.iter().zip(self.shares(self.most_in_all));
         shares.all(|(file, share)| share == file.count && !file.is_clipped)
     }
 
-    /// Writes as many files as `fit`, then as many matches as do within `tokens`, and returns the count of those.
-    pub fn write(&self, fit: impl Fn(&[u8]) -> bool, tokens: usize, out: &mut Vec<u8>) -> u64 {
-        let fits = |files, matches| {
+    /// Writes as many messages and files as `fit`, then as many matches as do within `tokens`. Returns the lines shown.
+    pub fn write(&mut self, fit: impl Fn(&[u8]) -> bool, tokens: usize, out: &mut Vec<u8>) -> u64 {
+        let are_counts = self.are_counts();
+        let render = |messages, files, matches, out: &mut Vec<u8>| {
+            let lines =
+                if are_counts { self.render_counts(files, out) } else { self.render(files, matches, out) };
+            self.messages.write(messages, out);
+            lines + messages as u64
+        };
+        let fits = |messages, files, matches| {
             let mut text = Vec::new();
-            self.render(files, matches, &mut text);
+            render(messages, files, matches, &mut text);
             fit(&text) && (matches <= MIN_MATCHES || (Size { bytes: usize::MAX, tokens }).holds(&text))
         };
-        let files = most_that_fit(self.files.len(), |files| fits(files, 0));
-        let matches = most_that_fit(self.most_in_all, |matches| fits(files, matches));
-        if fits(files, matches) { self.render(files, matches, out) } else { 0 }
+        let messages = most_that_fit(self.messages.len(), |messages| fits(messages, 0, 0));
+        let files = most_that_fit(self.files.len(), |files| fits(messages, files, 0));
+        let matches = most_that_fit(self.most_in_all, |matches| fits(messages, files, matches));
+        let lines = if fits(messages, files, matches) { render(messages, files, matches, out) } else { 0 };
+        // Those that a section had no room for get another chance in the next.
+        if messages == self.messages.len() && lines > 0 {
+            self.messages = Messages::default();
+        }
+        lines
     }
 
     /// Forgets all, but for the last path if more of its matches may follow without it.
@@ -184,6 +223,25 @@ impl Results {
             out.push(b'\n');
         }
         lines
+    }
+
+    /// Writes the first `files` files whose count is not 0, as they came, and returns the lines shown.
+    fn render_counts(&self, files: usize, out: &mut Vec<u8>) -> u64 {
+        let (empty, others): (Vec<_>, Vec<_>) = self.files.iter().partition(|file| file.number == Some(0));
+        for file in others.iter().take(files) {
+            out.extend_from_slice(&file.path);
+            out.extend(file.number.iter().flat_map(|number| format!(":{number}").into_bytes()));
+            out.push(b'\n');
+        }
+        for (count, what) in
+            [(others.len().saturating_sub(files), "more files"), (empty.len(), "files with a count of 0")]
+        {
+            if count > 0 {
+                marker::write(out, format_args!("{count} {what}"));
+                out.push(b'\n');
+            }
+        }
+        others.len().min(files) as u64
     }
 }
 
