@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
-"""An MCP server on standard input and output, whose one tool prints a line so many times, with its number for {}."""
+"""An MCP server on standard input and output, whose tools print a line so many times, with its number for {}."""
 
 import json
 import sys
 
+PRINT = {"name": "print", "description": "Prints", "inputSchema": {"type": "object"}}
+PRINT_MORE = PRINT | {"name": "print_more", "_meta": {"anthropic/maxResultSizeChars": 200_000}}
 RESULTS: dict[str, object] = {
     "initialize": {
         "protocolVersion": "2025-06-18",
         "capabilities": {"tools": {}},
         "serverInfo": {"name": "shop", "version": "1"},
     },
-    "tools/list": {"tools": [{"name": "print", "description": "Prints", "inputSchema": {"type": "object"}}]},
+    "tools/list": {"tools": [PRINT, PRINT_MORE]},
 }
 
 for request in map(json.loads, sys.stdin):

@@ -33,6 +33,8 @@ exit 101
 LETTERS = str.maketrans("0123456789", "abcdefghij")
 ERRORS = "".join(f"a{n}.c:{n}:5: error: no {str(n).translate(LETTERS)}x\n" for n in range(1, 3001))
 MANY_ERRORS = f"#!/bin/sh\ncat <<'END'\n{ERRORS}END\nexit 2\n"
+STEADY_RUN = '#!/bin/sh\nfor n in $(seq 3000); do echo "test cart::case_$n ... ok"; sleep 0.02; done\n'
+WIDE_SOURCE = "".join(f"fn case_{n}() {{ check({n}); }} // {'wide ' * 15}\n" for n in range(800)) + "// end"
 # Tells whether it ran, and whether a sandbox kept it from writing to HOME.
 WITNESS = '#!/bin/sh\necho "ran $*"\ntouch "$HOME/touched" 2>/dev/null || echo sandboxed\n'
 SOURCE = "".join(f"fn case_{n}() {{\n    // ok  \n\n\tcheck({n});\n}}\n" for n in range(300)) + "// end"
@@ -100,6 +102,20 @@ class Shared:
             self.assertEqual(recalled.status, 0, recalled.text)
             self.assertIn("test cart::case_20 ... ok\n", recalled.text)
 
+        def assert_shows_how_far_it_came(self, **options: object) -> None:
+            self.home.write("bin/cargo", STEADY_RUN)
+            self.init()
+            with self.client.session() as model:
+                run = model.shell("cargo test", **options)
+                self.assertRegex(run.text, r"line (\d+): test cart::case_\1 ... ok")
+                self.assertIn("case_20 ... ok", model.shell(self.recall_command(run)).text)
+
+        def assert_a_long_file_is_exact(self) -> None:
+            self.home.write("shop/wide.rs", WIDE_SOURCE)
+            self.init()
+            with self.client.session() as model:
+                self.assertIn(WIDE_SOURCE, model.shell("cat wide.rs").text)
+
         def decisions(self) -> list[tuple[int | None, list[str]]]:
             commands = [
                 "make test",
@@ -121,6 +137,15 @@ class Shared:
         def test_a_failing_run_arrives_filtered_and_can_be_recalled(self) -> None:
             self.init()
             self.assert_filtered_and_recalled()
+
+        def test_a_persons_run_cannot_be_read(self) -> None:
+            self.init()
+            run = Result(self.home.run("sh", "-c", "cargo test 2>&1 | squeeze"), 0)
+            with self.client.session() as model:
+                for command in (self.recall_command(run), "squeeze show"):
+                    refused = model.shell(command).text
+                    self.assertRegex(refused, "is the user's|no run was saved")
+                    self.assertNotIn("cart::", refused)
 
         def test_many_failures_fit_the_clients_limit(self) -> None:
             self.home.write("bin/make", MANY_ERRORS)
@@ -245,6 +270,31 @@ class ClaudeCode(Shared.Tests):
         with self.client.session() as model:
             self.assertIn(CAUSE, model.shell("cargo test", timeout=4000).text)
 
+    def test_a_steady_command_that_times_out_has_shown_how_far_it_came(self) -> None:
+        self.home.env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
+        self.assert_shows_how_far_it_came(timeout=6000)
+
+    def test_a_raised_limit_is_followed(self) -> None:
+        Claude(self.home).configure({"bashOutputMaxChars": 100_000})
+        self.assert_a_long_file_is_exact()
+
+    def test_a_lowered_limit_is_followed(self) -> None:
+        self.home.write("bin/make", MANY_ERRORS)
+        self.home.env["BASH_MAX_OUTPUT_LENGTH"] = "5000"
+        self.init()
+        with self.client.session() as model:
+            self.assertRegex(model.shell("make test").text, r"squeeze show [\d -]+\]\s*\Z")
+
+    def test_a_servers_raised_limit_is_followed_once_it_has_shown(self) -> None:
+        server = self.home.write("bin/server", (Path(__file__).parent / "mcp_server.py").read_text())
+        config = self.home.write("mcp.json", {"mcpServers": {"shop": {"command": str(server)}}})
+        self.init()
+        with self.client.session("--mcp-config", str(config), "--allowedTools", "mcp__shop") as model:
+            for times in (10_010, 6000):
+                rows = {"line": "row {:05}", "times": times}
+                self.assertEqual(model.call("mcp__shop__print_more", rows).text.count("row "), times)
+                self.assertNotIn("<persisted-output>", model.call("mcp__shop__print", rows).text)
+
     def test_the_slash_commands_call_squeeze(self) -> None:
         self.init("--context")
         for name, command in (
@@ -302,6 +352,16 @@ class OpenCodeCli(Shared.Tests):
         with self.client.session() as model:
             self.assertEqual(model.shell("make test").text, "half\n[... exit status 7]\n")
 
+    def test_a_steady_command_that_times_out_has_shown_how_far_it_came(self) -> None:
+        self.home.write("bin/cargo", STEADY_RUN)
+        self.init()
+        with self.client.session() as model:
+            self.assertRegex(model.shell("cargo test", timeout=6000).text, r"(?s)cart::case_.*squeeze show")
+
+    def test_a_raised_limit_is_followed(self) -> None:
+        self.home.write("shop/opencode.json", {"tool_output": {"max_bytes": 100_000}})
+        self.assert_a_long_file_is_exact()
+
     def test_the_users_shell_still_runs_the_command(self) -> None:
         self.home.env["SHELL"] = self.home.run("sh", "-c", "command -v zsh").strip()
         self.init()
@@ -349,6 +409,9 @@ class PiCli(Shared.Tests):
         self.init()
         with self.client.session() as model:
             self.assertIn(CAUSE, model.shell("cargo test", timeout=4).text)
+
+    def test_a_steady_command_that_times_out_has_shown_how_far_it_came(self) -> None:
+        self.assert_shows_how_far_it_came(timeout=6)
 
 
 class QwenCode(Shared.Tests):

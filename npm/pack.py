@@ -39,13 +39,15 @@ def main() -> None:
         "version": shared["version"],
         "description": cargo["package"]["description"],
         "license": shared["license"],
+        # Yarn would leave it in a zip file, where nothing can be run.
+        "preferUnplugged": True,
     }
     system, processor = PLATFORMS[args.target].split("-")
     own = {"name": f"{name}-{system}-{processor}", **common, "os": [system], "cpu": [processor]}
     pack(own, args.binary, args.destination)
     binaries = {f"{name}-{platform}": shared["version"] for platform in PLATFORMS.values()}
-    front = {"name": name, **common, "bin": {"squeeze": "squeeze"}, "optionalDependencies": binaries}
-    pack(front, ROOT / "npm" / "squeeze", args.destination)
+    front = {"name": name, **common, "bin": {"squeeze": "squeeze.bin"}, "optionalDependencies": binaries}
+    pack(front, ROOT / "npm" / "squeeze.bin", args.destination)
 
 
 if __name__ == "__main__":
