@@ -19,6 +19,6 @@
 
 #[doc(inline)]
 pub use squeeze_filter::{
-    Baseline, ClientLimits, Filter, Level, Options, Pattern, PatternError, Recall, Report, Type,
-    estimate_tokens,
+    Baseline, ClientLimits, Event, Filter, Level, Options, Pattern, PatternError, Problem, Problems, Recall,
+    Report, Severity, Summary, Type, estimate_tokens, filter,
 };

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use crate::guard;
 use crate::marker::{self, MIN_CUT_BYTES};
-use crate::text::{Text, char_start, words};
+use crate::text::{Text, char_start, count_lines, words};
 
 /// About how many bytes stay of an error's line.
 pub(crate) const ERROR: u16 = 600;
@@ -13,8 +14,8 @@ pub(crate) const SUMMARY: u16 = 2000;
 pub(crate) const PLAIN: u16 = 320;
 /// Of a line that only needs to be recognised.
 pub(crate) const BRIEF: u16 = 160;
-/// Up to this size, each text that was drawn over another counts as a line of its own.
-const MAX_DRAWINGS_BYTES: usize = 4096;
+/// Of the texts that were drawn over each other in one line, this many stay at each end, and as many that state an error.
+const DRAWINGS: usize = 12;
 
 /// Appends `text`, clipped to about `limit` bytes. Returns whether anything was cut.
 pub(crate) fn line(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
@@ -28,12 +29,8 @@ pub(crate) fn beside(text: &[u8], other: Option<&[u8]>, limit: u16, out: &mut Ve
         out.extend_from_slice(text);
         return false;
     }
-    if let Some(end) =
-        memchr::memchr(b'\n', text.head(MAX_DRAWINGS_BYTES)).filter(|_| text.len() <= MAX_DRAWINGS_BYTES)
-    {
-        let is_cut = line(&text[..end], limit as u16, out);
-        out.push(b'\n');
-        return line(&text[end + 1..], limit as u16, out) || is_cut;
+    if text.contains(&b'\n') {
+        return drawings(text, limit as u16, out);
     }
     let is_json = text.ends("}") && text.head(120).has("{\"");
     let mut kept = if is_json { telling_members(text, limit) } else { Vec::new() };
@@ -52,6 +49,25 @@ pub(crate) fn beside(text: &[u8], other: Option<&[u8]>, limit: u16, out: &mut Ve
         }
         out.extend_from_slice(&text[at..end]);
         at = end;
+    }
+    is_cut
+}
+
+/// Each drawing counts as a line of its own.
+fn drawings(text: &[u8], limit: u16, out: &mut Vec<u8>) -> bool {
+    let (count, mut errors, mut cut, mut is_cut) = (count_lines(text) as usize + 1, 0, 0, false);
+    for (index, drawing) in text.split(|&b| b == b'\n').enumerate() {
+        let is_error = errors < DRAWINGS && guard::rank(drawing.trim_ascii()).is_some();
+        errors += usize::from(is_error);
+        if !is_error && index >= DRAWINGS && index + DRAWINGS < count {
+            cut += drawing.len() as u64 + 1;
+            continue;
+        } else if cut > 0 {
+            marker::clip(out, std::mem::take(&mut cut));
+            is_cut = true;
+        }
+        is_cut |= line(drawing, limit, out);
+        out.extend((index + 1 < count).then_some(b'\n'));
     }
     is_cut
 }

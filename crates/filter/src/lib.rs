@@ -1,35 +1,30 @@
 //! The filter behind `squeeze`. Programs should depend on `squeeze-filters`, which has the stable API.
 
-mod baseline;
 mod budget;
 mod ceiling;
 mod clip;
 mod dedupe;
 mod documents;
-mod explain;
-mod failures;
 mod filter;
+mod guard;
 mod lines;
 mod log;
 mod marker;
 mod options;
 mod parse;
-mod policy;
-mod record;
+mod problems;
+mod records;
 mod render;
 mod stream;
 mod text;
 mod tokens;
-mod trim;
 mod types;
-mod unicode;
-mod window;
 
-pub use baseline::Baseline;
-pub use failures::{Failure, failures};
-pub use filter::{Filter, Report};
+pub use dedupe::Baseline;
+pub use filter::{Filter, Report, filter};
 pub use marker::Recall;
 pub use options::{ClientLimits, Level, Options, Pattern, PatternError};
+pub use problems::{Event, Failure, Problem, Problems, Severity, Summary, failures, stated_errors};
 pub use tokens::estimate_tokens;
 pub use types::Type;
 

@@ -5,7 +5,7 @@ use std::fmt;
 use regex_automata::meta::Regex;
 use regex_automata::util::syntax;
 
-use crate::baseline::Baseline;
+use crate::dedupe::Baseline;
 use crate::types::Type;
 
 /// How a [`Filter`](crate::Filter) treats its input. Start from `Options::default()`.
@@ -22,6 +22,11 @@ pub struct Options {
     pub keep: Vec<Pattern>,
     /// Lines that match are cut, unless `keep` matches too.
     pub drop: Vec<Pattern>,
+    /// Rules that came with a project, which its reader may not trust. They cut only a log's routine lines and warnings,
+    /// and the closing line says so.
+    pub shared_drop: Vec<Pattern>,
+    /// What markers tell the reader to run, before the ID of the saved copy. The default is `squeeze show`.
+    pub recall_command: Option<String>,
     /// Print every input line with its format and its fate, instead of the filtered text.
     pub explain: bool,
     /// The command was asked for detail (`go test -v`), so what passing tests print stays.

@@ -1,8 +1,11 @@
 //! Raises the views of records within allowances, and remembers in what order.
 
-use crate::policy::Policy;
-use crate::record::{Kind, Novelty, Reason, View};
-use crate::window::{Record, Window};
+use std::rc::Rc;
+
+use super::Policy;
+use super::selection::{Pick, Selection};
+use crate::records::{Kind, Novelty, Reason, View};
+use crate::records::{Record, Window};
 
 /// What the window is a part of.
 #[derive(Clone, Copy, PartialEq)]
@@ -11,9 +14,8 @@ pub(crate) enum Scope {
     /// The short output of a script, for an agent.
     Answer,
     FailedStep,
-    /// A CI step that may have caused a later one to fail, or may yet fail itself.
-    OtherStep,
-    PassedStep,
+    /// CI steps that did not fail.
+    Aside,
 }
 
 /// What is known of the run, beyond the window.
@@ -24,6 +26,12 @@ pub(crate) struct Situation {
     pub has_failed: bool,
     /// It is a server's log, or may turn out to be.
     pub is_server: bool,
+    /// The bytes of input that the window stands for, if most lines repeat others, as a server's do. Otherwise 0.
+    pub repetitive_bytes: u64,
+    /// The step that failed came before this window, so what is nearest to it comes first.
+    pub is_after_failure: bool,
+    /// Lines up to this one have gone out.
+    pub shown_through: u64,
     /// An earlier window had a failure that explains the run.
     pub was_explained: bool,
     /// The window's end is, or may be, that of the run.
@@ -35,28 +43,6 @@ pub(crate) struct Situation {
     pub seeks_news: bool,
 }
 
-/// The rows to show.
-#[derive(Clone)]
-pub(crate) struct Selection {
-    /// For each row, why it is kept or cut.
-    pub reasons: Vec<Reason>,
-    /// For each record, its view.
-    pub views: Vec<View>,
-    /// The rows that are kept, the most important first.
-    pub order: Vec<u32>,
-    /// Rows that stand for a run of equal lines outside any record, with their counts.
-    pub runs: Vec<(u32, u32)>,
-}
-
-impl Selection {
-    /// With only the `count` most important rows.
-    pub fn limited_to(&self, count: usize) -> Selection {
-        let mut limited = self.clone();
-        limited.order.drain(count..).for_each(|row| limited.reasons[row as usize] = Reason::OverLimit);
-        limited
-    }
-}
-
 pub(super) struct Chooser<'a> {
     pub window: &'a Window,
     pub policy: Policy,
@@ -66,37 +52,46 @@ pub(super) struct Chooser<'a> {
     pub selection: Selection,
     /// What is left of an allowance for all rows.
     pub left: usize,
-    /// The failures that are no repeats.
-    pub distinct: Vec<u32>,
+    /// There are so many problems that each group is told by its example.
+    pub is_mass: bool,
     /// The lines of a closing list whose tests have been reported on.
     pub listed: Vec<u32>,
-    /// The records that are not to be shown at all.
-    pub is_excluded: Vec<bool>,
+    /// For each record, why it is not to be shown at all, if it is not.
+    pub exclusions: Vec<Option<Reason>>,
+    /// The rows with the titles of CI steps that did not fail.
+    pub aside_titles: Vec<usize>,
+    /// The records of each kind, those steps aside.
     by_kind: [Vec<u32>; Kind::COUNT],
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(window: &'a Window, policy: Policy, situation: Situation) -> Chooser<'a> {
         let reasons: Vec<Reason> = window.rows.iter().map(|row| row.reason).collect();
-        let order = (0..).zip(&reasons).filter(|(_, reason)| reason.keeps()).map(|(row, _)| row).collect();
-        let mut by_kind: [Vec<u32>; Kind::COUNT] = Default::default();
-        (0..).zip(&window.records).for_each(|(id, record)| by_kind[record.kind as usize].push(id));
+        let order =
+            (0..).zip(&reasons).filter(|(_, reason)| reason.keeps()).map(|(row, _)| Pick::Row(row)).collect();
+        let (mut by_kind, mut aside_titles): ([Vec<u32>; Kind::COUNT], _) = (Default::default(), Vec::new());
+        for (id, record) in (0..).zip(&window.records) {
+            match (record.is_aside, record.kind) {
+                (false, kind) => by_kind[kind as usize].push(id),
+                (true, Kind::Step) => aside_titles.push(record.rows.start as usize),
+                _ => {}
+            }
+        }
+        let views = vec![View::Hidden; window.records.len()];
+        let (runs, listings, tallies) = Default::default();
         Chooser {
+            is_explained: situation.was_explained
+                || window.records.iter().any(|record| record.explains && !record.is_aside),
             by_kind,
             window,
             policy,
             situation,
-            is_explained: situation.was_explained || window.records.iter().any(|record| record.explains),
-            selection: Selection {
-                reasons,
-                views: vec![View::Hidden; window.records.len()],
-                order,
-                runs: Vec::new(),
-            },
+            selection: Selection { reasons, views, order, runs, members: Rc::default(), listings, tallies },
             left: usize::MAX,
-            distinct: Vec::new(),
+            is_mass: false,
             listed: Vec::new(),
-            is_excluded: vec![false; window.records.len()],
+            exclusions: vec![None; window.records.len()],
+            aside_titles,
         }
     }
 
@@ -104,13 +99,20 @@ impl<'a> Chooser<'a> {
         &self.window.records[id as usize]
     }
 
+    /// An entry in a list says nothing of how its test fails now.
     pub fn has_had(&self, record: &Record) -> bool {
-        record.is_unchanged && self.situation.has_baseline
+        record.is_unchanged && self.situation.has_baseline && !record.is_entry()
     }
 
+    pub fn is_written(&self, id: u32) -> bool {
+        self.window.head(id).first <= self.situation.shown_through
+    }
+
+    /// The records of these kinds that may be shown, in order.
     pub fn of_kinds(&self, kinds: &[Kind]) -> Vec<u32> {
         let mut ids: Vec<u32> =
             kinds.iter().flat_map(|&kind| &self.by_kind[kind as usize]).copied().collect();
+        ids.retain(|&id| self.exclusions[id as usize].is_none());
         ids.sort();
         ids
     }
@@ -150,7 +152,7 @@ impl<'a> Chooser<'a> {
             (view, reason) =
                 (if view > View::Headline { View::Headline } else { view }, Reason::UnchangedFailure);
         }
-        let is_raised = view > self.selection.views[id as usize] && !self.is_excluded[id as usize];
+        let is_raised = view > self.selection.views[id as usize] && self.exclusions[id as usize].is_none();
         if is_raised {
             self.selection.views[id as usize] = view;
             if let Some(heading) =
@@ -170,12 +172,15 @@ impl<'a> Chooser<'a> {
         size
     }
 
-    pub fn keep(&mut self, row: usize, reason: Reason) {
-        let old = &mut self.selection.reasons[row];
-        if !old.keeps() && *old != Reason::DropRule && self.window.rows[row].len > 0 {
-            (*old, self.left) = (reason, self.left.saturating_sub(self.window.rows[row].size()));
-            self.selection.order.push(row as u32);
+    /// Keeps a row, and returns what that adds.
+    pub fn keep(&mut self, index: usize, reason: Reason) -> usize {
+        let (old, row) = (&mut self.selection.reasons[index], &self.window.rows[index]);
+        if old.keeps() || old.drops() || row.len == 0 {
+            return 0;
         }
+        (*old, self.left) = (reason, self.left.saturating_sub(row.size()));
+        self.selection.order.push(Pick::Row(index as u32));
+        row.size()
     }
 
     pub fn keep_repeated(&mut self, row: usize, count: u32) {
@@ -186,19 +191,17 @@ impl<'a> Chooser<'a> {
     /// Gives each row that could have been shown the reason why it is not.
     pub fn finish(mut self) -> Selection {
         for (index, row) in self.window.rows.iter().enumerate() {
-            let Some(record) = self.window.record_of(row).filter(|_| row.shows_in(View::Full)) else {
-                continue;
-            };
+            let is_told =
+                |record: &&Record| row.shows_in(View::Full) || row.is_guarded() && self.has_had(record);
+            let Some(record) = self.window.record_of(row).filter(is_told) else { continue };
             if self.selection.reasons[index].keeps() {
                 continue;
             }
             self.selection.reasons[index] = match record.kind {
-                _ if matches!(self.situation.scope, Scope::PassedStep | Scope::OtherStep) => {
-                    Reason::PassingStep
-                }
-                _ if self.is_excluded[row.record as usize] => Reason::ShownElsewhere,
+                _ if let Some(reason) = self.exclusions[row.record as usize] => reason,
                 _ if self.has_had(record) => Reason::Unchanged,
                 _ if record.novelty == Novelty::Repeat => Reason::Repeat,
+                _ if record.is_aside && row.hit.is_none() => Reason::PassingStep,
                 Kind::Heading => Reason::NothingUnder,
                 Kind::Text | Kind::Logged | Kind::Data if self.is_explained => Reason::Unremarkable,
                 _ => Reason::OverAllowance,

@@ -5,27 +5,36 @@
 
 mod chooser;
 mod failures;
+mod groups;
+mod policy;
+mod selection;
+mod stated;
 mod surroundings;
 
 use chooser::Chooser;
-pub(crate) use chooser::{Scope, Selection, Situation};
+pub(crate) use chooser::{Scope, Situation};
+pub(crate) use groups::is_passing_tally;
+pub(crate) use policy::Policy;
+pub(crate) use selection::{Listing, Member, Pick, Selection};
 
-use crate::policy::Policy;
-use crate::record::{Kind, Novelty, Reason, View};
-use crate::window::Window;
+use crate::records::Window;
+use crate::records::{Kind, Novelty, Reason, View};
+use crate::text::words;
 
 /// Under a ceiling, this many of the last summaries go before the failures.
 const LAST_SUMMARIES: usize = 2;
 /// A CI step may show no others, and often runs several tools.
 const LAST_SUMMARIES_OF_STEP: usize = 5;
 
+const ERRORS: &[Kind] = &[Kind::Failure, Kind::Finding];
+const WARNINGS: &[Kind] = &[Kind::Warning];
+
 pub(crate) fn select(window: &Window, policy: Policy, situation: Situation) -> Selection {
     let mut chooser = Chooser::new(window, policy, situation);
     match situation.scope {
         Scope::Log => chooser.log(),
         Scope::FailedStep => chooser.failed_step(),
-        Scope::OtherStep => chooser.other_step(),
-        Scope::PassedStep => {}
+        Scope::Aside => chooser.stated_errors(),
         Scope::Answer => chooser.answer(),
     }
     chooser.finish()
@@ -33,51 +42,63 @@ pub(crate) fn select(window: &Window, policy: Policy, situation: Situation) -> S
 
 impl Chooser<'_> {
     fn log(&mut self) {
+        self.fold();
         self.last_summaries(LAST_SUMMARIES);
         self.last_line();
         self.headlines();
         self.places();
         self.failures_in_brief();
+        self.list_places(ERRORS, self.policy.places);
+        // Where warnings come by the score, they are part of the list of work.
+        if self.is_mass {
+            self.warnings();
+        }
         self.all_summaries();
         self.failures_in_full();
+        self.list_differences(ERRORS, self.policy.differences);
         self.show(&self.of_kinds(&[Kind::Content]), View::Full, Reason::Content, usize::MAX);
+        self.stated_errors();
         self.neighbours();
         self.end();
-        self.warnings();
+        if !self.is_mass {
+            self.warnings();
+        }
+        self.warnings_in_full();
         self.alarms();
+        self.changed_figures();
         self.rare_lines();
+        self.closing_lists();
     }
 
     /// A step has much in it that only looks like trouble, so its end comes early, and all has one allowance.
     fn failed_step(&mut self) {
+        self.fold();
         self.show(&self.of_kinds(&[Kind::Step]), View::Full, Reason::Summary, usize::MAX);
         self.last_summaries(LAST_SUMMARIES_OF_STEP);
         self.left = self.policy.step;
         self.headlines();
-        let first = self.distinct.iter().copied().find(|&id| self.record(id).explains);
-        self.show(&first, View::Full, Reason::Failure, usize::MAX);
-        self.left = self.left.max(self.policy.step / 2);
+        self.left = self.left.max(self.policy.rest_of_step);
         self.end();
         self.failures_in_brief();
         self.failures_in_full();
         self.places();
+        self.list_places(ERRORS, self.policy.places_of_warnings);
+        self.list_differences(ERRORS, self.policy.differences);
         self.neighbours();
         self.alarms();
         if !self.is_explained || self.situation.seeks_news || self.policy.step == usize::MAX {
             self.warnings();
+            self.warnings_in_full();
             self.rare_lines();
             self.all_summaries();
         }
+        self.stated_errors();
     }
 
-    fn other_step(&mut self) {
-        // It is too long to hold, so its failures cannot wait for the verdict.
-        if self.situation.is_open {
-            self.show(&self.of_kinds(&[Kind::Step]), View::Full, Reason::Summary, usize::MAX);
-            self.headlines();
-        }
-        let (_, distinct) = self.by_novelty(&self.of_kinds(&[Kind::Failure]), Novelty::Repeat);
-        self.show(distinct.iter().rev(), View::Brief, Reason::Failure, self.policy.step / 6);
+    fn fold(&mut self) {
+        self.say_each_once();
+        self.fold_groups();
+        self.fold_tallies();
     }
 
     fn last_summaries(&mut self, count: usize) {
@@ -87,22 +108,30 @@ impl Chooser<'_> {
     }
 
     fn all_summaries(&mut self) {
-        for (kinds, allowance) in [
-            (&[Kind::Summary, Kind::Step][..], usize::MAX),
-            (&[Kind::LikelySummary], self.policy.likely_summaries),
-        ] {
-            self.show(self.of_kinds(kinds).iter().rev(), View::Full, Reason::Summary, allowance);
-        }
+        let mut likely = self.of_kinds(&[Kind::LikelySummary]);
+        likely.sort_by_key(|&id| words::has_alarm(self.window.words(self.window.head(id))));
+        self.show(
+            self.of_kinds(&[Kind::Summary, Kind::Step]).iter().rev(),
+            View::Full,
+            Reason::Summary,
+            usize::MAX,
+        );
+        self.show(likely.iter().rev(), View::Full, Reason::Summary, self.policy.likely_summaries);
     }
 
     fn warnings(&mut self) {
-        let (first, others) = self.by_novelty(&self.of_kinds(&[Kind::Warning]), Novelty::New);
+        let (first, others) = self.by_novelty(&self.of_kinds(WARNINGS), Novelty::New);
         self.show(&first, View::Location, Reason::Warning, self.policy.warnings);
         // Beside a failure they are a side matter. Without one, they may be why the run failed.
-        if self.is_explained {
-            self.show(&others, View::Location, Reason::Warning, self.policy.full_warnings / 2);
-        } else {
-            self.show(&others, View::Location, Reason::Warning, self.policy.warnings);
+        let allowance = if self.is_explained { self.policy.full_warnings } else { self.policy.warnings };
+        self.show(&others, View::Location, Reason::Warning, allowance);
+        self.list_places(WARNINGS, self.policy.places_of_warnings);
+    }
+
+    fn warnings_in_full(&mut self) {
+        self.list_differences(WARNINGS, self.policy.full_warnings);
+        if !self.is_explained {
+            let (first, _) = self.by_novelty(&self.of_kinds(WARNINGS), Novelty::New);
             self.show(&first, View::Full, Reason::Warning, self.policy.full_warnings);
         }
     }
@@ -115,7 +144,15 @@ impl Chooser<'_> {
         {
             row.view = View::Full;
         }
-        crate::trim::runs(&mut rows, self.window);
+        // An answer is content, which a project's rules may not cut.
+        for (row, reason) in rows
+            .iter_mut()
+            .zip(&mut self.selection.reasons)
+            .filter(|(row, _)| row.reason == Reason::SharedDropRule)
+        {
+            (row.reason, *reason) = (Reason::Noise, Reason::Noise);
+        }
+        crate::records::trim::runs(&mut rows, self.window);
         for (index, row) in rows.iter().enumerate() {
             match self.window.record_of(row).filter(|record| record.kind.is_problem() && self.has_had(record))
             {

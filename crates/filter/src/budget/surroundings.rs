@@ -1,11 +1,11 @@
 //! The lines that no shape explains. They stay for being near a failure, near the end, or rare.
 
 use super::chooser::{Chooser, Scope};
-use crate::policy::Policy;
-use crate::record::{Kind, Novelty, Reason, View};
+use crate::budget::Policy;
+use crate::records::{Kind, Novelty, Reason, View};
+use crate::records::{NO_RECORD, Record, Row};
 use crate::text::content::is_data;
-use crate::text::{Text, words};
-use crate::window::{NO_RECORD, Record, Row};
+use crate::text::{Text, place, words};
 
 /// This many lines of noise after a summary are only the tool signing off.
 const SIGN_OFF_LINES: u64 = 5;
@@ -26,7 +26,7 @@ impl Chooser<'_> {
             }
             Some(record) if record.kind != Kind::Heading => {}
             _ if has_verdict || last.reason == Reason::Generated => {}
-            _ => self.keep(rows.len() - 1, Reason::NearEnd),
+            _ => _ = self.keep(rows.len() - 1, Reason::NearEnd),
         }
     }
 
@@ -108,6 +108,7 @@ impl Chooser<'_> {
                 self.window.rows[self.record(id).rows.end as usize - 1].last + reach > last.last
             })
             .filter(|&id| match self.record(id) {
+                record if record.is_aside => false,
                 record if self.is_explained && self.titles_noise(record) => false,
                 record if is_step => record.kind != Kind::Failure || record.novelty != Novelty::Repeat,
                 record => {
@@ -150,21 +151,50 @@ impl Chooser<'_> {
         if self.situation.is_server && allowance > 0 { usize::MAX } else { allowance }
     }
 
-    /// Lines with a word of trouble, and the `Reason: ...` or the like under them.
+    /// Lines with a word of trouble.
     pub(super) fn alarms(&mut self) {
-        let is_reason = |&id: &u32| {
-            let row = self
-                .window
-                .records
-                .get(id as usize)
-                .filter(|record| record.kind == Kind::Text || record.kind == Kind::Data);
-            row.is_some_and(|record| {
-                self.window.words(&self.window.rows[record.rows.start as usize]).first_word().ends(":")
-            })
-        };
-        let with_reason = |id: u32| std::iter::once(id).chain(Some(id + 1).filter(is_reason));
-        let alarms: Vec<u32> = self.firsts(&[Kind::Alarm]).into_iter().flat_map(with_reason).collect();
+        let mut alarms = self.firsts(&[Kind::Alarm]);
+        // Those that state an error have an allowance of their own.
+        alarms.retain(|&id| self.situation.is_server || self.window.head(id).hit.is_none());
         self.show(&alarms, View::Full, Reason::Alarm, self.unless_server(self.policy.alarms));
+    }
+
+    /// Lines that the baseline has with other numbers, such as a rate of coverage.
+    pub(super) fn changed_figures(&mut self) {
+        let mut lines = self.of_kinds(&[Kind::Text, Kind::Data, Kind::Alarm]);
+        lines.retain(|&id| {
+            self.situation.has_baseline
+                && self.record(id).is_changed_figure
+                && self.record(id).novelty != Novelty::Repeat
+        });
+        self.show(lines.iter().rev(), View::Full, Reason::ChangedFigure, self.policy.rare);
+    }
+
+    /// A list near the end, such as the commands that rerun the failed tests, gets no holes.
+    pub(super) fn closing_lists(&mut self) {
+        let (window, rows) = (self.window, &self.window.rows);
+        let Some(last) = rows.last().filter(|_| self.situation.is_at_end && self.is_explained) else {
+            return;
+        };
+        let is_item = |row: &Row| {
+            window.record_of(row).is_some_and(|record| record.kind.is_unknown())
+                && place::find(window.words(row)).is_some()
+        };
+        let is_next = |a: &Row, b: &Row| {
+            window.words(a).first_word() == window.words(b).first_word() && is_item(a) && is_item(b)
+        };
+        let mut start = rows.partition_point(|row| row.last + Policy::END_LINES < last.last);
+        for list in rows[start..].chunk_by(is_next) {
+            let indices = start..start + list.len();
+            let is_begun = self.selection.reasons[indices.clone()].iter().any(|reason| reason.keeps());
+            if is_begun
+                && list.len() > 1
+                && list.iter().map(Row::size).sum::<usize>() <= self.policy.closing_list
+            {
+                indices.for_each(|index| _ = self.keep(index, Reason::InList));
+            }
+            start += list.len();
+        }
     }
 
     pub(super) fn rare_lines(&mut self) {
@@ -202,6 +232,15 @@ impl Chooser<'_> {
         firsts.retain(|id| !is_too_long || data.binary_search(id).is_err());
         let reason = if self.situation.seeks_news { Reason::NotInBaseline } else { Reason::Rare };
         self.show(&firsts, View::Full, reason, self.policy.rare);
+        // A server need give no level or time, and is known by its repeats then.
+        let share = (self.situation.repetitive_bytes / Policy::RARE_SHARE) as usize;
+        if self.policy.rare > 0 && share > self.policy.rare {
+            let lines = self.of_kinds(&[Kind::Text, Kind::Logged, Kind::Data, Kind::Alarm]);
+            let (new, variants) =
+                (self.by_novelty(&lines, Novelty::New).0, self.by_novelty(&lines, Novelty::Variant).0);
+            let variants = variants.iter().filter(|&&id| self.window.records[id as usize].key != 0);
+            self.show(new.iter().chain(variants).collect::<Vec<_>>(), View::Full, reason, share);
+        }
         if !is_too_long && (!self.says_it_failed() || self.policy.data == usize::MAX) {
             self.show(&data, View::Full, reason, usize::MAX);
         }

@@ -1,9 +1,9 @@
 //! Records of one line, which are repeats if they have one template.
 
 use super::Deduper;
+use crate::budget::Policy;
 use crate::parse::shapes::after_clock;
-use crate::policy::Policy;
-use crate::record::{Kind, Novelty};
+use crate::records::{Kind, Novelty};
 use crate::text::content::is_data;
 use crate::text::template::{Template, fixed_words};
 use crate::text::{Text, hash, hash_onto, mix};
@@ -33,7 +33,7 @@ pub(super) struct Seen {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Compared {
+pub(super) struct Compared {
     pub kind: Kind,
     pub novelty: Novelty,
     /// It is among the lines that its template's count stands for.
@@ -47,7 +47,13 @@ fn counted(kind: Kind, novelty: Novelty) -> Compared {
 impl Deduper {
     /// What a line is, given those before it, or `None` if it is one repeat too many to be worth holding.
     #[inline]
-    pub fn line(&mut self, kind: Kind, key: u64, text: &[u8], template: &Template) -> Option<Compared> {
+    pub(super) fn compare(
+        &mut self,
+        kind: Kind,
+        key: u64,
+        text: &[u8],
+        template: &Template,
+    ) -> Option<Compared> {
         let Some(seen) = self.lines.get_mut(key) else { return self.first_line(kind, key, text, template) };
         if *seen.is_data.get_or_insert_with(|| {
             !self.is_in_step && matches!(kind, Kind::Text | Kind::LikelySummary) && is_data(text)
@@ -76,7 +82,7 @@ impl Deduper {
     }
 
     /// A bit for each field in which another value would stand out.
-    pub fn steady_fields(&self, key: u64) -> u32 {
+    pub(super) fn steady_fields(&self, key: u64) -> u32 {
         self.lines.get(key).map_or(0, |seen| seen.steady)
     }
 
@@ -100,7 +106,7 @@ impl Deduper {
         }
         seen.widen(text, template);
         self.lines.entry(key, || seen);
-        let count = if self.keeps_variants || self.is_in_step && kind != Kind::LoggedError {
+        let count = if self.policy.keeps_variants || self.is_in_step && kind != Kind::LoggedError {
             1
         } else {
             self.count_in_family(kind, message)

@@ -1,110 +1,79 @@
-//! Failures and warnings, which are repeats if their messages, values and causes agree.
+//! Failures and warnings. They are repeats if their messages, values and causes agree, and of one group if their codes
+//! and their wording do.
 
-use super::Deduper;
-use crate::record::{Kind, Novelty, Part};
+use super::{Changes, Deduper};
+use crate::budget::Policy;
+use crate::records::{Kind, Novelty, Part, Problem, Window, without_place};
 use crate::text::template::fixed_words;
-use crate::text::{ByteSet, Text, char_start, hash, hash_onto, mix, place, words};
-use crate::window::{Row, Window};
-
-/// The titles of this many distinct failures are remembered, up to this length.
-const MAX_TITLES: usize = 2000;
-const TITLE_BYTES: usize = 70;
-
-/// A record's hashes, from the narrowest to the widest.
-#[derive(Default)]
-struct Hashes {
-    /// Its test and its places.
-    place: u64,
-    /// What went wrong.
-    identity: u64,
-    /// The wording of its first message.
-    family: Option<u64>,
-}
+use crate::text::{BoundedMap, Text, hash, hash_onto, mix, wording, words};
 
 impl Deduper {
     /// Compares a record that has ended. Returns whether it adds anything to those before it.
-    pub fn problem(&mut self, window: &mut Window, id: u32) -> bool {
-        let (hashes, is_located) = read(window, id);
-        let parts = || window.rows_of(id).map(|index| window.rows[index].part);
-        let is_bare = parts().all(|part| matches!(part, Part::Head | Part::Boilerplate));
-        let has_place = is_located || parts().any(|part| matches!(part, Part::Place | Part::Frame(_)));
-        let tells = |row: &Row| {
-            row.part == Part::Value || row.part == Part::Message && words::has_alarm(window.words(row))
-        };
-        let has_message = window.rows_of(id).any(|index| tells(&window.rows[index]));
+    pub(super) fn compare_problem(&mut self, window: &mut Window, id: u32) -> bool {
+        let (identity, place) = hashes(window, id);
         let record = &mut window.records[id as usize];
-        (record.is_bare, record.explains) = (
-            is_bare,
-            record.kind == Kind::Failure
-                && (has_place || if record.is_titled { has_message } else { record.name != 0 }),
-        );
         match record.kind {
             // Its test may yet pass.
             Kind::TestOutput => return true,
             // Its first line has been compared already, by its template.
             Kind::LoggedError => {
-                let has_new_cause = !is_bare && self.counts.bump(mix(record.key, hashes.identity)) == 1;
+                let has_new_cause = !record.is_bare && self.counts.bump(mix(record.key, identity)) == 1;
                 record.novelty = if has_new_cause { Novelty::New } else { record.novelty };
                 return record.novelty != Novelty::Repeat;
             }
             _ => {}
         }
         // A bare title says nothing of how its test failed.
-        let identity =
-            if record.is_titled && is_bare { mix(hashes.place, self.step) } else { hashes.identity };
-        record.key = mix(identity, record.kind as u64);
-        let is_new = self.counts.bump(record.key) == 1;
-        record.novelty = match hashes.family {
-            _ if !is_new => Novelty::Repeat,
-            Some(family) if self.counts.bump(mix(family, record.kind as u64)) > 1 => Novelty::Variant,
-            _ => Novelty::New,
-        };
-        let (key, heading, first) = (record.key, record.heading, record.rows.start);
-        if is_new && record.is_titled && !is_bare && self.title_texts.len() < MAX_TITLES {
-            self.titles.insert(key, self.title_texts.len() as u32);
-            self.title_texts.push(title(window.words(&window.rows[first as usize])).into());
-        }
+        let identity = if record.is_titled && record.is_bare { place } else { identity };
+        record.key = mix(identity, self.step << 8 | (record.kind as u64) << 1 | u64::from(record.is_aside));
+        let (key, heading, kind) = (record.key, record.heading, record.kind);
         // Some tools name the file once, above its findings.
-        let heading =
-            window.records.get(heading as usize).map(|heading| &window.rows[heading.rows.start as usize]);
-        let file = heading.map_or(0, |row| hash(window.words(row)));
-        self.counts.bump(mix(mix(key, hashes.place), file ^ self.step)) == 1
+        let file =
+            window.records.get(heading as usize).map_or(0, |_| hash(window.words(window.head(heading))));
+        let mut is_new_here = false;
+        let round = self.places.entry(mix(mix(key, place), file), || {
+            is_new_here = true;
+            self.round
+        });
+        // It was missing for a whole round, so it was fixed and has come back.
+        let is_back = self.round - std::mem::replace(round, self.round) >= 2 && kind == Kind::Failure;
+        let record = &mut window.records[id as usize];
+        record.key = if is_back { mix(key, self.round.into()) } else { key };
+        record.group = if is_back { self.round.into() } else { 0 };
+        record.novelty = if self.counts.bump(record.key) == 1 { Novelty::New } else { Novelty::Repeat };
+        is_new_here || is_back
     }
 }
 
-/// A record's hashes, and whether its first line has a place.
-fn read(window: &Window, id: u32) -> (Hashes, bool) {
+/// The hash of what went wrong, and that of the record's test and places.
+fn hashes(window: &Window, id: u32) -> (u64, u64) {
     let record = &window.records[id as usize];
-    // Only the views of a failure with more lines depend on its family.
-    let needs_family = record.kind != Kind::Failure || record.rows.len() > 1;
-    let (mut hashes, mut own_place) = (Hashes::default(), &b""[..]);
-    let (mut code, mut is_located) = (0, false);
+    let (mut identity, mut place, mut code, mut own_place) = (0, record.source.into(), 0, &b""[..]);
     for row in window.rows_of(id).map(|index| &window.rows[index]) {
         let mut text = window.words(row);
         match row.part {
             Part::Head if record.kind == Kind::LoggedError => continue,
             Part::Head if !record.is_titled => {
-                hashes.place = hash(text);
+                place = hash_onto(place, text);
                 let message = without_place(text);
                 (own_place, text) = (&text[..text.len() - message.len()], message);
             }
             Part::Frame(frame) if frame.is_library => continue,
             Part::Head | Part::Place | Part::Frame(_) => {
-                is_located |= row.part == Part::Head && place::leading(text).is_some();
-                hashes.place = hash_onto(hashes.place, text);
+                place = hash_onto(place, text);
                 continue;
             }
             // It may be the next piece of progress, whose numbers differ each time.
             Part::Follower => {
-                hashes.identity = fixed_words(text).fold(hashes.identity, hash_onto);
+                identity = fixed_words(text).fold(identity, hash_onto);
                 continue;
             }
             // A note may give the same place again.
             Part::Detail => text = text.strip_prefix(own_place).unwrap_or(text),
             // A bare `AssertionError` leaves it to the code to say what went wrong.
-            Part::Message if code != 0 && !text.has(" ") => hashes.identity = mix(hashes.identity, code),
+            Part::Message if code != 0 && !text.has(" ") => identity = mix(identity, code),
             Part::Message | Part::Value | Part::Output => {}
-            Part::Source if hashes.identity == 0 => {
+            Part::Source if identity == 0 => {
                 code = hash_onto(code, text);
                 continue;
             }
@@ -114,26 +83,10 @@ fn read(window: &Window, id: u32) -> (Hashes, bool) {
             }
             _ => continue,
         }
-        if needs_family && matches!(row.part, Part::Head | Part::Message) && !text.starts("Traceback (") {
-            hashes.family.get_or_insert_with(|| wording(text));
-        }
-        hashes.identity = without_addresses(hashes.identity, text);
+        identity = without_addresses(identity, text);
     }
     // A test's report that only quotes code is told from others by that.
-    hashes.identity = if hashes.identity == 0 { code } else { hashes.identity };
-    (hashes, is_located || !own_place.is_empty())
-}
-
-/// A diagnostic's message, without the place that stands in its first or second word.
-fn without_place(text: &[u8]) -> &[u8] {
-    // eslint gives only a line and a column.
-    let after_column = || text.after_number()?.after(":")?.after_number();
-    let after_place = |text| place::leading(text).map(|place| place.rest);
-    after_place(text)
-        .or_else(after_column)
-        .or_else(|| after_place(text.past(" ")?))
-        .unwrap_or(text)
-        .trim_ascii_start()
+    (if identity == 0 { code } else { identity }, place)
 }
 
 /// Adds `text` to a hash, without the addresses of objects.
@@ -145,29 +98,63 @@ fn without_addresses(mut hash: u64, mut text: &[u8]) -> u64 {
     hash_onto(hash, text)
 }
 
-/// The hash of a message's first words, without quoted names, numbers and paths.
-fn wording(message: &[u8]) -> u64 {
-    const QUOTES: &ByteSet = &ByteSet::of("`'\"");
-    // The last bytes of the curly quotes.
-    let unquoted = message.head(200).split(|&b| QUOTES.has(b) || matches!(b, 0x98 | 0x99)).step_by(2);
-    unquoted.flat_map(fixed_words).filter(|word| !word.contains(&b'/')).take(12).fold(0, hash_onto)
+/// The kinds of problem so far.
+#[derive(Default)]
+pub(crate) struct Groups {
+    /// The group of each record's key, and of each wording.
+    known: BoundedMap<u64>,
+    /// For wordings that differ in one word: the group of the first, and how many there have been.
+    families: BoundedMap<(u64, u32)>,
 }
 
-/// A test's name, without the rules around it and fit to stand in a marker.
-fn title(head: &[u8]) -> Vec<u8> {
-    let name = head.split_while(|b| !b.is_ascii_alphanumeric()).1;
-    let name = &name[..name.iter().rposition(|b| !b"_-= ".contains(b)).map_or(0, |last| last + 1)];
-    let name = name.strip_suffix(b" stdout").unwrap_or(name);
-    let end = &name[char_start(name, name.len().saturating_sub(TITLE_BYTES))..];
-    let name = end
-        .past(" ")
-        .filter(|_| end.len() < name.len())
-        .map_or(end, |words| words.split_while(|b| b" >".contains(&b)).1);
-    let unbracketed = |&byte| match byte {
-        b'[' => b'(',
-        b']' => b')',
-        b'\n' => b' ',
-        other => other,
-    };
-    name.iter().map(unbracketed).collect()
+impl Groups {
+    /// Gives a record that has been trimmed its group.
+    pub(super) fn assign(&mut self, window: &mut Window, id: u32, step: u64, changes: Option<&Changes>) {
+        let record = &window.records[id as usize];
+        if matches!(record.kind, Kind::TestOutput | Kind::LoggedError) || record.is_aside {
+            return;
+        }
+        // What has changed needs an example of its own, where the baseline can tell.
+        let is_apart = record.is_unchanged && changes.is_some_and(Changes::is_complete);
+        let salt = mix(
+            mix(step, record.group),
+            u64::from(record.source) << 2 | u64::from(record.is_entry()) << 1 | u64::from(is_apart),
+        );
+        let known = self.known.get(mix(record.key, salt)).copied();
+        let (group, is_new) = match known {
+            Some(group) => (group, false),
+            None => self.of(&Problem::of(window, id), mix(salt, record.kind as u64)),
+        };
+        let record = &mut window.records[id as usize];
+        self.known.insert(mix(record.key, salt), group);
+        record.group = group;
+        if is_new {
+            record.novelty = Novelty::New;
+        } else if record.novelty == Novelty::New {
+            record.novelty = Novelty::Variant;
+        }
+    }
+
+    /// A problem's group, and whether it is the first of that.
+    pub fn of(&mut self, problem: &Problem, salt: u64) -> (u64, bool) {
+        let (hands, count) = wording::hands(problem.message);
+        let salt = hash_onto(mix(salt, problem.name.is_some().into()), problem.code.unwrap_or_default());
+        let own = hands.iter().fold(salt, |hash, &hand| mix(hash, hand));
+        if let Some(&group) = self.known.get(own) {
+            return (group, false);
+        }
+        // A word that differs again and again is a name, though it has no quotes.
+        let mut group = own;
+        for left_out in (0..3).filter(|_| count >= 2) {
+            let pair = mix(
+                mix(salt ^ (count << 2 | left_out) as u64, hands[(left_out + 1) % 3]),
+                hands[(left_out + 2) % 3],
+            );
+            let (first, members) = self.families.entry(pair, || (own, 0));
+            *members += 1;
+            group = if *members > Policy::DISTINCT_LINES { *first } else { group };
+        }
+        self.known.insert(own, group);
+        (group, group == own)
+    }
 }

@@ -7,8 +7,8 @@ use crate::marker::Closing;
 use crate::marker::Recall;
 use crate::stream::Stream;
 use crate::text::Text;
+use crate::text::unicode;
 use crate::tokens::estimate_tokens;
-use crate::unicode;
 
 /// UTF-16 input is decided on by the time that there is this much of it.
 const UTF16_WINDOW: usize = 1 << 20;

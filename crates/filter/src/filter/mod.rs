@@ -35,6 +35,14 @@ pub struct Report {
     pub cut: bool,
 }
 
+/// Filters a whole text in one call. Nothing is saved, so the closing line names no copy.
+pub fn filter(text: &[u8], options: Options) -> Vec<u8> {
+    let (mut filter, mut out) = (Filter::new(options), Vec::new());
+    filter.feed(text, &mut out);
+    filter.finish(&mut out, || None);
+    out
+}
+
 /// A streaming filter. Each call appends what is ready to `out`.
 pub struct Filter {
     stream: Stream,

@@ -111,6 +111,14 @@ fn without_mark(text: &[u8]) -> &[u8] {
 }
 
 fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
+    // A line with a time of day and no share of the work is a log's, in a file that ends its lines this way.
+    if !erased
+        && has_clock(old)
+        && !old.has_any(&["%", "/s", "ETA", "eta ", "--:--"])
+        && old.tokens().count() > 3
+    {
+        return false;
+    }
     if old.len() == new.len()
         && old.iter().zip(new).all(|(a, b)| a == b || !a.is_ascii_alphabetic() && !b.is_ascii_alphabetic())
         && !old.ends(";")
@@ -124,6 +132,11 @@ fn is_progress(old: &[u8], new: &[u8], erased: bool) -> bool {
         || memchr::memmem::find(new, old).is_some()
         || letters(old).eq(letters(new)) && !old.ends(";")
         || (erased || is_counting || old.contains(&b'%')) && !words::has_alarm(old)
+}
+
+fn has_clock(text: &[u8]) -> bool {
+    let is_clock = |at| matches!(text[at..], [b':', b'0'..=b'5', _, b':', b'0'..=b'5', b'0'..=b'9', ..]);
+    memchr::memchr_iter(b':', text.head(48)).any(is_clock)
 }
 
 #[derive(PartialEq)]

@@ -1,6 +1,7 @@
 //! The first stage: bytes in, lines out.
 
 mod escapes;
+mod garbled;
 mod huge;
 mod prefix;
 mod prompt;

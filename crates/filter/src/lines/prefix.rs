@@ -37,6 +37,10 @@ impl Sources {
         let name_len = line.head(MAX_NAME).first_word().len();
         let (name, rest) = line.split_at(name_len);
         match (name, rest) {
+            // act's `[CI/Run tests]   | `.
+            ([b'[', ..], _) if let Some(after) = after_job(line) => {
+                Some((line.split_while(|b| b != b']').0, line.len() - after.len() + 1))
+            }
             // kubectl's `[pod/web/app] `, and concurrently's `[0] `.
             ([b'[', inner @ .., b']'], _) => {
                 (inner.starts("pod/") || matches!(inner, [b'0'..=b'9'])).then_some((name, name_len + 1))
@@ -71,6 +75,11 @@ impl Sources {
         let is_prefix = mark == b':' && !self.announced.is_empty() && self.announced.contains(&hash(name));
         is_prefix.then_some((name, end + 1))
     }
+}
+
+fn after_job(line: &[u8]) -> Option<&[u8]> {
+    let (job, rest) = line.split_while(|b| b != b']');
+    rest.after("]   |").filter(|after| job.contains(&b'/') && matches!(after, [] | [b' ', ..]))
 }
 
 fn is_turbo_task(task: &[u8]) -> bool {

@@ -1,6 +1,7 @@
 //! Takes colour, stamps and prefixes off a line.
 
 use super::escapes::{self, BOM};
+use super::garbled;
 use super::prefix::Sources;
 use super::scan::RawLine;
 use super::stamp::{self, Stamp};
@@ -17,6 +18,8 @@ pub(crate) struct Line<'a> {
     pub shown: &'a [u8],
     /// Bytes at the start of `shown` that are furniture if the log is a CI service's.
     pub stamp: u16,
+    /// Bytes of `shown` before the tool's own text: the stamp, and any prefix.
+    pub prefix: u16,
     /// It starts with a time stamp that is not a CI runner's.
     pub is_timed: bool,
     /// The tool's own text: no stamp, no prefix.
@@ -34,6 +37,7 @@ pub(crate) struct Reader {
     sources: Sources,
     uncoloured: Vec<u8>,
     without_carets: Vec<u8>,
+    repaired: Vec<u8>,
 }
 
 impl Reader {
@@ -50,6 +54,7 @@ impl Reader {
         let (mut stamp, is_timed, mut own) = match (stamp::leading(shown), columns) {
             (Some(Stamp::Runner(len)), _) => (len as u16, false, &shown[len..]),
             (Some(Stamp::Other(len)), _) => (0, true, &shown[len..]),
+            (Some(Stamp::Elapsed(len)), _) => (0, false, &shown[len..]),
             (None, Some(len)) => (len, false, &shown[len.into()..]),
             (None, None) => (0, false, shown),
         };
@@ -60,7 +65,7 @@ impl Reader {
             shown = &shown[..usize::from(stamp) + inner.end];
             (stamp, own) = (stamp.saturating_add(inner.start.min(256) as u16), &self.without_carets);
         }
-        let mut source = 0;
+        let (mut source, unpeeled) = (0, own.len());
         if let Some(prefix) = self.sources.peel(own, raw.has_marks) {
             (source, own) = (prefix.0, &own[prefix.1..]);
             // `docker compose logs -t` puts a stamp inside the prefix, and a service may have prefixes of its own.
@@ -71,9 +76,16 @@ impl Reader {
                 (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
             }
         }
+        // sbt tags each line of a test's report. The tag says nothing, and hides the indentation.
+        own = own.after("[info] ").unwrap_or(own);
+        let before = if stamp > 0 { stamp.into() } else { shown.len() - unpeeled };
+        let prefix = (before + unpeeled - own.len()) as u16;
+        if raw.has_marks && garbled::repair(own, &mut self.repaired) {
+            own = &self.repaired;
+        }
         let unindented = own.unindented();
         let (text, indent) = (unindented.trim_ascii_end(), own.len() - unindented.len());
-        Line { number, raw: raw.bytes, shown, stamp, is_timed, own, text, indent, source }
+        Line { number, raw: raw.bytes, shown, stamp, prefix, is_timed, own, text, indent, source }
     }
 }
 
@@ -101,6 +113,11 @@ mod tests {
             "@shop/web:test:unit: ",
             "apps/web test: ",
             "#12 0.149 ",
+            "10:00:13  ",
+            "[  +12 ms] ",
+            "[        ] ",
+            "[CI/Run tests]   | ",
+            "[info] ",
         ] {
             assert_eq!(own(&mut reader, &format!("{prefix}  error: x")), "  error: x", "{prefix}");
         }

@@ -11,13 +11,18 @@ pub(crate) struct RawLine<'a> {
     pub bytes: &'a [u8],
     /// It may have an escape sequence or a redraw.
     pub has_codes: bool,
-    /// It may have a tab or a caret, as `gh`'s columns and colours do, or the `$` that announces a prefix.
+    /// It may have a tab or a caret, as `gh`'s columns and colours do, the `$` that announces a prefix, or a garbled symbol.
     pub(super) has_marks: bool,
 }
 
 impl RawLine<'_> {
     pub fn new(bytes: &[u8]) -> RawLine<'_> {
         RawLine { bytes, has_codes: true, has_marks: true }
+    }
+
+    /// The same line, cut down to these of its bytes.
+    pub fn with(self, bytes: &[u8]) -> RawLine<'_> {
+        RawLine { bytes, has_codes: self.has_codes, has_marks: self.has_marks }
     }
 }
 
@@ -72,7 +77,7 @@ impl<'a> Iterator for RawLines<'a> {
 
 #[inline]
 fn signs(bytes: u8x16) -> u8x16 {
-    equal(bytes, b'$') | equal(bytes, b'^')
+    equal(bytes, b'$') | equal(bytes, b'^') | within(bytes, 0xc3, 0xce)
 }
 
 /// The first line of `text`, which has no code or mark before `from`.

@@ -10,6 +10,8 @@ pub(super) enum Stamp {
     Runner(usize),
     /// Any other, such as `docker logs -t` adds.
     Other(usize),
+    /// The time that the work has taken.
+    Elapsed(usize),
 }
 
 #[inline]
@@ -21,8 +23,20 @@ pub(super) fn leading(line: &[u8]) -> Option<Stamp> {
             matches!(line.first_chunk::<27>()?, [.., b'.', _, _, _, b'Z', b']', b' '])
                 .then_some(Stamp::Runner(27))
         }
+        // Jenkins' Timestamper sets its clock off by two spaces.
+        [b'0'..=b'2', b'0'..=b'9', b':', _, _, b':', _, b'0'..=b'9', b' ', b' ', ..] => {
+            Some(Stamp::Other(10))
+        }
+        [b'[', b' ' | b'+' | b'0'..=b'9', ..] => elapsed(line),
         _ => None,
     }
+}
+
+/// `[  +12 ms] `, `[        ] ` or `[   3.104s] `.
+fn elapsed(line: &[u8]) -> Option<Stamp> {
+    let (number, rest) = line[1..].split_while(|b| b.is_ascii_digit() || b" +.,".contains(&b));
+    let rest = rest.after("ms").or(rest.after("s")).or(number.is("        ").then_some(rest))?.after("]")?;
+    matches!(rest, [] | [b' ', ..]).then_some(Stamp::Elapsed((line.len() - rest.len() + 1).min(line.len())))
 }
 
 /// A line without its carriage return and a runner's stamp.
@@ -38,7 +52,7 @@ pub(super) fn after_columns(line: &[u8]) -> Option<usize> {
     let rest = rest.strip_prefix(BOM).unwrap_or(rest);
     match iso_stamp(rest)? {
         Stamp::Runner(len) => Some(line.len() - rest.len() + len),
-        Stamp::Other(_) => None,
+        _ => None,
     }
 }
 

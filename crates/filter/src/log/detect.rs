@@ -2,10 +2,11 @@
 //!
 //! Each line is weighed as a sign of a log or a sign of content, and the log's signs must outweigh the others.
 
+use crate::guard::Rank;
 use crate::lines::Line;
 use crate::parse::Role;
 use crate::parse::shapes::after_clock;
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::content::{
     is_activity, is_code, is_data, is_listing, is_prose, is_row, is_statement_or_comment,
 };
@@ -105,7 +106,14 @@ impl Detector {
 
     /// Weighs a line. `kind` is the format that knew it, if one did. A repeat has the template of an earlier line.
     #[inline]
-    pub fn weigh(&mut self, line: &Line, role: Role, kind: Option<Type>, is_repeat: bool) {
+    pub fn weigh(
+        &mut self,
+        line: &Line,
+        role: Role,
+        _rank: Option<Rank>,
+        kind: Option<Type>,
+        is_repeat: bool,
+    ) {
         if !self.is_concluded && !matches!(role, Role::Blank) {
             self.add(line, role, kind, is_repeat);
         }

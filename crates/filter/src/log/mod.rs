@@ -1,28 +1,25 @@
 //! The way through for anything that is read line by line: lines, parse, dedupe, budget, render.
 
-mod content;
 mod detect;
-mod flush;
+mod excerpts;
 mod pipeline;
-mod recorder;
-mod repeats;
 mod skim;
 mod steps;
+mod writer;
 
-use pipeline::{Flush, Pipeline};
+use pipeline::{CHECK_BYTES, Pipeline};
 use steps::Steps;
+use writer::Flush;
 
 use crate::budget::Scope;
 use crate::ceiling::Size;
-use crate::explain::Notes;
 use crate::lines::{Block, Splitter};
-use crate::marker::{self, Closing, Recall};
+use crate::marker::{self, Closing};
 use crate::options::Options;
+use crate::stream::explain::Notes;
 use crate::text::Text;
 use crate::types::Type;
 
-/// Sizes are checked each time that this much has been read.
-const CHECK_BYTES: usize = 32 << 10;
 /// A slow test suite pauses after the name of each test. After this many, such lines are no news.
 const PROMPTS_OF_A_KIND: u32 = 3;
 /// Savings that pay for the closing line, and for the notes on lines.
@@ -63,7 +60,7 @@ impl Log {
             self.splitter.feed(now, |block| take(block, &mut self.pipeline, &mut self.steps, out));
             (self.unchecked, input) = ((self.unchecked + now.len()) % CHECK_BYTES, &input[now.len()..]);
             match &mut self.steps {
-                _ if self.unchecked > 0 || self.pipeline.renderer.is_mid_line() => {}
+                _ if self.unchecked > 0 || self.pipeline.writer.renderer.is_mid_line() => {}
                 Some(steps) => steps.check_size(&mut self.pipeline, out),
                 None => self.pipeline.check_size(out),
             }
@@ -72,20 +69,20 @@ impl Log {
 
     /// What has been written is final: the raw input can no longer take its place.
     pub fn commit(&mut self) {
-        self.pipeline.is_committed = true;
+        self.pipeline.writer.is_committed = true;
         self.pipeline.detector.conclude();
     }
 
     /// All whole lines so far have gone out raw, and the `prompt` too, in `spent`.
     pub fn skip_to_here(&mut self, prompt: Option<Vec<u8>>, spent: Size) {
         let lines = self.lines_read();
-        self.pipeline.renderer.start_after(lines, spent, prompt);
+        self.pipeline.writer.renderer.start_after(lines, spent, prompt);
         (self.pipeline.recorder.shown_through, self.pipeline.recorder.has_trimmed) = (lines, false);
     }
 
     pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) {
         self.splitter.finish(|block| take(block, &mut self.pipeline, &mut self.steps, out));
-        self.pipeline.has_failed = has_failed;
+        self.pipeline.writer.has_failed = has_failed;
         match &mut self.steps {
             Some(steps) => steps.finish(&mut self.pipeline, out),
             None => self.pipeline.flush(Scope::Log, Flush::End, out),
@@ -99,8 +96,8 @@ fn take(
     steps: &mut Option<Steps>,
     out: &mut Vec<u8>,
 ) {
-    (pipeline.bytes, pipeline.recorder.has_trimmed) =
-        (pipeline.bytes + clipped, pipeline.recorder.has_trimmed || clipped > 0);
+    (pipeline.read.bytes, pipeline.recorder.has_trimmed) =
+        (pipeline.read.bytes + clipped, pipeline.recorder.has_trimmed || clipped > 0);
     if steps.is_none()
         && let Some((service, start)) = pipeline.read(text, out)
     {
@@ -115,41 +112,41 @@ fn take(
 /// What has been read and written so far.
 impl Log {
     pub fn lines_read(&self) -> u64 {
-        self.pipeline.lines + self.steps.as_ref().map_or(0, Steps::lines)
+        self.pipeline.read.lines + self.steps.as_ref().map_or(0, Steps::lines)
     }
 
     /// Every line up to this one has been written, or passed by a marker.
     pub fn shown_through(&self) -> u64 {
-        self.pipeline.renderer.shown_through
+        self.pipeline.writer.renderer.shown_through
     }
 
     /// All output, with what came before this log.
     pub fn spent(&self) -> Size {
-        self.pipeline.renderer.written
+        self.pipeline.writer.renderer.written
     }
 
     /// Counts output that is not its own.
     pub fn spend(&mut self, size: Size) {
-        self.pipeline.renderer.written = self.spent().plus(size);
+        self.pipeline.writer.renderer.written = self.spent().plus(size);
     }
 
     pub fn closing(&self) -> Closing {
-        Closing { lines: self.lines_read(), ..self.pipeline.renderer.closing.clone() }
+        Closing { lines: self.lines_read(), ..self.pipeline.writer.renderer.closing.clone() }
     }
 
     /// The tokens that only the baseline has saved.
     pub fn tokens_unchanged(&self) -> u64 {
-        self.pipeline.tokens_unchanged
+        self.pipeline.writer.tokens_unchanged
     }
 
     /// Whether the cuts that are sure to be made pay for a closing line, and are worth making.
     pub fn saves_enough(&self) -> bool {
-        self.pipeline.savings() >= RESERVE_BYTES + self.pipeline.bytes / 50
+        self.pipeline.writer.savings(self.pipeline.held()) >= RESERVE_BYTES + self.pipeline.read.bytes / 50
     }
 
     /// The type that most lines had.
     pub fn main_type(&self) -> Type {
-        let counts = Type::all().zip(self.pipeline.lines_by_type);
+        let counts = Type::all().zip(self.pipeline.read.lines_by_type);
         let commonest = counts.max_by_key(|&(kind, lines)| (lines, kind == Type::GENERIC));
         if self.steps.is_some() { Type::CI } else { commonest.map_or(Type::GENERIC, |(kind, _)| kind) }
     }
@@ -180,17 +177,17 @@ impl Log {
 impl Log {
     /// Whether a line after `shown` has been read since the last pause.
     pub fn has_news_after(&self, shown: u64) -> bool {
-        self.pipeline.lines > shown.max(self.pauses.through)
+        self.pipeline.read.lines > shown.max(self.pauses.through)
     }
 
     /// Whether an error after line `shown` has been read since the last pause.
     pub fn has_error_after(&self, shown: u64) -> bool {
-        let is_waiting_for_verdict = self.steps.is_some() && self.pipeline.is_committed;
+        let is_waiting_for_verdict = self.steps.is_some() && self.pipeline.writer.is_committed;
         !is_waiting_for_verdict && self.pipeline.recorder.last_trouble > shown.max(self.pauses.through)
     }
 
     pub fn has_unfinished_error(&self) -> bool {
-        !self.pipeline.renderer.is_mid_line()
+        !self.pipeline.writer.renderer.is_mid_line()
             && self.splitter.unfinished_has_alarm()
             && self.prompt().is_some()
     }
@@ -200,14 +197,15 @@ impl Log {
         if self.steps.is_some() || self.pipeline.recorder.parser.current().is_git() {
             return None;
         }
-        self.splitter
-            .unfinished(self.pauses.prompts >= PROMPTS_OF_A_KIND && !self.pipeline.renderer.is_mid_line())
+        self.splitter.unfinished(
+            self.pauses.prompts >= PROMPTS_OF_A_KIND && !self.pipeline.writer.renderer.is_mid_line(),
+        )
     }
 
     /// Shows the held lines that could still be kept. In a CI log they wait for the end of their step.
     pub fn preview(&mut self, before_prompt: bool, out: &mut Vec<u8>) {
-        self.pauses.through = self.pipeline.lines;
-        self.pauses.prompts += u32::from(before_prompt && !self.pipeline.renderer.is_mid_line());
+        self.pauses.through = self.pipeline.read.lines;
+        self.pauses.prompts += u32::from(before_prompt && !self.pipeline.writer.renderer.is_mid_line());
         self.pauses.is_holding_back = self.steps.is_none() && !self.pipeline.preview(before_prompt, out);
     }
 
@@ -215,7 +213,7 @@ impl Log {
     pub fn end_preview(
         &mut self,
         prompt: Option<Vec<u8>>,
-        recall: impl FnOnce() -> Option<Recall>,
+        recall: impl FnOnce() -> Option<Vec<u8>>,
         out: &mut Vec<u8>,
     ) {
         let (pipeline, pauses) = (&mut self.pipeline, &mut self.pauses);
@@ -224,13 +222,13 @@ impl Log {
             pauses.has_said_it_holds_back = pipeline.write_note(&marker::holding_back(), when, out);
         }
         if !pauses.has_named_recall
-            && let Some(recall) = recall()
+            && let Some(note) = recall()
         {
-            pauses.has_named_recall = pipeline.write_note(&marker::recall_so_far(&recall), when, out);
+            pauses.has_named_recall = pipeline.write_note(&note, when, out);
         }
         if let Some(text) = prompt.filter(|_| !pauses.is_holding_back) {
-            let room = pipeline.room(Flush::Paused);
-            pipeline.renderer.show_unfinished(&text, room, out);
+            let room = pipeline.writer.room(&pipeline.recorder.window, Flush::Paused);
+            pipeline.writer.renderer.show_unfinished(&text, room, out);
         }
     }
 }

@@ -1,17 +1,16 @@
-//! The steps of a CI job. A step is held unread until it is known to have failed, since most pass.
+//! The steps of a CI job. A step is held until its verdict, which says how much of it is worth parsing.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
-use super::pipeline::{Flush, Pipeline};
+use super::pipeline::Pipeline;
+use super::writer::Flush;
 use crate::budget::Scope;
 use crate::lines::{RawLine, Reader};
 use crate::parse::ci::{self, Mark, Service};
 use crate::text::count_lines;
 
-/// Past this size, earlier steps are dropped, and a step that is as large by itself is read as it comes.
+/// Past this size, earlier steps are taken to have passed, and a step that is as large by itself is read as it comes.
 const HELD_BYTES: usize = 1 << 20;
-/// A failed step with fewer lines may only report on the one before it.
-const SHORT_STEP_LINES: u64 = 30;
 
 pub(super) struct Steps {
     service: Service,
@@ -53,15 +52,7 @@ impl Steps {
         let first_line = &first_line[..memchr::memchr(b'\n', first_line).unwrap_or(0)];
         let mark = service.mark(&reader.read(RawLine::new(first_line), 0));
         let is_begun = matches!(mark, Some(Mark::Error | Mark::Failed | Mark::JobFailed));
-        pipeline.renderer.is_ci = true;
-        pipeline.detector.conclude();
-        pipeline.recorder.window.holds_noise = false;
-        if is_begun {
-            pipeline.recorder.parser.join_step(service);
-        } else {
-            pipeline.flush(Scope::Log, Flush::Full, out);
-        }
-        pipeline.scope = Scope::OtherStep;
+        pipeline.start_job(service, is_begun, out);
         let mut finder = AhoCorasick::builder();
         finder.match_kind(MatchKind::LeftmostFirst).kind(Some(AhoCorasickKind::NoncontiguousNFA));
         Steps {
@@ -133,15 +124,17 @@ impl Steps {
         if self.has_any_failed {
             self.stretches.push((self.held.len(), Stretch::Aside));
             self.pass_before(self.stretches.len() - 1, pipeline, out);
-            return pipeline.flush(Scope::PassedStep, Flush::End, out);
+            return pipeline.flush(Scope::Aside, Flush::End, out);
         }
         // Nothing says that a step failed, so what is at hand is a log like any other.
-        pipeline.scope = Scope::Log;
+        pipeline.end_steps();
         for index in 0..self.stretches.len() {
+            let text = self.text(index, self.held.len());
             if self.stretches[index].1 == Stretch::Aside {
-                pipeline.skip(self.text(index, self.held.len()));
+                self.read_aside(index, text, pipeline, out);
             } else {
-                self.read(index, self.held.len(), pipeline, out);
+                self.start(index, true, pipeline);
+                pipeline.read_in_pieces(text, out);
             }
         }
         pipeline.flush(Scope::Log, Flush::End, out);
@@ -152,6 +145,12 @@ impl Steps {
         let len = self.scanned - start;
         if mark == Mark::Job {
             self.end_job(start, pipeline, out);
+            if self.has_any_failed {
+                self.stretches.push((self.scanned - len, Stretch::Between));
+                self.pass_before(self.stretches.len() - 1, pipeline, out);
+                pipeline.end_step(Scope::Aside, out);
+                return pipeline.forget_errors();
+            }
         } else if self.has_error && matches!(mark, Mark::Step | Mark::CleanUp) {
             self.fail(start, pipeline, out);
         }
@@ -201,25 +200,11 @@ impl Steps {
 
     /// Writes the step that failed, with the lines up to `end`.
     fn fail(&mut self, mut end: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
-        let (mut suspect, len) = (self.suspect(), self.held.len());
-        let text = self.text(suspect, end);
-        // Other services stop at the first command that fails, or give a verdict on each.
-        let is_short =
-            self.service == Service::GitHub && text.len() < 8 << 10 && count_lines(text) < SHORT_STEP_LINES;
-        if is_short
-            && let Some(before) =
-                self.stretches[..suspect].iter().rposition(|&(_, stretch)| stretch == Stretch::Step)
-        {
-            self.pass_before(before, pipeline, out);
-            self.read(0, self.held.len(), pipeline, out);
-            pipeline.end_step(Scope::OtherStep, out);
-            self.forget_before(1);
-            suspect -= before + 1;
-        }
+        let (suspect, len) = (self.suspect(), self.held.len());
         self.pass_before(suspect, pipeline, out);
         end -= len - self.held.len();
         self.read_suspect(end, pipeline, out);
-        pipeline.has_failed |= self.is_joined;
+        pipeline.writer.has_failed |= self.is_joined;
         pipeline
             .end_step(if std::mem::take(&mut self.is_joined) { Scope::Log } else { Scope::FailedStep }, out);
         self.stretches = vec![(0, Stretch::Between)];
@@ -230,44 +215,46 @@ impl Steps {
     /// Reads the first stretch, and what follows it up to `end`.
     fn read_suspect(&mut self, end: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
         for index in 0..self.stretches.len() {
+            let text = self.text(index, end);
             match self.stretches[index].1 {
-                Stretch::Verdict => pipeline.read_step_line(self.text(index, end)),
-                stretch if index == 0 || stretch == Stretch::Epilogue => self.read(index, end, pipeline, out),
-                _ => pipeline.skip(self.text(index, end)),
+                Stretch::Verdict => pipeline.read_step_line(text),
+                stretch if index == 0 || stretch == Stretch::Epilogue => {
+                    let has_title = self.start(index, index == 0, pipeline);
+                    pipeline.read_failed(text, has_title, out);
+                }
+                _ => self.read_aside(index, text, pipeline, out),
             }
         }
         self.held.drain(..end);
         self.scanned -= end;
     }
 
-    fn read(&self, index: usize, end: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
-        if index > 0 || !self.is_begun {
-            pipeline.recorder.close_all();
-            pipeline.recorder.deduper.is_in_step = pipeline.scope != Scope::Log;
-            pipeline.recorder.parser.start_step(self.service, self.stretches[index].1 != Stretch::Epilogue);
+    /// Starts on a stretch, unless the window has its start. Says whether a title comes first.
+    fn start(&self, index: usize, may_have_failed: bool, pipeline: &mut Pipeline) -> bool {
+        let is_new = index > 0 || !self.is_begun;
+        let has_title = is_new && self.stretches[index].1 != Stretch::Epilogue;
+        if is_new {
+            pipeline.start_step(self.service, has_title, may_have_failed);
         }
-        let mut text = self.text(index, end);
-        while !text.is_empty() {
-            let len = text.get(super::CHECK_BYTES..).and_then(|rest| memchr::memchr(b'\n', rest));
-            let (now, later) = text.split_at(len.map_or(text.len(), |len| super::CHECK_BYTES + len + 1));
-            pipeline.read(now, out);
-            pipeline.check_size(out);
-            text = later;
-        }
+        has_title
     }
 
-    /// Skips the stretches before this one, but for the job's name.
+    fn read_aside(&self, index: usize, text: &[u8], pipeline: &mut Pipeline, out: &mut Vec<u8>) {
+        let has_title = self.start(index, false, pipeline);
+        pipeline.read_aside(text, has_title, out);
+    }
+
+    /// Reads the stretches before this one, which have not failed.
     fn pass_before(&mut self, first: usize, pipeline: &mut Pipeline, out: &mut Vec<u8>) {
         if first > 0 && self.is_begun {
-            pipeline.end_step(Scope::PassedStep, out);
+            pipeline.set_window_aside();
         }
         for index in 0..first {
             let text = self.text(index, self.held.len());
             if self.stretches[index].1 == Stretch::Name {
                 pipeline.read_step_line(text);
-                pipeline.end_step(Scope::FailedStep, out);
             } else {
-                pipeline.skip(text);
+                self.read_aside(index, text, pipeline, out);
             }
         }
         self.forget_before(first);

@@ -6,7 +6,7 @@
 use super::role::Start;
 use super::shapes::{self, Shape, Shapes, code, frames};
 use crate::lines::Line;
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::content::is_activity;
 use crate::text::{ByteSet, Prefixes, Text, hash, place, words};
 
@@ -85,6 +85,10 @@ impl OpenRecord {
 
     pub fn is_problem(&self) -> bool {
         self.start.kind.is_problem()
+    }
+
+    pub fn is_warning(&self) -> bool {
+        self.start.kind == Kind::Warning
     }
 
     /// Whether the next line is the user's message, whatever it looks like.
@@ -247,7 +251,7 @@ impl OpenRecord {
             Shape::Rule => (self.lines <= u32::from(is_title) && is_close).then_some(Part::Boilerplate),
             Shape::Progress if !is_inside => None,
             // A compiler names the function of its next diagnostic.
-            Shape::Title if !is_inside && !is_title && line.text.has(": In ") => None,
+            Shape::Title if !is_inside && !is_title && shapes::is_scope(line.text) => None,
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }

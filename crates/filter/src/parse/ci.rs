@@ -2,7 +2,7 @@
 
 use super::role::Role;
 use crate::lines::Line;
-use crate::record::Kind;
+use crate::records::Kind;
 use crate::text::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

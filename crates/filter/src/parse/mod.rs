@@ -16,8 +16,9 @@ use formats::Format;
 pub(crate) use role::{Role, Start};
 use shapes::{Shape, Shapes};
 
+use crate::guard::Rank;
 use crate::lines::Line;
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::Text;
 use crate::types::Type;
 
@@ -41,6 +42,8 @@ pub(crate) struct Parser {
     pub shapes: Shapes,
     /// A format knew the last line, as opposed to the shapes alone.
     pub is_claimed: bool,
+    /// The guard says that the last line states an error.
+    states_error: bool,
 }
 
 /// The state of one of the interleaved streams.
@@ -80,6 +83,7 @@ impl Parser {
             failed_tests: FailedTests::default(),
             shapes,
             is_claimed: false,
+            states_error: false,
         }
     }
 
@@ -106,6 +110,41 @@ impl Parser {
         self.stream.slot
     }
 
+    /// What tells the stream of the last line from any other.
+    pub fn source(&self) -> u32 {
+        self.stream.source
+    }
+
+    /// How many slots are in use.
+    pub fn streams(&self) -> usize {
+        self.waiting.len() + 1
+    }
+
+    /// Lines have been passed over, so what follows goes on from no record.
+    pub fn break_off(&mut self) {
+        self.stream.open = None;
+        self.waiting.iter_mut().for_each(|stream| stream.open = None);
+    }
+
+    /// Whether a CI runner is still giving a step's title, script and settings.
+    pub fn is_in_preamble(&self) -> bool {
+        self.runner.as_ref().is_some_and(|runner| !runner.is_running())
+    }
+
+    /// Whether there is a positive reason why the last line, which had this role, states no error.
+    pub fn excuses(&mut self, line: &Line, role: Role, rank: Rank) -> bool {
+        match role {
+            Role::Part(Part::Source | Part::Listing | Part::Boilerplate | Part::Context)
+            | Role::Part(Part::Frame(_) | Part::BeforeFrame | Part::AfterFrame)
+            | Role::Passed(_) => true,
+            _ if self.is_in_preamble() || self.stream.kind.is_git() && formats::may_be_diff(line.own) => true,
+            Role::Noise if self.shapes.of(line) == Shape::Passed => true,
+            // A sentence may be the name of a group of tests, or what a warning says.
+            Role::HEADING | Role::Noise => rank == Rank::Trouble && self.stream.among_passes > 0,
+            _ => rank == Rank::Trouble && self.stream.open.as_ref().is_some_and(OpenRecord::is_warning),
+        }
+    }
+
     /// Whether the lines are a test's own text, which may look like anything.
     pub fn is_fenced(&self) -> bool {
         self.stream.open.as_ref().is_some_and(OpenRecord::is_fenced)
@@ -118,7 +157,7 @@ impl Parser {
 
     /// Whether the last line was of a stream without a prefix, and no runner's script is being echoed.
     pub fn can_skim(&self) -> bool {
-        self.stream.source == 0 && self.runner.as_ref().is_none_or(ci::Runner::is_running)
+        self.stream.source == 0 && !self.is_in_preamble()
     }
 
     /// See [`Format::skim_noise`].
@@ -146,10 +185,11 @@ impl Parser {
     }
 
     #[inline]
-    pub fn read(&mut self, line: &Line) -> Role {
+    pub fn read(&mut self, line: &Line, states_error: bool) -> Role {
         if line.source != self.stream.source {
             self.switch_stream(line.source);
         }
+        self.states_error = states_error;
         self.is_claimed = true;
         if self.runner.is_some() && self.stream.kind.is_git() && !formats::may_be_diff(line.own) {
             (self.stream.kind, self.stream.format, self.stream.open) = (Type::GENERIC, None, None);
@@ -196,7 +236,8 @@ impl Parser {
         if self.failed_tests.is_reported_at(line) {
             return Role::Start(Start { is_title: true, has_paragraphs: true, ..Start::of(Kind::Failure) });
         }
-        if let Some(part) = stream.open.as_mut().and_then(|open| open.part(line, &mut self.shapes)) {
+        let open = stream.open.as_mut().filter(|open| !(self.states_error && open.is_warning()));
+        if let Some(part) = open.and_then(|open| open.part(line, &mut self.shapes)) {
             return Role::Part(part);
         }
         let shape = self.shapes.of(line);

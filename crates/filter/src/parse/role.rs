@@ -1,6 +1,6 @@
 //! What a format or a shape may say about a line.
 
-use crate::record::{Frame, Kind, Part};
+use crate::records::{Frame, Kind, Part};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {

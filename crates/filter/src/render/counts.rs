@@ -1,31 +1,35 @@
-//! The notes on the end of a line: how often it came, what it repeats, and whether it is unchanged.
+//! The notes on the end of a line: how often it came, and whether it is unchanged.
 
 use std::collections::HashMap;
-use std::io::Write;
 
 use foldhash::fast::FixedState;
 
 use super::{Page, Renderer, Style};
 use crate::dedupe::Deduper;
 use crate::marker;
-use crate::record::{Kind, Novelty, Reason};
+use crate::parse::shapes::after_clock;
+use crate::records::{Kind, Novelty, Reason};
+use crate::text::char_start;
 
-/// Repeats are counted on for this many written lines at most.
-const MAX_COUNTED: usize = 200;
+/// Repeats are counted on for this many written lines at most, which are known again by this many bytes.
+const MAX_COUNTED: usize = 30;
+const QUOTED_BYTES: usize = 60;
 
-/// Written lines that may come again: the line, its key, and how many of it the reader knows of.
+/// Written lines that may come again: their words, their key, and how many of each the reader knows of.
 #[derive(Clone, Default)]
-pub(super) struct Counts(Vec<(u64, u64, u32)>);
+pub(super) struct Counts(Vec<(Vec<u8>, u64, u32)>);
 
 pub(super) type Shown = HashMap<u64, u32, FixedState>;
 
-/// For each key, how many of its repeats are shown in their own right.
+/// For each key, how many of its repeats are shown or listed in their own right.
 pub(super) fn shown_by_key(page: Page) -> Shown {
     let mut shown = Shown::default();
     for record in
         page.window.records.iter().filter(|record| record.novelty != Novelty::New && record.key != 0)
     {
-        if !record.rows.is_empty() && page.selection.reasons[record.rows.start as usize].keeps() {
+        let reason =
+            page.selection.reasons.get(record.rows.start as usize).filter(|_| !record.rows.is_empty());
+        if reason.is_some_and(|&reason| reason.keeps() || reason == Reason::Grouped) {
             *shown.entry(record.key).or_default() += 1;
         }
     }
@@ -53,9 +57,6 @@ impl Renderer {
             Reason::UnchangedFailure
                 if !record.explains && !record.is_titled && record.kind == Kind::Failure => {}
             Reason::UnchangedFailure => annotate(out, format_args!("unchanged")),
-            Reason::PlaceOfRepeat if let Some(title) = page.deduper.first_title(record.key) => {
-                annotate(out, format_args!("same as {}", String::from_utf8_lossy(title)));
-            }
             Reason::Content => {}
             _ if record.key != 0
                 && record.novelty != Novelty::Repeat
@@ -64,32 +65,32 @@ impl Renderer {
                 let own = u32::from(record.novelty == Novelty::New);
                 let (count, mut known) =
                     (page.deduper.count(record.key), own + shown.get(&record.key).unwrap_or(&0));
-                let is_worth_counting =
-                    record.kind.is_problem() || matches!(record.kind, Kind::Logged | Kind::Alarm);
-                if count > known + u32::from(!is_worth_counting) {
+                let is_trouble = record.kind.is_problem() || record.kind == Kind::Alarm;
+                if count > known + u32::from(!is_trouble && record.kind != Kind::Logged) {
                     annotate(out, format_args!("x{count}"));
                     known = count;
                 }
-                if is_worth_counting && self.counts.0.len() < MAX_COUNTED {
-                    self.counts.0.push((row.first, record.key, known));
+                // Those of a group are listed as they come.
+                if is_trouble && !record.explains && self.counts.0.len() < MAX_COUNTED {
+                    let words = after_clock(page.window.words(row)).trim_ascii();
+                    self.counts.0.push((
+                        marker::quote(&words[..char_start(words, QUOTED_BYTES)]),
+                        record.key,
+                        known,
+                    ));
                 }
             }
             _ => {}
         }
     }
 
-    /// The note on the counts that grew after their lines were written, if any did.
-    pub(crate) fn late_counts(&mut self, deduper: &Deduper) -> Option<Vec<u8>> {
-        let mut list = Vec::new();
-        for (line, key, known) in self.counts.0.drain(..) {
-            if deduper.count(key) > known {
-                let _ =
-                    write!(list, "{}{line} x{}", if list.is_empty() { "" } else { ", " }, deduper.count(key));
-            }
-        }
-        let mut note = Vec::new();
-        marker::write(&mut note, format_args!("repeats in all, by line: {}", String::from_utf8_lossy(&list)));
-        (!list.is_empty()).then_some(note)
+    /// A note on each count that has grown since its line was written.
+    pub(crate) fn late_counts(&mut self, deduper: &Deduper) -> Vec<Vec<u8>> {
+        let grown = self.counts.0.drain(..).filter(|&(_, key, known)| deduper.count(key) > known + 1);
+        let note = |(words, key, _): (Vec<u8>, _, _)| {
+            [format!("{}x{} in all: ", marker::OPEN, deduper.count(key)).as_bytes(), &words, b"]"].concat()
+        };
+        grown.map(note).collect()
     }
 }
 

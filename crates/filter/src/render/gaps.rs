@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::{Page, Renderer, Style};
+use crate::budget::Policy;
 use crate::marker;
-use crate::policy::Policy;
-use crate::record::{Kind, Part, Reason};
+use crate::records::Row;
+use crate::records::{Kind, Part, Reason};
 use crate::tokens::hundredths;
-use crate::window::Row;
 
 /// No marker of a gap is longer.
 const MAX_MARKER_BYTES: usize = 40;
@@ -18,7 +18,11 @@ impl Renderer {
         let (mut bytes, mut is_unwanted) = (0, false);
         for (row, reason) in lines_of(page, gap.clone()) {
             bytes += self.text(page, row).len();
-            is_unwanted |= matches!(reason, Reason::DropRule | Reason::OverLimit | Reason::Generated);
+            is_unwanted |= reason.drops()
+                || matches!(
+                    reason,
+                    Reason::OverLimit | Reason::Generated | Reason::Grouped | Reason::Tallied
+                );
             if row.len == 0 || bytes > Policy::GAP_BYTES {
                 return false;
             }
@@ -50,7 +54,7 @@ impl Renderer {
             || lines_of(page, gap).map(cost).sum::<usize>() <= 100 * Policy::GAP_TOKENS
     }
 
-    pub(super) fn write_gap(&mut self, page: Page, gap: Range<usize>, out: &mut Vec<u8>) {
+    pub(super) fn write_gap(&mut self, page: Page, gap: Range<usize>, errors: u64, out: &mut Vec<u8>) {
         let mut lines = lines_of(page, gap.clone()).map(|(row, _)| row);
         let Some(first) = lines.next() else { return };
         let (first, last) =
@@ -58,10 +62,16 @@ impl Renderer {
         let changes = &page.window.changes;
         let within = &changes[changes.partition_point(|change| change.0 < first)..];
         let within = within.iter().take_while(|change| change.0 <= last);
-        match within.fold((0, 0), |sum, change| (sum.0 + change.1, sum.1 + change.2)) {
-            (0, 0) => marker::gap(out, first, last, ""),
-            (added, removed) => marker::gap(out, first, last, &format!(": +{added} -{removed}")),
+        let mut note = match within.fold((0, 0), |sum, change| (sum.0 + change.1, sum.1 + change.2)) {
+            (0, 0) => String::new(),
+            (added, removed) => format!(": +{added} -{removed}"),
+        };
+        if errors > 0 {
+            note = format!("{note}{} {}", if note.is_empty() { ":" } else { "," }, marker::errors(errors));
         }
+        marker::gap(out, first, last, &note);
+        self.closing.errors_cut += errors;
+        self.closing.has_shared_cut |= page.selection.reasons[gap.clone()].contains(&Reason::SharedDropRule);
         out.push(b'\n');
         self.count_gap(first, last, nearness(page, gap));
     }

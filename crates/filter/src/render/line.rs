@@ -2,9 +2,9 @@
 
 use super::{Page, Renderer, Style};
 use crate::clip;
-use crate::record::{Kind, Part, Reason, View};
+use crate::records::Row;
+use crate::records::{Kind, Part, Reason, View};
 use crate::text::Text;
-use crate::window::Row;
 
 /// A long line is compared with one that is at most this many rows away.
 const COMPARED_ROWS: usize = 40;
@@ -47,6 +47,7 @@ fn limit(page: Page, index: usize) -> Option<u16> {
         Some(Kind::Warning) if page.selection.views[row.record as usize] < View::Full => clip::BRIEF,
         Some(kind) if kind.is_problem() && is_message => clip::ERROR,
         Some(Kind::Alarm) => clip::ERROR,
+        _ if row.hit.is_some() => clip::ERROR,
         _ => clip::PLAIN,
     })
 }

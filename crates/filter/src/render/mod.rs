@@ -2,6 +2,7 @@
 
 mod counts;
 mod gaps;
+mod groups;
 mod line;
 mod prompt;
 
@@ -13,9 +14,9 @@ use crate::budget::Selection;
 use crate::ceiling::Size;
 use crate::dedupe::Deduper;
 use crate::marker::Closing;
-use crate::record::Reason;
+use crate::records::Reason;
+use crate::records::Window;
 use crate::tokens::estimate_tokens;
-use crate::window::Window;
 
 /// What is to be written.
 #[derive(Clone, Copy)]
@@ -76,13 +77,19 @@ impl Renderer {
     /// Writes the page. `filled` hears of the rows that are shown though they were not chosen.
     pub fn write(&mut self, page: Page, out: &mut Vec<u8>, mut filled: impl FnMut(Range<usize>)) {
         let (start, reasons) = (out.len(), &page.selection.reasons[..page.end]);
-        let shown = counts::shown_by_key(page);
+        let (shown, errors) = (
+            counts::shown_by_key(page),
+            page.selection.errors_cut(page.window, page.style != Style::NoNotes),
+        );
         let mut index = self.next_row(page.window);
         while index < page.end {
             let gap = index..index + reasons[index..].iter().take_while(|reason| !reason.keeps()).count();
             if gap.is_empty() {
                 self.write_row(page, index, out);
                 self.write_notes(page, index, &shown, out);
+                if page.style != Style::NoNotes {
+                    groups::write(page, index, out);
+                }
                 index += 1;
             } else {
                 if self.is_small(page, gap.clone()) {
@@ -90,7 +97,9 @@ impl Renderer {
                     lines.for_each(|index| self.write_row(page, index, out));
                     filled(gap.clone());
                 } else {
-                    self.write_gap(page, gap.clone(), out);
+                    let count = errors.partition_point(|&row| row < gap.end)
+                        - errors.partition_point(|&row| row < gap.start);
+                    self.write_gap(page, gap.clone(), count as u64, out);
                 }
                 self.closing.trimmed |= reasons[gap.clone()].contains(&Reason::Furniture);
                 index = gap.end;

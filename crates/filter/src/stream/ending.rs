@@ -69,7 +69,7 @@ impl Stream {
         };
         let framed = |form: &[u8]| Size::of(form).plus(FRAME);
         let fits = |size: Size| size.bytes <= room.bytes && size.tokens <= room.tokens;
-        let forms = closing.forms(recall.as_ref());
+        let forms = closing.forms(recall.as_ref(), self.options.recall_command.as_deref());
         let Some(form) = forms.iter().find(|form| fits(framed(form))) else { return };
         self.past.spent = self.past.spent.plus(framed(form));
         if matches!(self.mode, Mode::Pass) && self.read.is_mid_line {

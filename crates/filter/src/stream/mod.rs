@@ -2,16 +2,17 @@
 
 mod commit;
 mod ending;
+pub(crate) mod explain;
 mod original;
 mod pausing;
 mod reading;
 
 use crate::ceiling::Size;
 use crate::documents::Document;
-use crate::explain::{Explainer, Progress};
 use crate::log::Log;
 use crate::marker::Closing;
 use crate::options::Options;
+use crate::stream::explain::{Explainer, Progress};
 use crate::types::Type;
 use original::Original;
 

@@ -3,7 +3,7 @@
 //! Until then, the raw input is kept beside the filtered text. Small input, binary data,
 //! content, and input that filtering would not shorten all end the same way: the raw bytes go out.
 
-use crate::policy::Policy;
+use crate::budget::Policy;
 use crate::text::Text;
 use crate::tokens::hundredths;
 

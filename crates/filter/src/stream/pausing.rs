@@ -2,8 +2,7 @@
 
 use super::{Mode, Moment, Stream, sink};
 use crate::ceiling::{Ceiling, Size};
-use crate::marker::Closing;
-use crate::marker::Recall;
+use crate::marker::{self, Closing, Recall};
 use crate::types::Type;
 
 impl Stream {
@@ -68,14 +67,14 @@ impl Stream {
         let can_end_a_line = self.options.budget.is_none_or(|budget| budget >= Closing::MAX_TOKENS);
         let (is_log, prompt) = (log.is_log(), log.prompt().filter(|_| can_end_a_line));
         log.preview(prompt.is_some(), sink(&mut self.original, out));
-        let is_ci = log.main_type() == Type::CI;
+        let (is_ci, is_patch) = (log.main_type() == Type::CI, log.is_patch(false));
         self.try_to_commit(out);
         // Noise that is held now may pay for the closing line later, however slowly it comes.
         let is_only_noise = is_log
             && prompt.is_none()
             && self.original.as_ref().is_some_and(|original| original.filtered.is_empty());
         // In a CI log, everything waits for the end of its step.
-        if is_ci || is_only_noise && self.may_cut(Moment::Waiting) {
+        if is_ci || is_only_noise && !is_patch {
             return;
         }
         if is_log && self.is_over_half_the_client_limit() && self.may_cut(Moment::Waiting) {
@@ -87,7 +86,8 @@ impl Stream {
             self.commit(out);
         }
         if let (Mode::Log(log), None) = (&mut self.mode, &self.original) {
-            log.end_preview(prompt, recall, out);
+            let program = self.options.recall_command.as_deref();
+            log.end_preview(prompt, || Some(marker::recall_so_far(&recall()?, program)), out);
         }
     }
 }

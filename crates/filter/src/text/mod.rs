@@ -7,7 +7,9 @@ pub(crate) mod simd;
 mod starts;
 mod table;
 pub(crate) mod template;
+pub(crate) mod unicode;
 pub(crate) mod volatile;
+pub(crate) mod wording;
 pub(crate) mod words;
 
 pub(crate) use set::ByteSet;

@@ -1,6 +1,6 @@
 //! Places in source files: `src/a.rs:3:5`, `a.ts(3,5)`, `Makefile:12`.
 
-use super::{ByteSet, Text, simd};
+use super::{ByteSet, Text, number, simd};
 
 /// A place at the start of some text.
 pub(crate) struct Place<'a> {
@@ -19,6 +19,8 @@ pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
         .filter(|rest| rest.starts("(") && rest.head(12).has("):"))
         .unwrap_or(rest)
         .split_first()?;
+    // Maven gives `:[3,5]`.
+    let (open, rest) = rest.after("[").filter(|_| open == b':').map_or((open, rest), |rest| (b'(', rest));
     let rest = rest.after_number().filter(|_| is_path(path))?;
     match open {
         b':' => {
@@ -27,10 +29,48 @@ pub(crate) fn leading(text: &[u8]) -> Option<Place<'_>> {
         }
         b'(' => {
             let (numbers, rest) = rest.split_while(|b| b.is_ascii_digit() || b == b',');
-            Some(Place { has_column: !numbers.is_empty(), rest: rest.after(")")? })
+            Some(Place { has_column: !numbers.is_empty(), rest: rest.after(")").or(rest.after("]"))? })
         }
         _ => None,
     }
+}
+
+/// A place anywhere in some text, with its parts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Spot<'a> {
+    pub path: &'a [u8],
+    pub line: u64,
+    pub column: Option<u64>,
+}
+
+/// The first place in `text`, in any of the ways that tools spell one.
+pub(crate) fn find(text: &[u8]) -> Option<Spot<'_>> {
+    const JOINTS: &[&str] = &[":", "(", ":[", "\", line ", ", line ", ":line ", " on line ", " line ", " "];
+    const BEFORE_PATH: &ByteSet = &ByteSet::of(" \t\"'`([<>=,");
+    let text = text.head(600);
+    simd::runs(text, |bytes| simd::within(bytes, b'0', b'9')).find_map(|digits| {
+        let (joint, before) = JOINTS
+            .iter()
+            .find_map(|joint| Some((*joint, text[..digits.start].strip_suffix(joint.as_bytes())?)))?;
+        let before = before.strip_suffix(b" ").unwrap_or(before);
+        let before = if joint == "(" { before.strip_suffix(b":").unwrap_or(before) } else { before };
+        let (line, rest) = number(&text[digits.start..])?;
+        let column = [":", ", ", ","].iter().find_map(|mark| number(rest.after(mark)?)).map(|found| found.0);
+        let start = match before {
+            // A path in quotes, or a full one that starts the line, may have spaces.
+            _ if joint.starts_with('"') => memchr::memrchr(b'"', before),
+            [b'/', ..] | [_, b':', b'\\', ..] if !before.has(": ") && joint.len() < 3 && joint != " " => None,
+            _ => before.iter().rposition(|&b| BEFORE_PATH.has(b)),
+        };
+        let path = &before[start.map_or(0, |at| at + 1)..];
+        let path = path.after("file://").unwrap_or(path);
+        let is_sure = match joint {
+            " " => column.is_some() && rest.starts(":") && !before.ends(":"),
+            "(" => column.is_some() || rest.starts_any(&["):", ") :"]),
+            _ => true,
+        };
+        (is_sure && is_path(path) && !path.has("://")).then_some(Spot { path, line, column })
+    })
 }
 
 /// Whether a token holds a place, perhaps in brackets or quotes.
@@ -100,6 +140,26 @@ mod tests {
         for text in ["src/a.rs:3:5: x", "a.ts(3,5): x", "Makefile:12: x", r"C:\a\b.c:3: x", "bin/run:4: x"] {
             assert_eq!(leading(text.as_bytes()).map(|place| place.rest), Some(&b": x"[..]), "{text}");
         }
+    }
+
+    #[test]
+    fn finds_a_place_anywhere() {
+        for (text, path, column) in [
+            ("at Object.toBe (test/a.js:12:5)", "test/a.js", Some(5)),
+            ("File \"/my app/a.py\", line 12, in f", "/my app/a.py", None),
+            (r"C:\My App\A.cs(12,5): error CS1: x", r"C:\My App\A.cs", Some(5)),
+            ("[ERROR] /app/A.java:[12,5] x", "/app/A.java", Some(5)),
+            ("at Cart.Sum() in /app/A.cs:line 12", "/app/A.cs", None),
+            ("test/a_test.dart 12:5  main", "test/a_test.dart", Some(5)),
+            ("e: a.kt: (12, 5): x", "a.kt", Some(5)),
+        ] {
+            assert_eq!(
+                find(text.as_bytes()),
+                Some(Spot { path: path.as_bytes(), line: 12, column }),
+                "{text}"
+            );
+        }
+        assert_eq!(find(b"cart.total(3) at 12:30:01 on http://a.b/c.d:80"), None);
     }
 
     #[test]

@@ -2,57 +2,79 @@
 
 use super::{Text, hash_onto, place};
 
-/// Hashes of a line without those. Every other digit counts.
+/// Hashes of a line without those, from the loosest to the strictest.
 #[derive(Clone, Copy)]
 pub(crate) struct Hashes {
-    pub stable: u64,
-    /// For a failure's message, in which a duration or a digest may be what went wrong.
+    /// For a name, a place or quoted code, in which every line number may shift.
+    pub loose: u64,
+    /// For other text. Spaces count, and so does any line number but that of a place before a message.
+    pub detail: u64,
+    /// For a failure's message and values, in which a duration or a digest may be what went wrong.
     pub message: u64,
 }
 
 impl Hashes {
     pub fn of(line: &[u8]) -> Hashes {
-        let (mut hashes, mut previous): ([u64; 2], &[u8]) = ([0; 2], b"");
-        let mut tokens = without_line_number(line).tokens().peekable();
+        let (mut hashes, mut previous): ([u64; 3], &[u8]) = ([0; 3], b"");
+        let mut rest = without_line_number(line.strip_suffix(b"\r").unwrap_or(line));
         // What a test compared is a value, whatever it looks like.
-        let is_value = has_values(line);
-        while let Some(token) = tokens.next() {
-            let next = tokens.peek().copied().unwrap_or_default();
-            let is_line_number = previous.is_any(&["line", "Line"]) || previous.ends(":line");
+        let is_value = has_values(line.trim_ascii_start());
+        while !rest.is_empty() {
+            let (spaces, from_token) = rest.split_while(|b| b.is_ascii_whitespace());
+            let (token, later) = from_token.split_while(|b| !b.is_ascii_whitespace());
+            let next = later.tokens().next().unwrap_or_default();
             let is_id = previous.ends("'") && next.is("panicked")
                 || previous.is_any(&["goroutine", "pid", "PID", "at"]) && !token.has(".");
-            if is_temporary(token) {
-                let name = token.rsplit(|&b| b == b'/').next().unwrap_or(token);
-                hashes = hashes.map(|hash| hash_letters(hash, if name.has(".") { name } else { b"" }));
-            } else if place::is_in(token) {
-                // The digits in a file's name are part of it.
-                let (path, numbers) =
-                    token.split_at(token.iter().rposition(u8::is_ascii_alphabetic).map_or(0, |at| at + 1));
-                hashes = hashes.map(|hash| hash_letters(hash_onto(hash, path), numbers));
-            } else if !(token.starts("+0x") || !is_value && token.has("(0x") || is_id && token.starts("0x")) {
-                let is_volatile = is_line_number || is_id || !is_value && is_clock(token);
-                let add = |hash, is_volatile| {
-                    if is_volatile { hash_letters(hash, token) } else { hash_onto(hash, token) }
+            let (is_place, is_timing) = (place::is_in(token), !is_value && is_duration(token, next));
+            let is_line_number = is_place || previous.is_any(&["line", "Line"]) || previous.ends(":line");
+            let is_own_place = is_place && (previous.is_empty() || token.ends(":"));
+            let is_volatile = is_id && !is_place || !is_value && !is_place && is_clock(token);
+            let is_address =
+                token.starts("+0x") || !is_value && token.has("(0x") || is_id && token.starts("0x");
+            for (strictness, hash) in hashes.iter_mut().enumerate() {
+                let may_vary = is_volatile || is_own_place || strictness < 2 && is_timing;
+                // The spaces before a number that varies are its padding.
+                *hash = if strictness > 0 && !is_timing && !is_volatile {
+                    hash_onto(*hash, spaces)
+                } else {
+                    *hash
                 };
-                let [stable, message] = &mut hashes;
-                *message = add(*message, is_volatile);
-                if is_value || !is_digest(token) {
-                    *stable = add(*stable, is_volatile || !is_value && is_duration(token, next));
-                }
+                *hash = if token.is_empty()
+                    || is_address
+                    || strictness < 2 && !is_value && !is_place && is_digest(token)
+                {
+                    *hash
+                } else if is_temporary(token) {
+                    hash_letters(
+                        *hash,
+                        token.rsplit(|&b| b == b'/').next().filter(|name| name.has(".")).unwrap_or_default(),
+                    )
+                } else if may_vary || strictness == 0 && is_line_number {
+                    // The digits in a file's name are part of it.
+                    let name = token
+                        .iter()
+                        .rposition(u8::is_ascii_alphabetic)
+                        .filter(|_| is_place)
+                        .map_or(0, |at| at + 1);
+                    hash_letters(hash_onto(*hash, &token[..name]), &token[name..])
+                } else {
+                    hash_onto(*hash, token)
+                };
             }
-            previous = token;
+            (previous, rest) = (token, later);
         }
-        let [stable, message] = hashes;
-        Hashes { stable, message }
+        let [loose, detail, message] = hashes;
+        Hashes { loose, detail, message }
     }
 }
 
 /// Without the number beside quoted code, or the line and column that eslint starts with.
 fn without_line_number(line: &[u8]) -> &[u8] {
-    let rest = line.after("> ").map_or(line, <[u8]>::trim_ascii_start).after_number().unwrap_or(line);
+    let text = line.trim_ascii_start();
+    let rest = text.after("> ").map_or(text, <[u8]>::trim_ascii_start).after_number().unwrap_or(text);
     match rest.after(":").and_then(Text::after_number) {
-        Some(message) if message.starts("  ") => message,
-        _ if rest.trim_ascii_start().starts_any(&["|", "│"]) => rest,
+        Some(message) if message.starts("  ") => message.trim_ascii_start(),
+        _ if rest.trim_ascii_start().starts_any(&["|", "│", "= "]) => rest.trim_ascii_start(),
         _ => line,
     }
 }
@@ -101,7 +123,7 @@ fn hash_letters(hash: u64, token: &[u8]) -> u64 {
 #[cfg(test)]
 mod tests {
     fn stable_hash(line: &[u8]) -> u64 {
-        super::Hashes::of(line).stable
+        super::Hashes::of(line).loose
     }
 
     #[test]
@@ -118,6 +140,18 @@ mod tests {
         ] {
             assert_eq!(stable_hash(before.as_bytes()), stable_hash(after.as_bytes()), "{before}");
         }
+    }
+
+    #[test]
+    fn in_a_message_only_its_own_place_may_shift() {
+        let is_same = |a: &str, b: &str| {
+            super::Hashes::of(a.as_bytes()).message == super::Hashes::of(b.as_bytes()).message
+        };
+        assert!(is_same("a.c:9:5: error: no x", "a.c:10:5: error: no x"));
+        assert!(!is_same("RecordError: line 187 is bad", "RecordError: line 950 is bad"));
+        assert!(!is_same("ValueError: bad row at a.csv:187", "ValueError: bad row at a.csv:950"));
+        assert!(!is_same("left: \"a  b\"", "left: \"a    b\""));
+        assert!(!is_same("- total", "- total "));
     }
 
     #[test]

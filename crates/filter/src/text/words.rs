@@ -190,6 +190,18 @@ pub(crate) fn stands_alone(text: &[u8], word: &Range<usize>) -> bool {
     !joined_before && !joined_after
 }
 
+/// Skips the code in `error[E0308]:` and `error TS2305:`.
+pub(crate) fn after_code(text: &[u8]) -> &[u8] {
+    match text {
+        [b'[', ..] => text.past("]").unwrap_or(text),
+        [b' ', rest @ ..] => match rest.split_while(|b| b.is_ascii_uppercase() || b.is_ascii_digit()) {
+            ([.., b'0'..=b'9'], rest) => rest,
+            _ => text,
+        },
+        _ => text,
+    }
+}
+
 /// Whether all of it is punctuation, spaces and box-drawing characters.
 pub(crate) fn is_drawing(text: &[u8]) -> bool {
     text.iter().all(|&b| !b.is_ascii_alphanumeric() && !matches!(b, 0xc0..=0xe1 | 0xe3..))
@@ -260,7 +272,7 @@ pub(crate) fn has_alarm(text: &[u8]) -> bool {
 }
 
 /// Whether a word of trouble is counted as none: `0 errors`, `no failures`, `Errors: 0`, `"error":null`.
-fn is_nil(text: &[u8], word: &Range<usize>) -> bool {
+pub(crate) fn is_nil(text: &[u8], word: &Range<usize>) -> bool {
     let before = &text[..word.start];
     let none_before = match before {
         [.., digit, b'0', b' '] => !digit.is_ascii_digit(),

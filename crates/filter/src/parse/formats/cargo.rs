@@ -1,6 +1,6 @@
 //! cargo build, clippy, test and nextest. rustc's diagnostics and Rust's panics are shapes.
 
-use super::format::{Format, failed_test, fenced_test};
+use super::format::{Format, Routine, failed_test, fenced_test};
 use crate::lines::{Line, after_colours};
 use crate::parse::role::Role;
 use crate::text::{Text, words};
@@ -69,17 +69,18 @@ impl Format for Cargo {
         }
     }
 
-    fn is_routine(&self, own: &[u8]) -> bool {
-        let is_status = || {
-            let (verb, rest) = after_colours(own).split_at_checked(12)?;
-            let rest = after_colours(rest);
-            Some(
-                verb.is_any(&["   Compiling", "  Downloaded", "    Checking"]) && rest.starts(" ")
-                    || verb.is("        PASS") && rest.starts(" [ "),
-            )
-        };
-        self.state == State::Running
-            && (own.starts("test ") && own.ends(" ... ok") || is_status() == Some(true))
+    fn routine(&self, own: &[u8]) -> Option<Routine> {
+        if self.state != State::Running {
+            return None;
+        } else if own.starts("test ") && own.ends(" ... ok") {
+            return Some(Routine::Passed);
+        }
+        let (verb, rest) = after_colours(own).split_at_checked(12)?;
+        match (verb, after_colours(rest)) {
+            (b"   Compiling" | b"  Downloaded" | b"    Checking", [b' ', ..]) => Some(Routine::Progress),
+            (b"        PASS", [b' ', b'[', b' ', ..]) => Some(Routine::Passed),
+            _ => None,
+        }
     }
 }
 

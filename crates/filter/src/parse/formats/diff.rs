@@ -3,7 +3,7 @@
 use super::format::Format;
 use crate::lines::{Line, plain_line_ends};
 use crate::parse::role::{Role, Start};
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::{Prefixes, Text, number};
 
 /// A merge's hunk counts lines for each parent. An octopus with more is left whole.

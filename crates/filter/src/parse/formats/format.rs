@@ -1,9 +1,16 @@
 //! What a format is.
 
+use crate::guard::Search;
 use crate::lines::{Line, line_ends, without_stamp};
 use crate::parse::role::{Role, Start};
-use crate::record::Kind;
+use crate::records::Kind;
 use crate::text::hash;
+
+pub(crate) enum Routine {
+    /// A test that passed, whose name states no error whatever its words.
+    Passed,
+    Progress,
+}
 
 /// A small state machine that says what one tool's lines are.
 pub(crate) trait Format: Send {
@@ -20,18 +27,21 @@ pub(crate) trait Format: Send {
         false
     }
 
-    /// Whether `read` would take a line with this `own` text for noise or progress, and change no state. A format need not say.
-    fn is_routine(&self, _own: &[u8]) -> bool {
-        false
+    /// What a line with this `own` text is, if `read` would take it for noise or progress and change no state. A format
+    /// need not say.
+    fn routine(&self, _own: &[u8]) -> Option<Routine> {
+        None
     }
 
     /// How many routine lines `block` starts with, and their bytes, the last one aside. It is here so that it is built for
     /// each format, with no call for each line.
     fn skim_noise(&self, block: &[u8]) -> (u64, usize) {
-        let (mut count, mut last, mut next) = (0u64, 0, 0);
+        let (mut count, mut last, mut next, mut search) = (0u64, 0, 0, Search::default());
         for end in line_ends(block) {
-            if !self.is_routine(without_stamp(&block[next..end])) {
-                break;
+            match self.routine(without_stamp(&block[next..end])) {
+                Some(Routine::Progress) if !search.is_in(block, next..end) => {}
+                Some(Routine::Passed) => {}
+                _ => break,
             }
             (count, last, next) = (count + 1, next, end + 1);
         }

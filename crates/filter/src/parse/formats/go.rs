@@ -1,9 +1,9 @@
 //! go test. Compile errors, panics and data races are shapes.
 
-use super::format::Format;
+use super::format::{Format, failed_test};
 use crate::lines::Line;
 use crate::parse::role::{Role, Start};
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::{Text, hash, place};
 
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Format for Go {
         match text.after("--- ") {
             Some(result) if result.starts("FAIL") => {
                 self.running = None;
-                return Some(Role::FAILED_TEST);
+                return Some(failed_test(result.tokens().nth(1).unwrap_or_default()));
             }
             Some(result) if result.starts_any(&["PASS", "SKIP"]) => {
                 return Some(Role::Passed(test_name(result)));

@@ -1,6 +1,6 @@
 //! jest and vitest. The insides of their failures, and mocha's, are shapes.
 
-use super::format::{Format, failed_test, fenced_test, listed_test};
+use super::format::{Format, Routine, failed_test, fenced_test, listed_test};
 use crate::lines::Line;
 use crate::parse::role::Role;
 use crate::text::Text;
@@ -78,8 +78,9 @@ impl Format for Jest {
         self.console.is_some() && !(self.has_passed && self.is_after_verdict)
     }
 
-    fn is_routine(&self, own: &[u8]) -> bool {
-        own.unindented().starts("✓ ") && !self.fenced && self.console.is_none() && self.failure.is_none()
+    fn routine(&self, own: &[u8]) -> Option<Routine> {
+        let is_between = !self.fenced && self.console.is_none() && self.failure.is_none();
+        (is_between && own.unindented().starts("✓ ")).then_some(Routine::Passed)
     }
 }
 

@@ -1,9 +1,9 @@
 //! npm, pnpm and yarn themselves. The tools that their scripts run have formats of their own.
 
-use super::format::Format;
+use super::format::{Format, Routine};
 use crate::lines::Line;
 use crate::parse::role::{Role, Start};
-use crate::record::{Kind, Part};
+use crate::records::{Kind, Part};
 use crate::text::{Text, words};
 
 #[derive(Default)]
@@ -58,8 +58,8 @@ impl Format for Npm {
         })
     }
 
-    fn is_routine(&self, own: &[u8]) -> bool {
-        own.starts("npm http ") && self.open.is_none()
+    fn routine(&self, own: &[u8]) -> Option<Routine> {
+        (own.starts("npm http ") && self.open.is_none()).then_some(Routine::Progress)
     }
 }
 

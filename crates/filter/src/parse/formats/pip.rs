@@ -3,7 +3,7 @@
 use super::format::Format;
 use crate::lines::Line;
 use crate::parse::role::Role;
-use crate::record::Part;
+use crate::records::Part;
 use crate::text::{Prefixes, Text, words};
 
 #[derive(Default)]

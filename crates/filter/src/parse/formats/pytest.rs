@@ -1,9 +1,9 @@
 //! pytest.
 
-use super::format::{Format, failed_test, fenced_test};
+use super::format::{Format, Routine, failed_test, fenced_test};
 use crate::lines::{Line, after_colours};
 use crate::parse::role::{Role, Start};
-use crate::record::{Frame, Kind, Part};
+use crate::records::{Frame, Kind, Part};
 use crate::text::{ByteSet, Prefixes, Text, hash, place, words};
 
 #[derive(Default)]
@@ -80,8 +80,8 @@ impl Format for Pytest {
         }
     }
 
-    fn is_routine(&self, own: &[u8]) -> bool {
-        self.section == Section::Progress
+    fn routine(&self, own: &[u8]) -> Option<Routine> {
+        let is_passed = self.section == Section::Progress
             && match own {
                 [b'[', b'g', b'w', ..] => own.head(32).index_of("%] ").is_some_and(|at| {
                     let result = after_colours(&own[at + "%] ".len()..]);
@@ -91,7 +91,8 @@ impl Format for Pytest {
                     own.first_word().len() + 1 == own.len() && own.has("::")
                 }
                 _ => own.ends("%]") && without_percent(own).ends(" PASSED"),
-            }
+            };
+        is_passed.then_some(Routine::Passed)
     }
 }
 

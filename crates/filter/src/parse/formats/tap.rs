@@ -11,6 +11,8 @@ pub(super) struct Tap {
     result: Option<bool>,
     /// A result may be followed by YAML, from `---` to a `...` with this indentation.
     yaml_indent: Option<usize>,
+    /// Nothing but comments has come since a check passed.
+    is_after_pass: bool,
 }
 
 impl Format for Tap {
@@ -24,7 +26,7 @@ impl Format for Tap {
         let aside = Some(if has_passed { Role::Noise } else { Role::BOILERPLATE });
         match self.yaml_indent {
             Some(indent) if line.indent == indent && text.is("...") => {
-                (self.result, self.yaml_indent) = (None, None);
+                (self.result, self.yaml_indent, self.is_after_pass) = (None, None, false);
                 return aside;
             }
             Some(indent) if line.indent >= indent => {
@@ -38,22 +40,37 @@ impl Format for Tap {
             }
             _ => {}
         }
+        let is_after_result = std::mem::replace(&mut self.is_after_pass, false);
         (self.result, self.yaml_indent) = (passes(text), None);
+        self.is_after_pass = self.result == Some(true) || text.starts("TAP version ");
         match self.result {
             Some(true) => Some(Role::Noise),
             Some(false) => Some(Role::FAILED_TEST),
             None if text.starts("Bail out!") => Some(Role::ERROR),
             // Test::More explains a failure in comments, on another stream than its results.
             None if text.starts("#") && text.has("Failed test") => Some(Role::FAILED_TEST),
-            None => text
-                .starts_any(&["TAP version ", "# Subtest: ", "1..", "# duration_ms"])
-                .then_some(Role::Noise),
+            None if text.starts_any(&["TAP version ", "# Subtest: ", "1..", "# duration_ms"]) => {
+                Some(Role::Noise)
+            }
+            None if is_tally(text) => Some(Role::SUMMARY),
+            // tape names each test in a comment above its checks.
+            None => {
+                self.is_after_pass = is_after_result && text.starts("# ");
+                self.is_after_pass.then_some(Role::HEADING)
+            }
         }
     }
 
     fn is_test_output(&self, line: &Line) -> bool {
         line.text.starts("# ")
     }
+}
+
+/// `# pass  12`, or `# ok`.
+fn is_tally(text: &[u8]) -> bool {
+    let count = text.after("# ").map(|rest| rest.split_while(|b| b.is_ascii_lowercase()));
+    matches!(count, Some((word, rest)) if word.is("ok") && rest.is_empty()
+        || word.is_any(&["tests", "pass", "fail"]) && rest.trim_ascii_start().after_number() == Some(b""))
 }
 
 /// For a result line, whether the test passed or was expected to fail. Its number may be left out.

@@ -1,6 +1,6 @@
 //! The frames of stack traces: Python, Node, the JVM, .NET, Go, Rust, Ruby, PHP, gdb and the sanitizers.
 
-use crate::record::{Frame, Part};
+use crate::records::{Frame, Part};
 use crate::text::{Prefixes, Text, hash, place, words};
 
 /// Packages of runtimes, test runners and frameworks, on the JVM, in .NET and in Rust.
@@ -46,7 +46,7 @@ const LIBRARY_NAMES: &Prefixes = &Prefixes::new(&[
 ]);
 
 /// Frames of one package past this many in a row are taken for a library's.
-const FRAMES_OF_A_PACKAGE: u32 = 4;
+const FRAMES_OF_A_PACKAGE: u32 = 12;
 
 /// Follows the lines of a trace.
 #[derive(Default)]
@@ -132,6 +132,7 @@ fn frame(text: &[u8]) -> Option<Frame> {
     match *text.first()? {
         b'a' | b'b' if let Some(call) = text.after("at ").or(text.after("by 0x")) => {
             let is_library = call.starts("/rustc/")
+                || call.ends("]") && call.has(".jar:")
                 || call.after("app//").unwrap_or(call).starts_any(LIBRARY_NAMES) && !call.starts("0x");
             if is_library {
                 Some(of(true))

@@ -31,6 +31,14 @@ pub(crate) fn located(text: &[u8]) -> Option<Shape> {
         b"PASSED" | b"SUCCESS" => Shape::Passed,
         b"Failure" | b"FAILED" => Shape::FailedTest,
         _ if words::sense(word) == Sense::Warning || word.ends("Warning") => Shape::Warning,
+        // A compiler's flag is the same in every language.
+        _ if message.ends("]") && message.has(" [-W") => {
+            if message.has(" [-Werror") {
+                Shape::Error
+            } else {
+                Shape::Warning
+            }
+        }
         _ if let Some(shape) = lint_code(message) => shape,
         b"style" => Shape::Warning,
         _ if is_after_space && !place.has_column && !is_sentence() && !words::has_alarm(message) => {
@@ -118,7 +126,7 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
         }
         let is_error = sense == Sense::Error;
         let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
-        let is_labelled = after_code(after).starts(":") && !after.starts("::")
+        let is_labelled = words::after_code(after).starts(":") && !after.starts("::")
             || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
             || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
         let is_near = index < 4 || before.ends_any(&[": ", "] "]);
@@ -142,25 +150,13 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
     })
 }
 
-/// Skips the code in `error[E0308]:` and `error TS2305:`.
-fn after_code(text: &[u8]) -> &[u8] {
-    match text {
-        [b'[', ..] => text.past("]").unwrap_or(text),
-        [b' ', rest @ ..] => match rest.split_while(|b| b.is_ascii_uppercase() || b.is_ascii_digit()) {
-            ([.., b'0'..=b'9'], rest) => rest,
-            _ => text,
-        },
-        _ => text,
-    }
-}
-
 /// What is left of a line that has no level, time or result.
 pub(super) fn unstructured(text: &[u8], signs: Signs) -> Shape {
     let is_path = text.first_word().len() == text.len()
         && text.has("/")
         && place::is_path(text.strip_suffix(b":").unwrap_or(text));
-    let names_scope = text.ends_any(&[":", ","])
-        && (text.starts("In ") || text.has_any(&[": In ", ": in function", ": At top level"]));
+    let names_scope =
+        text.ends_any(&[":", ","]) && (text.starts("In ") || text.has(": in function") || is_scope(text));
     if is_path || names_scope || text.starts("# ") && text.contains(&b'/') && text.tokens().count() <= 3 {
         Shape::Title
     } else if signs.has_trouble && (words::has_alarm(text) || is_bad_exit(text)) {
@@ -173,6 +169,15 @@ pub(super) fn unstructured(text: &[u8], signs: Signs) -> Shape {
     } else {
         super::results::progress(text, signs).unwrap_or(Shape::Plain)
     }
+}
+
+/// `cart.c: In function 'sum':`, in any language.
+pub(crate) fn is_scope(text: &[u8]) -> bool {
+    text.ends(":")
+        && text
+            .first_word()
+            .strip_suffix(b":")
+            .is_some_and(|file| file.len() + 1 < text.len() && file.has(".") && place::is_path(file))
 }
 
 /// `exit status 2`, `exited with code 1`.

@@ -11,7 +11,7 @@ mod signs;
 mod status;
 
 pub(crate) use cache::Shapes;
-pub(crate) use headline::located;
+pub(crate) use headline::{is_scope, located};
 pub(crate) use logs::after_clock;
 pub(super) use results::is_numbered;
 pub(crate) use shape::Shape;

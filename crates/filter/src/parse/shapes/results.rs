@@ -73,17 +73,21 @@ pub(super) fn marked(text: &[u8], signs: Signs) -> Option<Shape> {
     } else if is_numbered
         || text.starts_any(FAIL_MARKS)
         || text.is("Error:")
+        || text.ends(" [E]")
         || text.starts("Failed ") && text.ends("s]")
     {
         let (_, rest) = text.split_while(|b| !b.is_ascii_alphanumeric());
         Some(if !is_numbered && rest.after_number().is_some() && counts(text) {
             Shape::LikelySummary
+        } else if !text[0].is_ascii() && rest.starts("ERROR]") {
+            Shape::Error
         } else {
             Shape::FailedTest
         })
     } else if signs.has_run && signs.has_result && text.has("... ") && ends_in_pass(text)
         || text.starts("Test ") && text.has("' passed ")
         || text.ends_any(&[" s = .", " s = S"])
+        || is_running_count(text) && !text.ends_any(&["tests failed.", "tests passed!"])
     {
         Some(Shape::Passed)
     } else {
@@ -165,7 +169,9 @@ fn counts(text: &[u8]) -> bool {
 /// A final status in words.
 fn ends_work(text: &[u8]) -> bool {
     text.is_any(&["OK", "Done", "Done.", "Finished", "PASS", "FAIL", "FAILED", "FAILURES!", "ERRORS!"])
+        || text.ends_any(&["tests failed.", "tests passed!"])
         || text.starts_any(&[
+            "** BUILD ",
             "BUILD ",
             "Build succeeded",
             "Build failed",
@@ -190,16 +196,24 @@ fn has_bar(text: &[u8], signs: Signs) -> bool {
     signs.has_run && text.has_any(&["==>", "####"]) || signs.has_wide && text.has_any(&["━━", "██"])
 }
 
+/// A line that starts with the time so far and the count of tests that have passed.
+fn is_running_count(text: &[u8]) -> bool {
+    matches!(text, [_, _, b':', _, _, b' ', b'+', b'0'..=b'9', ..])
+}
+
 /// A progress bar, a counter, or a rule.
 pub(super) fn progress(text: &[u8], signs: Signs) -> Option<Shape> {
     if text.len() >= 3 && words::is_drawing(text) && !text.iter().any(|b| b"{}[](),".contains(b)) {
         return Some(Shape::Rule);
     }
-    let counter = text.after("[").map(|rest| rest.trim_ascii_start()).and_then(Text::after_number);
-    let is_counter = counter.is_some_and(|rest| {
-        rest.starts("%]")
-            || rest.after("/").and_then(Text::after_number).is_some_and(|rest| !rest.starts("/"))
-    });
+    // `[ 12%]`, `[3/20]`, `(3 of 20)`, and the `00:02 +29 -1:` that counts tests.
+    let counter = text.after("[").or(text.after("(")).and_then(|rest| rest.trim_ascii_start().after_number());
+    let total = |rest: &[u8]| {
+        let total = rest.after("/").or(rest.after(" of ")).or(rest.after(" / "))?.trim_ascii_start();
+        Some(!total.after_number()?.starts("/"))
+    };
+    let is_counter =
+        counter.is_some_and(|rest| rest.starts("%]") || total(rest) == Some(true)) || is_running_count(text);
     // `[tag] 69% building`.
     let is_tag = |token: &&[u8]| matches!(token, [b'[', .., b']'] | [b'<', .., b'>']);
     let is_percent = text.starts_any(&["[", "<"])

@@ -3,7 +3,7 @@
 use super::frames;
 use crate::lines::Line;
 use crate::parse::role::{Role, Start};
-use crate::record::Kind;
+use crate::records::Kind;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Shape {

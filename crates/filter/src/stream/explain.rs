@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::Write;
 use std::ops::RangeInclusive;
 
-use crate::record::Reason;
+use crate::records::Reason;
 use crate::text::{Text, char_start};
 use crate::types::Type;
 

@@ -1,9 +1,8 @@
 //! Which view of a record shows each of its lines. A line stays by default, and goes by exception.
 
-use crate::policy::Policy;
-use crate::record::{Frame, Part, Reason, View};
+use super::{Frame, Part, Reason, Row, View, Window};
+use crate::budget::Policy;
 use crate::text::{Text, hash};
-use crate::window::{Row, Window};
 
 /// Sets the views of a failure's or a warning's rows. It may be done again when the record has grown.
 pub(crate) fn problem(window: &mut Window, id: u32) {
@@ -14,7 +13,9 @@ pub(crate) fn problem(window: &mut Window, id: u32) {
     let indices: Vec<usize> = window.rows_of(id).collect();
     let mut rows: Vec<Row> = indices.iter().map(|&index| window.rows[index]).collect();
     by_part(&mut rows);
+    quoted_line(&mut rows, window);
     if rows.iter().any(|row| frame(row).is_some()) {
+        last_exception(&mut rows);
         frames(&mut rows, window, window.records[id as usize].is_titled);
     }
     listing(&mut rows);
@@ -68,6 +69,30 @@ fn by_part(rows: &mut [Row]) {
         if row.part == Part::Boilerplate {
             row.hide(Reason::Boilerplate);
         }
+    }
+}
+
+/// A label or a caret means little without the line of code above it.
+fn quoted_line(rows: &mut [Row], window: &Window) {
+    let is_pointer = |row: &Row| {
+        matches!(row.part, Part::Source | Part::Value) && window.words(row).starts_any(&["|", "│", "^"])
+    };
+    if let Some(at) = (1..rows.len()).find(|&at| is_pointer(&rows[at]) && rows[at - 1].part == Part::Source) {
+        rows[at - 1].view = View::Brief;
+    }
+}
+
+/// Of a chain of exceptions that Python prints, the last is the one that ended the run.
+fn last_exception(rows: &mut [Row]) {
+    let is_raised = |&at: &usize| {
+        rows[at].part == Part::Message
+            && matches!(rows[at - 1].part, Part::Frame(_) | Part::AfterFrame | Part::BeforeFrame)
+    };
+    if rows.iter().filter_map(frame).any(|frame| frame.is_innermost_last)
+        && let Some(last) = (1..rows.len()).rev().find(is_raised)
+    {
+        rows.iter_mut().filter(|row| row.view == View::Headline).for_each(|row| row.view = View::Brief);
+        rows[last].view = View::Headline;
     }
 }
 

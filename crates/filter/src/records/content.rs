@@ -1,10 +1,8 @@
 //! The lines of diffs and of git's history that are not held as they came.
 
-use super::recorder::Recorder;
+use super::{Kind, NO_RECORD, Part, Reason, Recorder, Row, Sink};
 use crate::lines::Line;
 use crate::parse::Start;
-use crate::record::{Kind, Part, Reason};
-use crate::window::{NO_RECORD, Row};
 
 impl Recorder {
     /// The record that a diff's lines go into, if one is open.
@@ -31,14 +29,14 @@ impl Recorder {
         self.push_noise(row.cut_for(Reason::Generated), line);
     }
 
-    pub(super) fn push_rewritten(&mut self, starts: bool, row: Row, line: &Line) {
+    pub(super) fn push_rewritten(&mut self, starts: bool, row: Row, line: &Line, sink: &mut impl Sink) {
         let open = self.open_record();
         let can_append =
             |last: &Row| last.record == open && last.first > self.shown_through && last.part == Part::Head;
         self.has_trimmed = true;
         if starts {
             let text = [&line.shown[..line.shown.len() - line.own.len()], self.parser.rewritten()].concat();
-            self.start(Start::of(Kind::Content), row, &Line { shown: &text, ..*line });
+            self.start(Start::of(Kind::Content), row, &Line { shown: &text, ..*line }, sink);
         } else if open != NO_RECORD && !row.is_ruled() && self.window.rows.last().is_some_and(can_append) {
             self.window.append(line.number, self.parser.rewritten());
         } else {

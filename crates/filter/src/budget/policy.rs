@@ -1,7 +1,7 @@
 //! The allowances and counts that steer which of a log's lines are kept.
 //!
 //! An allowance is in bytes, of which a log has about three to a token. It holds for one window of a log, or for one
-//! step of a CI job. Distinct failures and a tool's own summaries have none.
+//! step of a CI job. The headlines of distinct failures and a tool's own summaries have none.
 
 use crate::options::Level;
 
@@ -9,14 +9,28 @@ use crate::options::Level;
 pub(crate) struct Policy {
     /// For failures in full. Some ten reports are as many as a reader acts on at once; the rest are brief.
     pub full_failures: usize,
+    /// The same, where there are so many failures that each stands for a group, or for tests that fail in like words.
+    pub full_examples: usize,
     /// The same, for those that differ from an earlier one only in names or values, and so teach less.
     pub full_variants: usize,
-    /// For the places of findings and of repeats. They are the list of work, so it holds a couple of hundred.
+    /// For findings and logged errors in full.
+    pub full_findings: usize,
+    /// For failures in brief.
+    pub brief_failures: usize,
+    /// For findings, and for the places of a group. They are the list of work, so it holds some hundreds.
     pub places: usize,
+    /// For the names and values in which the problems of a group differ.
+    pub differences: usize,
+    /// For a closing list of the failures, which has the names to rerun them by.
+    pub closing_list: usize,
+    /// For the errors that only the guard keeps, and for the lines that hang under them.
+    pub stated: usize,
+    pub under_stated: usize,
     /// For the first of each kind of warning, in brief.
     pub warnings: usize,
-    /// For warnings in full, and again for the places of further ones. They seldom are what the reader came for.
+    /// For warnings in full, and for what differs in further ones. They seldom are what the reader came for.
     pub full_warnings: usize,
+    pub places_of_warnings: usize,
     /// For lines that look like some tool's summary. It is a guess, so it has a bound.
     pub likely_summaries: usize,
     /// For lines with a word of trouble and no more.
@@ -35,6 +49,9 @@ pub(crate) struct Policy {
     pub end_of_step: usize,
     /// For all of a CI step that failed, which is long and may be one of many. Its most important lines come first.
     pub step: usize,
+    /// Of that, for errors that give no place, and what is left for the rest however many errors there are.
+    pub errors_of_step: usize,
+    pub rest_of_step: usize,
     /// Kinds of routine line in a server's log. Real ones have some hundreds, and one more is allowed for each 32 KiB.
     pub new_kinds: u32,
     /// Whether lines that differ in a word all stay.
@@ -70,15 +87,39 @@ impl Policy {
     pub const GAP_TOKENS: usize = 26;
     /// No gap of more bytes has so few tokens, in practice.
     pub const GAP_BYTES: usize = 200;
+    /// What a gap's marker takes, as a rule.
+    pub const MARKER_BYTES: usize = 24;
+    /// The lines under a stated error that may give its values or its place.
+    pub const HANGING_LINES: usize = 5;
+    /// This many problems of one kind do not pay for a group.
+    pub const FEW: usize = 3;
+    /// This many tallies are read one by one.
+    pub const HANDFUL: usize = 5;
+    /// With more problems than this, a reader acts on their kinds, and not on each.
+    pub const MASS: usize = 20;
+    /// A marker quotes this much of what differs.
+    pub const DIFFERENCE_BYTES: usize = 100;
+    /// In a log that mostly repeats itself, the first lines of each kind may take one byte in this many.
+    pub const RARE_SHARE: u64 = 10;
+    /// A CI step that failed is parsed whole if it has no more than this before its end.
+    pub const STEP_READ_WHOLE: usize = 8 << 10;
     /// Under an agent, a script's output is its answer up to this many tokens.
     pub const ANSWER_TOKENS: usize = 3000;
 
     const NORMAL: Policy = Policy {
         full_failures: 10_000,
+        full_examples: 4000,
         full_variants: 2500,
-        places: 12_000,
+        full_findings: 3000,
+        brief_failures: 16_000,
+        places: 8000,
+        differences: 2000,
+        closing_list: 2500,
+        stated: 3600,
+        under_stated: 1800,
         warnings: 3000,
         full_warnings: 1200,
+        places_of_warnings: 2500,
         likely_summaries: 1000,
         alarms: 1200,
         rare: 1600,
@@ -88,6 +129,8 @@ impl Policy {
         unexplained_end: 2000,
         end_of_step: 3000,
         step: 8000,
+        errors_of_step: 2600,
+        rest_of_step: 4000,
         new_kinds: 2000,
         keeps_variants: false,
         keeps_context: false,
@@ -99,7 +142,16 @@ impl Policy {
             Level::Normal => Policy::NORMAL,
             Level::Light => Policy {
                 full_failures: ALL,
+                full_examples: ALL,
                 full_variants: ALL,
+                full_findings: ALL,
+                brief_failures: ALL,
+                differences: ALL,
+                closing_list: ALL,
+                stated: ALL,
+                under_stated: ALL,
+                places_of_warnings: ALL,
+                errors_of_step: ALL,
                 places: ALL,
                 warnings: ALL,
                 full_warnings: ALL,
@@ -115,7 +167,12 @@ impl Policy {
             },
             Level::Hard => Policy {
                 full_failures: 3000,
+                full_examples: 1500,
                 full_variants: 0,
+                full_findings: 1000,
+                closing_list: 0,
+                under_stated: 600,
+                places_of_warnings: 0,
                 places: 2000,
                 warnings: 0,
                 full_warnings: 0,
@@ -126,6 +183,8 @@ impl Policy {
                 unexplained_end: 600,
                 end_of_step: 600,
                 step: 2000,
+                errors_of_step: 700,
+                rest_of_step: 1000,
                 ..Policy::NORMAL
             },
         }

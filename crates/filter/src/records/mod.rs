@@ -1,4 +1,17 @@
-//! The words that all stages share: what a record is, what its lines are to it, and how much of it is shown.
+//! Records: what one is, what its lines are to it, and how much of it is shown. The [`Recorder`] makes them of the
+//! parser's roles, and gives each to a [`Sink`].
+
+mod content;
+mod problem;
+mod recorder;
+mod replay;
+pub(crate) mod trim;
+mod window;
+
+pub(crate) use problem::{Problem, without_margin, without_place};
+pub(crate) use recorder::{Recorder, Sink};
+pub(crate) use replay::Replay;
+pub(crate) use window::{NO_RECORD, Record, Row, Window};
 
 /// What a record is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +133,10 @@ pub(crate) enum Reason {
     Finding,
     PlaceOfRepeat,
     UnchangedFailure,
+    Stated,
+    UnderStated,
+    InList,
+    ChangedFigure,
     Warning,
     Heading,
     Content,
@@ -132,6 +149,9 @@ pub(crate) enum Reason {
     Prompt,
     // The rest are reasons to cut.
     DropRule,
+    SharedDropRule,
+    Grouped,
+    Tallied,
     Furniture,
     Noise,
     Boilerplate,
@@ -155,6 +175,11 @@ impl Reason {
         (self as u8) < Reason::DropRule as u8
     }
 
+    /// Whether a rule has cut the line, and has the last word.
+    pub fn drops(self) -> bool {
+        matches!(self, Reason::DropRule | Reason::SharedDropRule)
+    }
+
     pub fn words(self) -> &'static str {
         match self {
             Reason::KeepRule => "matches --keep",
@@ -163,6 +188,13 @@ impl Reason {
             Reason::Finding => "part of a finding",
             Reason::PlaceOfRepeat => "the place of a repeat",
             Reason::UnchangedFailure => "names an unchanged failure",
+            Reason::Stated => "states an error",
+            Reason::UnderStated => "goes with a stated error",
+            Reason::InList => "completes a list",
+            Reason::ChangedFigure => "a figure that changed",
+            Reason::SharedDropRule => "matches the project's drop",
+            Reason::Grouped => "listed with its group",
+            Reason::Tallied => "counted with the last tally",
             Reason::Warning => "part of a warning",
             Reason::Heading => "heads something that is kept",
             Reason::Content => "content",

@@ -9,7 +9,7 @@ const ENTRIES: usize = 4096;
 const MAX_RANGES: usize = 6;
 
 #[derive(Default)]
-pub(super) struct Repeats(Vec<Entry>);
+pub(crate) struct Repeats(Vec<Entry>);
 
 #[derive(Clone, Copy, Default)]
 struct Entry {
@@ -23,10 +23,11 @@ struct Entry {
 
 /// What reading the line came to.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Repeat {
+pub(crate) struct Repeat {
     /// What it is counted under.
     pub key: u64,
     pub stamp: u16,
+    pub prefix: u16,
     pub is_logged: bool,
 }
 

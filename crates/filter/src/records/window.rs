@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use super::{Kind, Novelty, Part, Reason, View};
+use crate::budget::Policy;
 use crate::clip;
-use crate::policy::Policy;
-use crate::record::{Kind, Novelty, Part, Reason, View};
+use crate::guard::Hit;
+use crate::lines::Line;
 use crate::text::count_lines;
 
 /// One line, or several that share their fate.
@@ -22,6 +24,10 @@ pub(crate) struct Row {
     pub repeats: u32,
     /// Bytes at its start that are furniture if the log is a CI service's.
     pub stamp: u16,
+    /// Bytes before the tool's own text: the stamp, and any prefix.
+    pub prefix: u16,
+    /// It states an error, and the parser knows no reason to think otherwise.
+    pub hit: Option<Hit>,
     pub part: Part,
     /// The least view of its record that shows it, or `Hidden` if none does.
     pub view: View,
@@ -44,11 +50,22 @@ impl Row {
             record: NO_RECORD,
             repeats: 0,
             stamp,
+            prefix: stamp,
+            hit: None,
             part: Part::Head,
             view: View::Hidden,
             reason: Reason::Noise,
             is_progress: false,
         }
+    }
+
+    pub fn of(line: &Line) -> Row {
+        Row { prefix: line.prefix, ..Row::new(line.number, line.stamp) }
+    }
+
+    /// Whether it is the first line to state its error, which must be shown or counted.
+    pub fn is_guarded(&self) -> bool {
+        self.hit.is_some_and(|hit| hit.is_first) && self.reason != Reason::DropRule
     }
 
     /// About how many bytes it takes in the output.
@@ -57,7 +74,7 @@ impl Row {
     }
 
     pub fn is_ruled(&self) -> bool {
-        matches!(self.reason, Reason::KeepRule | Reason::DropRule)
+        self.reason == Reason::KeepRule || self.reason.drops()
     }
 
     pub fn hide(&mut self, reason: Reason) {
@@ -72,7 +89,7 @@ impl Row {
     }
 
     pub fn shows_in(&self, view: View) -> bool {
-        self.view != View::Hidden && self.view <= view && self.reason != Reason::DropRule
+        self.view != View::Hidden && self.view <= view && !self.reason.drops()
     }
 }
 
@@ -85,6 +102,10 @@ pub(crate) struct Record {
     pub name: u64,
     /// What its repeats are counted under, or 0.
     pub key: u64,
+    /// The same for problems that differ only in names, values and places, or 0.
+    pub group: u64,
+    /// Tells interleaved streams apart.
+    pub source: u32,
     /// The record of the heading above it, or `NO_RECORD`.
     pub heading: u32,
     pub novelty: Novelty,
@@ -98,6 +119,10 @@ pub(crate) struct Record {
     pub explains: bool,
     /// The baseline has it too.
     pub is_unchanged: bool,
+    /// The baseline has it with other numbers.
+    pub is_changed_figure: bool,
+    /// It is in a step of a CI job that did not fail.
+    pub is_aside: bool,
     /// More lines may join it.
     pub is_open: bool,
 }
@@ -109,6 +134,8 @@ impl Record {
             rows: 0..0,
             name: 0,
             key: 0,
+            group: 0,
+            source: 0,
             heading: NO_RECORD,
             novelty: Novelty::New,
             is_titled: false,
@@ -116,8 +143,15 @@ impl Record {
             is_bare: true,
             explains: false,
             is_unchanged: false,
+            is_changed_figure: false,
+            is_aside: false,
             is_open: false,
         }
+    }
+
+    /// Whether it only lists a failed test, on which there may be a report elsewhere.
+    pub fn is_entry(&self) -> bool {
+        self.kind == Kind::Failure && (self.is_listed || self.is_bare && (self.is_titled || self.name != 0))
     }
 
     /// Holds the place of a record that has lost its rows, so that the others keep their numbers.
@@ -157,9 +191,19 @@ impl Window {
         &self.text[row.start as usize..][..row.len as usize]
     }
 
-    /// Without its stamp and the whitespace around it.
+    /// The tool's own text, with its indentation and without its line feed.
+    pub fn own(&self, row: &Row) -> &[u8] {
+        self.text(row).get(row.prefix.into()..(row.len as usize).saturating_sub(1)).unwrap_or_default()
+    }
+
+    /// The same, without the whitespace around it.
     pub fn words(&self, row: &Row) -> &[u8] {
-        self.text(row).get(row.stamp.into()..).unwrap_or_default().trim_ascii()
+        self.own(row).trim_ascii()
+    }
+
+    /// The first row of a record that has any.
+    pub fn head(&self, id: u32) -> &Row {
+        &self.rows[self.records[id as usize].rows.start as usize]
     }
 
     /// The indices of a record's rows.
@@ -196,7 +240,8 @@ impl Window {
                 if (last.record, last.part, last.last + 1) == (row.record, row.part, row.first)
                     && last.len < Window::CONTENT_ROW_BYTES
                     && (last.stamp | row.stamp) == 0
-                    && last.reason == row.reason =>
+                    && last.reason == row.reason
+                    && row.hit.is_none() =>
             {
                 (last.last, last.len) = (row.last, last.len + text.len() as u32 + 1);
                 self.text.extend_from_slice(text);

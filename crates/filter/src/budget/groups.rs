@@ -1,0 +1,244 @@
+//! One change often breaks a hundred places in three ways. Each way gets an example, and the rest are listed under it.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use foldhash::fast::FixedState;
+
+use super::Policy;
+use super::chooser::Chooser;
+use super::selection::{Listing, Member, Pick};
+use crate::marker;
+use crate::records::{Kind, Novelty, Part, Problem, Reason, Row, View, Window, without_margin};
+use crate::text::{Text, char_start, hash, mix, number, wording, words};
+
+/// What is known of a group, as its records are gone through.
+#[derive(Default)]
+struct Group {
+    size: usize,
+    variants: usize,
+    /// Its first record that is still to be written. A marker can only stand under such a one.
+    example: Option<u32>,
+}
+
+impl Chooser<'_> {
+    /// Decides which problems are only listed. More input can only add to them.
+    pub(super) fn fold_groups(&mut self) {
+        let mut ids = self.of_kinds(&[Kind::Failure, Kind::Finding, Kind::Warning]);
+        ids.retain(|&id| self.record(id).group != 0 && !self.record(id).is_open);
+        ids.retain(|id| self.listed.binary_search(id).is_err());
+        self.is_mass = ids.iter().filter(|&&id| !self.record(id).is_entry()).count() > Policy::MASS;
+        let mut members = self.fold_unchanged_tests(&mut ids);
+        let (mut groups, mut by_key) =
+            (HashMap::<u64, Group, FixedState>::default(), HashMap::<u64, u32, FixedState>::default());
+        ids.iter().for_each(|&id| groups.entry(self.record(id).group).or_default().size += 1);
+        for id in ids {
+            let record = self.record(id);
+            let group = groups.entry(record.group).or_default();
+            group.variants += usize::from(record.novelty == Novelty::Variant);
+            let stays = match record.novelty {
+                Novelty::New => true,
+                Novelty::Variant if record.is_entry() => group.variants < Policy::MASS,
+                Novelty::Variant if record.is_titled => {
+                    group.variants < if self.is_mass { Policy::FEW } else { Policy::MASS }
+                }
+                Novelty::Variant if record.kind == Kind::Failure && !self.is_mass => {
+                    group.size < 2 * Policy::FEW + 2
+                }
+                _ if self.is_mass => false,
+                _ => group.size <= Policy::FEW,
+            };
+            let example = by_key.get(&record.key).copied().or(group.example);
+            if self.is_written(id) {
+                self.exclusions[id as usize] = (!stays).then_some(Reason::Grouped);
+            } else if let Some(example) = example.filter(|_| !stays) {
+                self.exclusions[id as usize] = Some(Reason::Grouped);
+                members.push(Member {
+                    record: id,
+                    example,
+                    differs: self.record(example).key != record.key,
+                    ..Member::default()
+                });
+            } else {
+                group.example.get_or_insert(id);
+                by_key.entry(record.key).or_insert(id);
+            }
+        }
+        members.sort_by_key(|member| member.example);
+        self.selection.listings = vec![Listing::Counted; members.len()];
+        self.selection.members = Rc::new(members);
+    }
+
+    /// Tests that fail as they did are listed under the first of them, and leave `ids`.
+    fn fold_unchanged_tests(&mut self, ids: &mut Vec<u32>) -> Vec<Member> {
+        let is_same =
+            |&id: &u32| self.record(id).is_titled && self.has_had(self.record(id)) && !self.is_written(id);
+        let mut tests: Vec<u32> = ids.iter().copied().filter(is_same).collect();
+        // A marker changes square brackets, so a few such names are better left as they are.
+        let is_few = tests.len() <= Policy::MASS;
+        tests.retain(|&id| !(is_few && Problem::of(self.window, id).name.is_some_and(|name| name.has("]"))));
+        let Some((&example, others)) = tests.split_first().filter(|_| tests.len() >= Policy::FEW) else {
+            return Vec::new();
+        };
+        ids.retain(|id| tests.binary_search(id).is_err());
+        others.iter().for_each(|&id| self.exclusions[id as usize] = Some(Reason::Grouped));
+        others.iter().map(|&record| Member { record, example, ..Member::default() }).collect()
+    }
+
+    /// The members of these kinds whose examples are shown: the first of each group, then the second, and so on.
+    fn members_in_turn(&self, kinds: &[Kind]) -> Vec<usize> {
+        let (mut turns, mut index) = (Vec::new(), 0);
+        for group in self.selection.members.chunk_by(|a, b| a.example == b.example) {
+            let example = group[0].example;
+            if kinds.contains(&self.record(example).kind)
+                && self.selection.views[example as usize] > View::Hidden
+            {
+                turns.extend((index..index + group.len()).enumerate());
+            }
+            index += group.len();
+        }
+        turns.sort_unstable();
+        turns.into_iter().map(|(_, index)| index).collect()
+    }
+
+    pub(super) fn list_places(&mut self, kinds: &[Kind], allowance: usize) {
+        let (mut spent, turns) = (0, self.members_in_turn(kinds));
+        let members = Rc::make_mut(&mut self.selection.members);
+        for index in turns {
+            if spent >= allowance {
+                break;
+            }
+            let problem = Problem::of(self.window, members[index].record);
+            let (path, line) =
+                problem.place.map_or((Vec::new(), 0), |place| (marker::quote(place.path), place.line));
+            spent += match members[..index].last().filter(|before| before.path == path) {
+                Some(before) => usize::from(before.line != line) * ", 123".len(),
+                None => path.len() + ":123; ".len(),
+            };
+            let member = &mut members[index];
+            (member.path, member.line, member.name) =
+                (path, line, problem.name.map(marker::name).unwrap_or_default());
+            self.selection.listings[index] = Listing::Place;
+            self.selection.order.push(Pick::Member(index as u32, Listing::Place));
+        }
+    }
+
+    /// Adds names and what differs to the places that are listed.
+    pub(super) fn list_differences(&mut self, kinds: &[Kind], allowance: usize) {
+        let (mut spent, turns, mut said) = (0, self.members_in_turn(kinds), Vec::new());
+        let members = Rc::make_mut(&mut self.selection.members);
+        for index in turns {
+            let member = &mut members[index];
+            if self.selection.listings[index] != Listing::Place || !member.differs && member.name.is_empty() {
+                continue;
+            }
+            let key = mix(self.window.records[member.record as usize].key, member.example.into());
+            // Once it has been said, a further place of it costs nothing more.
+            let is_free = said.contains(&key) && member.name.is_empty();
+            if spent >= allowance && !is_free {
+                continue;
+            } else if member.differs {
+                member.difference = difference(self.window, member.record, member.example);
+            }
+            let text = mix(hash(&member.difference), member.example.into());
+            let is_said = said.contains(&text);
+            spent += usize::from(!is_said) * member.difference.len() + member.name.len();
+            spent += usize::from(!is_said || !member.name.is_empty())
+                * (member.path.len() + "[... with at :123]".len());
+            said.extend([key, text].into_iter().filter(|_| !is_free));
+            self.selection.listings[index] = Listing::Whole;
+            self.selection.order.push(Pick::Member(index as u32, Listing::Whole));
+        }
+    }
+
+    /// Past a handful, the tallies of tests that passed fold into the last.
+    pub(super) fn fold_tallies(&mut self) {
+        let text = |id: u32| self.window.words(self.window.head(id));
+        let mut tallies = self.of_kinds(&[Kind::Summary, Kind::LikelySummary]);
+        tallies.retain(|&id| is_passing_tally(text(id)));
+        let first_word = |id: u32| words::spans(text(id)).next().map(|word| &text(id)[word]);
+        tallies.sort_by_key(|&id| first_word(id));
+        for kind in tallies.chunk_by(|&a, &b| first_word(a) == first_word(b)) {
+            let Some((&last, earlier)) = kind.split_last().filter(|_| kind.len() > Policy::HANDFUL) else {
+                continue;
+            };
+            earlier.iter().for_each(|&id| self.exclusions[id as usize] = Some(Reason::Tallied));
+            let folded = earlier.iter().filter(|&&id| !self.is_written(id));
+            let (count, tests) =
+                folded.fold((0, 0), |sum, &id| (sum.0 + 1, sum.1 + passed(text(id)).unwrap_or(0)));
+            self.selection.tallies.extend((count > 0).then_some((
+                self.record(last).rows.start,
+                count,
+                tests,
+            )));
+        }
+    }
+}
+
+pub(crate) fn is_passing_tally(summary: &[u8]) -> bool {
+    (summary.starts("ok ") || passed(summary).is_some()) && !words::has_alarm(summary)
+}
+
+/// How many tests a tally says have passed: `12 passed`, `Passed: 12`, `12 examples`.
+fn passed(tally: &[u8]) -> Option<u64> {
+    let tokens: Vec<&[u8]> = tally.tokens().collect();
+    let by = |names: &[&str]| {
+        let is_named = |token: &[u8]| {
+            names.iter().any(|name| token.head(name.len()).eq_ignore_ascii_case(name.as_bytes()))
+        };
+        let labelled = tokens
+            .windows(2)
+            .find_map(|pair| number(pair[1]).filter(|_| is_named(pair[0]) && pair[0].ends(":")));
+        labelled.or_else(|| {
+            tokens
+                .windows(2)
+                .find_map(|pair| number(pair[0]).filter(|found| found.1.is_empty() && is_named(pair[1])))
+        })
+    };
+    by(&["pass"]).or_else(|| by(&["test", "example", "spec", "run"])).map(|found| found.0)
+}
+
+/// What a record says that its example does not: names in the message, or else values, or else details.
+fn difference(window: &Window, id: u32, example: u32) -> Vec<u8> {
+    let (own, other) = (Problem::of(window, id), Problem::of(window, example));
+    let told = |id, parts: &'static [Part]| {
+        let rows = window.rows_of(id).map(|index| &window.rows[index]).skip(1);
+        let is_code = |row: &Row| {
+            window
+                .rows
+                .get(window.rows.partition_point(|next| next.first <= row.last))
+                .is_some_and(|next| window.words(next).starts("^"))
+        };
+        rows.filter(move |row| parts.contains(&row.part) && row.view > View::Headline && !is_code(row))
+            .map(|row| without_margin(window.words(row)).split_while(|b| b"^~|_ ".contains(&b)).1)
+            .filter(|text| !text.starts_any(&["help:", "note:", "= ", "? "]) && !text.has(": note:"))
+    };
+    let lines = |parts| {
+        told(id, parts)
+            .filter(|text| !told(example, parts).take(100).any(|known| known == *text))
+            .take(Policy::BRIEF_VALUES)
+    };
+    let mut parts = if own.message == other.message {
+        Vec::new()
+    } else {
+        wording::differences(own.message, other.message)
+    };
+    if own.name.is_some() && !parts.is_empty() {
+        parts = vec![own.message];
+    }
+    if parts.is_empty() {
+        parts.extend(lines(&[Part::Message, Part::Value]));
+    }
+    if parts.is_empty() {
+        parts.extend(lines(&[Part::Detail, Part::Follower, Part::Output]));
+    }
+    let parts = parts
+        .iter()
+        .map(|part| part.strip_suffix(b",").unwrap_or(part).tokens().collect::<Vec<_>>().join(&b' '));
+    let mut text = marker::quote(&parts.collect::<Vec<_>>().join(&b", "[..]));
+    if text.len() > Policy::DIFFERENCE_BYTES {
+        text.truncate(char_start(&text, Policy::DIFFERENCE_BYTES));
+        text.extend_from_slice(b"...");
+    }
+    text
+}

@@ -1,0 +1,177 @@
+//! Whether a line plainly states an error.
+
+use std::ops::Range;
+
+use crate::text::Text;
+use crate::text::words::{self, Sense};
+
+/// How surely it does, the least sure first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Rank {
+    /// A sentence such as `could not open x`.
+    Trouble,
+    /// A level, an exception, or one of the system's own error texts.
+    Error,
+    /// A test or a task has failed.
+    Verdict,
+}
+
+/// What the system says when a call fails or a process dies, each by its last word.
+const SYSTEM_ERRORS: &[&str] = &[
+    "ermission denied",
+    "ccess denied",
+    "ccess is denied",
+    "onnection refused",
+    "onnection timed",
+    "o such",
+    "No space",
+    "ut of memory",
+    "allocate memory",
+    "core dumped",
+    "Segmentation",
+    "peration not permitted",
+    "command not found",
+    ": not found",
+];
+
+/// Of a long line, only this much of each end is read.
+const END_BYTES: usize = 1024;
+
+/// `text` has no stamp, prefix or indentation.
+pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
+    if is_passed(text) {
+        return None;
+    } else if text.starts_any(&["not ok ", "✗ ", "✖ ", "✘ ", "❌ "]) {
+        return (!text.has_any(&["# TODO", "# SKIP"])).then_some(Rank::Verdict);
+    }
+    let end = &text[text.len().saturating_sub(END_BYTES).max(END_BYTES.min(text.len()))..];
+    let by_mark = text.has_any(&[": *** ", "curl: ("]).then_some(Rank::Error);
+    by_words(text.head(END_BYTES)).max(by_words(end)).max(by_mark)
+}
+
+/// The name of a test that passed may hold any word.
+fn is_passed(text: &[u8]) -> bool {
+    text.starts_any(&["ok ", "ok\t", "PASS", "✓", "✔", "√", "--- PASS", "=== RUN"])
+        || text.ends_any(&["... ok", " PASSED"])
+        || text.has("::") && (text.has(" PASSED ") || !text.has(" "))
+}
+
+fn by_words(text: &[u8]) -> Option<Rank> {
+    let (mut best, mut is_played_down) = (None, false);
+    words::find(text, |word, sense| {
+        is_played_down |= matches!(sense, Sense::Warning | Sense::Info) && is_label(text, &word);
+        best = best.max(by_word(text, &word, sense).filter(|&rank| rank > Rank::Trouble || !is_played_down));
+        best == Some(Rank::Verdict)
+    });
+    best
+}
+
+fn by_word(text: &[u8], span: &Range<usize>, sense: Sense) -> Option<Rank> {
+    let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let is_meant = || words::stands_alone(text, span) && !words::is_nil(text, span);
+    let is_thrown = || after.starts_any(&[": ", " [", " in thread"]) || after.is(":");
+    let starts_clause =
+        |before: &[u8]| before.is_empty() || before.ends_any(&[": ", "] ", "> ", "- ", "* ", ". "]);
+    let (is_so, rank) = match sense {
+        Sense::Class if word.ends("Warning") => return None,
+        Sense::Class => {
+            (is_thrown() || after.is_empty() && (!before.has(" ") || before.ends(": ")), Rank::Error)
+        }
+        Sense::Error if word.is_any(&["Error", "Exception"]) && is_thrown() && is_meant() => {
+            (true, Rank::Error)
+        }
+        Sense::Error if is_label(text, span) => {
+            (word.len() > 3 && is_meant() || after.starts("!"), Rank::Error)
+        }
+        Sense::Error => {
+            (before.is_empty() && after.starts(" ") && word.len() > 3 && is_meant(), Rank::Trouble)
+        }
+        Sense::Trouble | Sense::Partial => match word {
+            b"FAIL" | b"FAILED" | b"FAILURE" => {
+                (is_meant() && !after.starts_any(&["=", "\""]), Rank::Verdict)
+            }
+            b"failed" | b"Failed" | b"Failure" if after.starts(": ") => (is_meant(), Rank::Error),
+            b"failed" | b"Failed" => {
+                let goes_on = after.starts_any(&[" to ", " with ", " for ", " because ", " in "]);
+                let is_counted = before.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
+                let is_said =
+                    goes_on || before.is_empty() || word[0] == b'f' && after.is_any(&["", ".", "!", ":"]);
+                (is_said && !is_counted && is_meant(), Rank::Trouble)
+            }
+            b"panicked" => (after.starts(" at "), Rank::Error),
+            b"undefined" => (after.starts(" reference"), Rank::Error),
+            b"Killed" | b"Aborted" => {
+                (after.is_empty() || after.starts_any(&["  ", " (", ": "]), Rank::Error)
+            }
+            _ if text[..span.end].ends_any(SYSTEM_ERRORS) => (true, Rank::Error),
+            b"cannot" | b"Cannot" | b"can" | b"Can" | b"couldn" | b"Couldn" | b"unable" | b"Unable" => {
+                (starts_clause(before) && (word.len() > 3 || after.starts("'t")), Rank::Trouble)
+            }
+            b"not" if before.ends_any(&["could ", "Could "]) => {
+                (starts_clause(&before[..before.len() - 6]), Rank::Trouble)
+            }
+            b"found" | b"exist" => (before.ends(" not ") && before.has(": "), Rank::Trouble),
+            b"timed" | b"Timed" | b"denied" | b"refused" => (is_meant(), Rank::Trouble),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    is_so.then_some(rank)
+}
+
+/// Whether a level is set off as one: by capitals, brackets, a key before it, or a colon after it or its code.
+fn is_label(text: &[u8], span: &Range<usize>) -> bool {
+    let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    word.iter().all(u8::is_ascii_uppercase)
+        && matches!(after, [] | [b' ' | b'\t' | b']' | b':' | b'!' | b'|', ..])
+        || matches!(words::after_code(after), [b':'] | [b':', b' ' | b'\t', ..])
+        || before.ends("[") && after.starts("]")
+        || before.ends_any(&["level=", "level\":\"", "level\": \""])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::guard::Search;
+
+    #[test]
+    fn knows_the_plain_ways_to_state_an_error() {
+        for (wanted, lines) in [
+            (Rank::Verdict, &["- closes *** FAILED ***", "not ok 3 - sums", "✗ sums", "FAIL\tshop/cart"][..]),
+            (
+                Rank::Error,
+                &["a.ts(1,2): error TS2304: x", "fatal: bad object", "[error] x", "npm ERR! code 1"],
+            ),
+            (
+                Rank::Error,
+                &["Foo::Error: x", "a.py:3: KeyError", "sync failed: 503", "sh: 1: aws: not found"],
+            ),
+            (Rank::Error, &["cp: a: Permission denied", "t=1 level=error msg=x", "make: *** [a] Killed"]),
+            (
+                Rank::Trouble,
+                &["Could not resolve host", "gpg: can't open 'a'", "Failed to fetch a", "Build failed."],
+            ),
+        ] {
+            for line in lines.iter().map(|line| line.as_bytes()) {
+                assert_eq!(rank(line), Some(wanted), "{}", line.escape_ascii());
+                assert!(Search::first(line).is_some(), "{} has no needle", line.escape_ascii());
+            }
+        }
+    }
+
+    #[test]
+    fn names_counts_and_warnings_state_none() {
+        for line in [
+            "ok 3 - throws TypeError: x",
+            "ERROR: 0",
+            "3 passed, 2 failed",
+            "cc -Werror -c src/error.c",
+            "use std::error::Error;",
+            "warning: could not find a config",
+            "-- Looking for clock_gettime - not found",
+            "the cart cannot be empty",
+        ] {
+            assert_eq!(rank(line.as_bytes()), None, "{line}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The markers under a group's example: what differs in the other problems of its kind, and where they are.
+
+use std::io::Write;
+
+use super::Page;
+use crate::budget::{Listing, Member};
+use crate::marker;
+
+/// Writes the markers that go under row `index`, if that is the last that is shown of an example or a tally.
+pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
+    let (window, selection) = (page.window, page.selection);
+    if let Some(&(_, count, tests)) = selection.tallies.iter().find(|tally| tally.0 as usize == index) {
+        let tests = if tests > 0 { format!(", with {tests} tests") } else { String::new() };
+        marker::write(out, format_args!("{count} earlier tallies like it{tests}"));
+        out.push(b'\n');
+    }
+    let (id, members) = (window.rows[index].record, &selection.members[..]);
+    let first = members.partition_point(|member| member.example < id);
+    let is_last = || window.rows_of(id).rfind(|&at| selection.reasons[at].keeps()) == Some(index);
+    if members.get(first).is_none_or(|member| member.example != id) || !is_last() {
+        return;
+    }
+    let own = members[first..]
+        .iter()
+        .zip(&selection.listings[first..])
+        .take_while(|(member, _)| member.example == id);
+    let own =
+        own.filter(|(member, _)| (window.records[member.record as usize].rows.start as usize) < page.end);
+    let (mut whole, mut rest, mut unlisted) = (Vec::<Vec<&Member>>::new(), Vec::new(), 0);
+    for (member, &listing) in own {
+        if listing == Listing::Whole || listing == Listing::Place && !member.differs && member.name.is_empty()
+        {
+            match whole.iter_mut().find(|list| list[0].difference == member.difference) {
+                Some(list) => list.push(member),
+                None => whole.push(vec![member]),
+            }
+        } else if listing == Listing::Place && !member.path.is_empty() {
+            rest.push(member);
+        } else {
+            unlisted += 1;
+        }
+    }
+    whole.sort_by_key(|list| !list[0].difference.is_empty());
+    let is_unchanged = |list: &[&Member]| {
+        page.deduper.changes.is_some()
+            && list
+                .iter()
+                .all(|member| window.records[member.record as usize].is_unchanged && !member.name.is_empty())
+    };
+    let (bare, whole): (Vec<_>, Vec<_>) =
+        whole.into_iter().partition(|list| list.iter().all(|member| is_bare(member)));
+    for list in whole {
+        let lead = match &list[0].difference[..] {
+            [] if is_unchanged(&list) => marker::ALSO_UNCHANGED.into(),
+            [] => b"also ".to_vec(),
+            difference => {
+                [&b"with "[..], difference, if list[0].name.is_empty() { b" " } else { b": " }].concat()
+            }
+        };
+        line(out, &lead, &items(&list, true));
+    }
+    unlisted += bare.iter().filter(|list| list[0].difference.is_empty()).map(Vec::len).sum::<usize>();
+    let others: Vec<&[u8]> =
+        bare.iter().map(|list| &list[0].difference[..]).filter(|text| !text.is_empty()).collect();
+    if !others.is_empty() {
+        line(out, b"with ", &others.join(&b"; "[..]));
+    }
+    if !rest.is_empty() {
+        let differ = if rest.iter().any(|member| member.differs) { ", not all the same," } else { "" };
+        line(out, format!("{} more{differ} ", rest.len()).as_bytes(), &items(&rest, false));
+    }
+    if unlisted > 0 {
+        line(out, format!("{unlisted} more like it").as_bytes(), b"");
+    }
+}
+
+fn is_bare(member: &Member) -> bool {
+    member.path.is_empty() && member.name.is_empty()
+}
+
+fn line(out: &mut Vec<u8>, lead: &[u8], items: &[u8]) {
+    out.extend([marker::OPEN.as_bytes(), lead, items, b"]\n"].concat());
+}
+
+/// `at a.rs:3, 9; b.rs:4`, or with names `sums at a.rs:3; rounds at a.rs:9`.
+fn items(members: &[&Member], with_names: bool) -> Vec<u8> {
+    let mut members: Vec<&Member> = members.iter().copied().filter(|member| !is_bare(member)).collect();
+    let with_names = with_names && members.iter().any(|member| !member.name.is_empty());
+    if !with_names {
+        members.sort_by_key(|member| (&member.path, member.line));
+        members.dedup_by_key(|member| (member.path.clone(), member.line));
+    }
+    let mut out = if with_names { Vec::new() } else { b"at ".to_vec() };
+    for (index, member) in members.iter().enumerate() {
+        if !with_names && index > 0 && members[index - 1].path == member.path {
+            let _ = write!(out, ", {}", member.line);
+            continue;
+        }
+        out.extend_from_slice(if index > 0 { b"; " } else { b"" });
+        if with_names {
+            out.extend([&member.name[..], if member.path.is_empty() { b"" } else { b" at " }].concat());
+        }
+        if !member.path.is_empty() {
+            out.extend_from_slice(&member.path);
+            let _ = write!(out, ":{}", member.line);
+        }
+    }
+    out
+}
