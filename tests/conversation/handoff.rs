@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::chat::Chat;
 use crate::common::Sandbox;
-use crate::{fixture, run, section};
+use crate::{fixture, note, run, section};
 
 #[test]
 fn the_note_quotes_each_fact_under_its_heading() {
@@ -29,10 +29,7 @@ fn the_note_quotes_each_fact_under_its_heading() {
         ("Discarded as noise", "`git push` was refused, turn 13"),
         ("Discarded as noise", "`python-missing -m unittest -v` failed with status 127"),
         ("Proposed [LEARN] entries", "turn 12: No, run the suite with python3, not python."),
-        (
-            "Proposed [LEARN] entries",
-            "failed at turn 3, then worked at turn 8, after changes to `balance.py`",
-        ),
+        ("Proposed [LEARN] entries", "failed at turn 2, and `python3 -m unittest -v` ran at turn 3"),
     ] {
         assert!(section(&note, heading).contains(quoted), "{heading} lacks {quoted}:\n{note}");
     }
@@ -54,18 +51,83 @@ fn empty_sections_are_left_out_and_next_actions_stop_at_three() {
 }
 
 #[test]
-fn the_assistants_choices_and_retreats_are_quoted() {
-    let sandbox = Sandbox::new();
-    let chat = Chat::new("Speed it up.").say("Caching didn't help. I'll use an index. It is small.");
-    let note = run(&sandbox, &["handoff", &chat.save(&sandbox)]).stdout;
+fn a_refused_plan_is_quoted_and_nothing_is_to_be_done_until_the_user_says() {
+    let refusal = "The user doesn't want to proceed with this tool use. STOP what you are doing.";
+    let plan =
+        |chat: Chat, text, result, failed| chat.call("ExitPlanMode", json!({"plan": text}), result, failed);
+    let chat =
+        plan(plan(Chat::new("Plan the move."), "Copy it.", "Approved.", false), "Drop it.", refusal, true);
+    let note = note(&chat.text());
     assert!(
-        section(&note, "Decisions made").ends_with("- Assistant, turn 1: I'll use an index.\n"),
+        note.contains("- Accepted plan, turn 1: Copy it.\n- Plan that the user refused, turn 2: Drop it.\n"),
         "{note}"
     );
     assert!(
-        section(&note, "Discarded as noise").starts_with("- Assistant, turn 1: Caching didn't help.\n"),
+        note.contains("## Next actions\n- Ask the user how to go on: the plan was refused (turn 2)\n\n"),
         "{note}"
     );
+
+    let note = crate::note(&Chat::new("Go.").call("Bash", json!({"command": "make"}), refusal, true).text());
+    assert!(note.contains("- `make` was refused, turn 1\n") && !note.contains("Finish"), "{note}");
+}
+
+#[test]
+fn steps_that_the_active_task_never_touched_are_no_advice() {
+    let todos = json!({"todos": [{"content": "Try it in a browser", "status": "pending"}]});
+    let chat = Chat::new("Go.").call("TodoWrite", todos, "Saved.", false).say("Done.");
+    let note = note(&chat.user("Now write a guide to the whole of the export.").say("Written.").text());
+    assert!(note.contains("To do, turn 1: Try it") && !note.contains("Next actions"), "{note}");
+}
+
+#[test]
+fn a_deleted_file_is_marked_until_it_is_made_again() {
+    let patch = "apply_patch <<'END'\n*** Delete File: e\n*** Update File: f\n*** Move to: g\nEND";
+    let chat = Chat::new("Go.")
+        .edit("/app/old/a")
+        .shell("rm -r old b && mv c d", "")
+        .edit("/app/b")
+        .shell(patch, "");
+    assert_eq!(
+        section(&note(&chat.text()), "Files touched").split("\n\n").next().unwrap(),
+        "- `old/a` (deleted), turn 1\n- `old` (deleted), turn 2\n- `b`, turns 2, 3\n- `c` (deleted), turn 2\n- `d`, turn 2\n\
+         - `e` (deleted), turn 4\n- `f` (deleted), turn 4\n- `g`, turn 4"
+    );
+}
+
+#[test]
+fn a_conversation_that_was_written_again_on_resuming_keeps_its_files() {
+    let write = |name: &str| {
+        let call = json!({"type": "tool_use", "id": name, "name": "Write", "input": {"file_path": name}});
+        json!({"type": "assistant", "timestamp": name, "message": {"id": "one", "content": [call]}})
+    };
+    let written = |chat: Chat, name| {
+        chat.record(write(name)).user(json!([{"type": "tool_result", "tool_use_id": name}]))
+    };
+    let mut chat = written(written(Chat::new("Make two files."), "a.py"), "b.py");
+    chat.parent = json!(null);
+    let note = note(&written(chat.user("Make two files."), "b.py").say("Both are there.").text());
+    assert!(note.contains("- Task, turn 1: Make two files.\n- Last reply, turn 2: Both"), "{note}");
+    assert!(note.contains("- `a.py`, turn 1\n- `b.py`, turn 1\n"), "{note}");
+}
+
+#[test]
+fn a_gemini_session_may_be_one_document() {
+    let reply = "The timer is now a clock, and all its callers know.\n".repeat(400);
+    let messages = json!([{"id": "1", "type": "user", "content": "Rename it."}, {"id": "2", "type": "gemini", "content": reply}]);
+    let session = json!({"sessionId": "s", "projectHash": "p", "messages": messages});
+    let pretty = format!("{session:#}");
+    let line = 1 + pretty.lines().position(|line| line.contains("The timer")).unwrap();
+    for (text, line) in [
+        (session.to_string(), 1),
+        (format!("\u{feff}{}\r\n", pretty.replace('\n', "\r\n")), line),
+        (pretty, line),
+    ] {
+        let note = note(&text);
+        assert!(
+            note.contains("Task, turn 1: Rename it.") && note.contains(&format!("whole at line {line} of")),
+            "{note}"
+        );
+    }
 }
 
 #[test]

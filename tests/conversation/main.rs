@@ -13,6 +13,7 @@ mod input;
 mod progress;
 mod promises;
 mod requests;
+mod rules;
 
 use common::{Outcome, Sandbox};
 use serde_json::Value;

@@ -128,3 +128,76 @@ fn the_note_lists_commits_and_the_last_verdict_of_each_check() {
     );
     assert!(checks.contains("200 passed") && checks.ends_with("- `cargo clippy` failed, turn 6\n"), "{note}");
 }
+
+#[test]
+fn a_rerun_may_be_spelled_another_way() {
+    for (failed, passed) in [
+        ("pytest -m slow -xvs --tb=short", "pytest -m slow"),
+        ("vitest run --reporter dot", "npx vitest run"),
+        ("pytest tests/a.py", "cd tests && pytest /app/tests/a.py"),
+        ("make -C lib check", "cd lib && make check"),
+        ("npm --prefix=web run test", "cd web; npm test"),
+        ("timeout -k 5 60 pytest a.py", "sudo -u me python -m pytest ./a.py"),
+    ] {
+        let note = note(&Chat::new("Go.").fail(failed, "1 failed, 2 passed").shell(passed, "").text());
+        assert!(!note.contains("failed") && note.contains("succeeded"), "{failed}:\n{note}");
+    }
+}
+
+#[test]
+fn a_failure_gets_advice_only_while_nothing_shows_a_way_round_it() {
+    let start = || Chat::new("Go.");
+    let deploy = || start().fail("./deploy", "no key");
+    let tests = || start().fail("pytest", "1 failed, 2 passed");
+    let next_task = |chat: Chat| chat.say("It fails.").user("Leave that, and write the guide to the export.");
+    let stopped = start().call("Bash", json!({"command": "timeout 5 ./serve"}), "Exit code 124\nready", true);
+    for (chat, heading, is_advised) in [
+        (deploy(), "Open questions", true),
+        (tests().edit("/app/a.py"), "Open questions", true),
+        (tests().edit("/app/a.py").shell("ruff check", ""), "Open questions", true),
+        (deploy().shell("scp app host:", ""), "Open questions", false),
+        (next_task(deploy()), "Open questions", false),
+        (deploy().later().later(), "Other failures", false),
+        (next_task(deploy()).edit("/app/guide.md"), "Other failures", false),
+        (tests().edit("/app/a.py").shell("tox", "ok"), "Tests and builds", false),
+        (stopped, "Discarded as noise", false),
+        (start().fail("python3 - <<'END'\nimport a\nEND", "ImportError"), "Discarded as noise", false),
+        (start().fail("node /tmp/test.js", "TypeError"), "Discarded as noise", false),
+        (start().fail("ruby probe.rb", "NameError").shell("rm probe.rb", ""), "Discarded as noise", false),
+        (start().call("WebFetch", json!({"url": "a"}), "Status 303", true), "Discarded as noise", false),
+    ] {
+        let note = note(&chat.text());
+        assert!(section(&note, heading).contains(" failed"), "{heading}:\n{note}");
+        assert_eq!(
+            (note.contains("Unresolved"), note.contains("Resolve")),
+            (heading == "Open questions", is_advised),
+            "{note}"
+        );
+    }
+}
+
+#[test]
+fn a_missing_script_is_no_test_that_passed() {
+    for (command, output) in [
+        ("npm test 2>&1 | tail -1", "Missing script: \"test\""),
+        ("pnpm -r test", "None of the selected packages has a \"test\" script"),
+        ("sh run_tests.sh; echo done", "sh: run_tests.sh: No such file or directory\ndone"),
+    ] {
+        assert_eq!(section(&note(&Chat::new("Go.").shell(command, output).text()), "Tests and builds"), "");
+    }
+    assert!(note(&Chat::new("Go.").shell("make", "ccache not found").text()).contains("`make` succeeded"));
+}
+
+#[test]
+fn a_command_that_must_have_ended_is_not_left_running() {
+    let run =
+        |rollout: Rollout, command, state| rollout.call("exec_command", json!({"cmd": command}), state, "");
+    let start = |command| run(Rollout::new("Go."), command, "running with session ID 1");
+    for rollout in [
+        start("git log"),
+        run(start("du -sh ."), "du -sh .", "exited with code 0"),
+        run(start("./serve"), "kill 4242", "exited with code 0"),
+    ] {
+        assert!(!note(&rollout.0).contains("Left running"), "{}", rollout.0);
+    }
+}

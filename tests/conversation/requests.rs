@@ -10,12 +10,20 @@ const TASK: &str = "Add an export of all orders to the admin page.";
 #[test]
 fn a_message_typed_during_the_work_stands_once_and_joins_the_task() {
     const TYPED: &str = "Make it one file for each month of the year.";
+    const OPENED: &str = "<ide_opened_file>a.py</ide_opened_file>";
     let queued = || Chat::new(TASK).shell("ls", "a").queue("enqueue", Some(TYPED));
     let attachment = json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": TYPED}});
     for chat in [
         queued().queue("remove", None).say("Done."),
         queued().queue("remove", Some(TYPED)).record(attachment).say("Done."),
         queued().queue("dequeue", None).user(TYPED).say("Done."),
+        Chat::new(TASK).shell("ls", "a").user(TYPED).user(TYPED).say("Done."),
+        Chat::new(TASK)
+            .shell("ls", "a")
+            .queue("enqueue", Some(&format!("{OPENED}\n{TYPED}")))
+            .queue("dequeue", None)
+            .user(json!([{"type": "text", "text": OPENED}, {"type": "text", "text": TYPED}]))
+            .say("Done."),
     ] {
         let note = note(&chat.text());
         let expected =
@@ -41,10 +49,24 @@ fn a_bare_answer_comes_with_its_question() {
         assert!(section(&note, "Decisions made").contains(&expected), "{note}");
     }
     assert!(!note(&Chat::new(TASK).say("Anything else?").user("Thanks!").text()).contains("in answer to"));
+}
 
-    let input = json!({"questions": [{"question": "Which store?", "options": [{"label": "Redis", "description": "It needs a server."}]}]});
-    let note = note(&Chat::new(TASK).call("request_user_input", input, "Redis", false).text());
-    assert!(note.contains("Redis [in answer to: Which store? It needs a server.]"), "{note}");
+#[test]
+fn a_form_is_quoted_without_the_clients_wording() {
+    let store = json!({"id": "store", "question": "Which store?", "options": [{"label": "Redis", "description": "It needs a server."}]});
+    let input = json!({"questions": [store, {"id": "port", "question": "Which port?"}]});
+    let by_id =
+        json!({"answers": {"port": {"answers": ["any"]}, "store": {"answers": ["Redis"]}}}).to_string();
+    let prose = r#"User has answered your questions: "Which store?"="Redis", "Which port?"="any". You can now continue."#;
+    for (tool, input, result) in [
+        ("AskUserQuestion", input.clone(), prose),
+        ("request_user_input", json!(input.to_string()), &by_id),
+        ("ask_user", input, r#"{"answers":{"0":"Redis","1":"any"}}"#),
+    ] {
+        let note = note(&Chat::new(TASK).call(tool, input, result, false).text());
+        let expected = "- Decision, turn 1: Redis [in answer to: Which store? It needs a server.]\n  any [in answer to: Which port?]\n";
+        assert_eq!(section(&note, "Decisions made"), expected, "{tool}");
+    }
 }
 
 #[test]

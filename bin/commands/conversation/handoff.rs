@@ -37,7 +37,8 @@ pub struct Args {
 impl Args {
     pub fn run(mut self) -> anyhow::Result<ExitCode> {
         // In `--save chat.jsonl`, the word is the transcript.
-        if self.target.transcript.is_none() && self.save.as_ref().is_some_and(|word| word.ends_with(".jsonl"))
+        if self.target.transcript.is_none()
+            && self.save.as_ref().is_some_and(|word| word.ends_with(".jsonl") || word.ends_with(".json"))
         {
             self.target.transcript = self.save.replace(String::new()).map(PathBuf::from);
         }
@@ -66,8 +67,8 @@ impl Args {
 
 /// The note, with the state of the repository that the conversation took place in.
 pub fn note(path: &Path, conversation: &Conversation, budget: NonZeroUsize) -> io::Result<Note> {
-    // If that folder is gone, or on another machine, this one's state is not its state.
-    let folder = Path::new(conversation.directory().unwrap_or("."));
+    // If that folder is unknown, gone, or on another machine, this one's state is not its state.
+    let folder = Path::new(conversation.directory().unwrap_or_default());
     let git = |args: &[&str]| folder.is_dir().then(|| git::output(folder, args))?;
     let line = |args: &[&str]| Some(git(args)?.trim().to_owned()).filter(|line| !line.is_empty());
     let transcript = path.canonicalize().ok().filter(|file| path != "-" && file.is_file());

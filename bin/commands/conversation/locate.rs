@@ -82,7 +82,10 @@ fn gemini(project: &Path) -> impl Iterator<Item = PathBuf> {
         Err(_) => folder.file_name() == project.file_name(),
     };
     let folders = Gemini.user_folder().into_iter().flat_map(|folder| children(folder.join("tmp")));
-    folders.filter(is_it).flat_map(|folder| transcripts(folder.join("chats")))
+    folders
+        .filter(is_it)
+        .flat_map(|folder| children(folder.join("chats")))
+        .filter(|path| path.extension().is_some_and(|extension| extension == "jsonl" || extension == "json"))
 }
 
 fn transcripts(folder: PathBuf) -> impl Iterator<Item = PathBuf> {

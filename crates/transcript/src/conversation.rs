@@ -39,7 +39,12 @@ impl Conversation {
             }
         })?;
         let Some((client, reader)) = reader else {
-            let cause = "not a transcript: expected JSON Lines in UTF-8, as Claude Code, Codex and Gemini CLI write them";
+            let mut cause =
+                "not a transcript: expected the JSON in UTF-8 that Claude Code, Codex or Gemini CLI writes"
+                    .to_owned();
+            if let Some((1, Fault::TooLong)) = faults.first() {
+                cause = format!("its first record is longer than {} MiB", MAX_LINE_BYTES >> 20);
+            }
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         };
         let mut history = reader.finish();

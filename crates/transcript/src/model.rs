@@ -133,12 +133,13 @@ pub(crate) struct Action {
     /// What it tries for.
     pub goals: Vec<Goal>,
     pub reads: Vec<Excerpt>,
-    /// Files changed, as absolute paths where the directory is known.
-    pub writes: Vec<String>,
+    pub writes: Vec<Write>,
     /// Its input holds the whole new text of those files.
     pub overwrites: bool,
     /// It runs git to make a commit.
     pub commits: bool,
+    /// It runs code that was written for this one run.
+    pub is_throwaway: bool,
     pub tasks: Option<TaskChange>,
     /// The command whose exit status this is only looks something up.
     pub lookup: Lookup,
@@ -153,12 +154,19 @@ impl Action {
     }
 
     /// The files that it did change. A command that failed may have written before it did.
-    pub fn written(&self) -> &[String] {
+    pub fn written(&self) -> &[Write] {
         match (self.outcome, self.kind) {
             (Outcome::Done, _) | (Outcome::Failed(_) | Outcome::Inconclusive, Kind::Command) => &self.writes,
             _ => &[],
         }
     }
+}
+
+/// A change to a file, whose path is absolute where the directory is known.
+#[derive(Clone)]
+pub(crate) struct Write {
+    pub path: String,
+    pub deletes: bool,
 }
 
 /// The part that a look-up, such as `grep`, `which` or `ls`, has in a command list's exit status.

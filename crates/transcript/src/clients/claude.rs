@@ -13,18 +13,10 @@ use crate::source::{Record, Span};
 use crate::text::fingerprint;
 
 /// How the client starts the text that it sends in the user's name.
-const NOT_TYPED: &[&str] = &[
-    "<command-name>",
-    "<local-command-",
-    "<bash-input>",
-    "<bash-stdout>",
-    "<bash-stderr>",
-    "<task-notification>",
-    "<teammate-message",
-    "<agent-message",
-    "<user-prompt-submit-hook>",
-    "[Request interrupted by user",
-];
+const NOT_TYPED: &str = "<command-name>|<local-command-|<bash-input>|<bash-stdout>|<bash-stderr>|\
+    <task-notification>|<teammate-message|<agent-message|<user-prompt-submit-hook>|<bash-notification>|\
+    [Request interrupted by user|[Image: source: |Caveat: The messages below were generated|\
+    This session is being continued from a previous conversation";
 /// What the client and the editor put beside the user's words, in the same text.
 const WRAPPERS: &[&str] = &["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 
@@ -56,6 +48,9 @@ pub(crate) fn typed_text(mut prompt: String) -> String {
         // Our own commands ask for no work, and their arguments name a topic.
         let is_ours = matches!(name, "/headroom" | "/compress-session");
         return if is_ours { String::new() } else { format!("{name}\n\n{arguments}").trim().to_owned() };
+    }
+    if prompt.starts_with("Implement the following plan:") {
+        prompt.truncate(prompt.rfind("If you need specific details from before").unwrap_or(prompt.len()));
     }
     for tag in WRAPPERS {
         let (open, close) = (format!("<{tag}>"), format!("</{tag}>"));
@@ -103,6 +98,9 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     by_uuid: HashMap<u64, usize>,
     leaf: Option<usize>,
+    /// The latest node without a parent, and each response's blocks by its id and their time.
+    root: usize,
+    by_time: HashMap<u64, usize>,
     /// For each compaction's node, the records that it left in the context.
     preserved: HashMap<usize, Vec<u64>>,
     /// Whether this is a subagent's own file, as its first message tells.
@@ -132,6 +130,15 @@ impl Reader for Tree {
             return;
         }
         self.note_place(fields);
+        // A resumed conversation may be written again from its start, under new ids and less some blocks.
+        if kind == "assistant" && fields.get("timestamp").is_present() {
+            let block = fingerprint((fields.object("message").get("id").0, fields.get("timestamp").0));
+            let first = *self.by_time.entry(block).or_insert(self.nodes.len());
+            if first < self.root {
+                self.by_uuid.insert(fingerprint(uuid), first);
+                return self.leaf = Some(first);
+            }
+        }
 
         let (start, mut response) = (self.history.entries.len(), None);
         let is_boundary = kind == "system" && fields.string("subtype") == "compact_boundary";
@@ -152,6 +159,7 @@ impl Reader for Tree {
             false if is_boundary || fields.get("parentUuid").0.is_empty() => Parent::Previous,
             false => Parent::Root,
         };
+        self.root = if matches!(parent, Parent::Root) { self.nodes.len() } else { self.root };
         if is_message || is_boundary {
             self.leaf = Some(self.nodes.len());
         } else if let (Parent::Named(parent), "attachment" | "system") = (&parent, &*kind)
@@ -345,6 +353,9 @@ impl Tree {
         let (id, content) = (block.string("tool_use_id"), block.get("content"));
         let text = || content.content().text;
         let entries = &mut self.history.entries;
+        if let Some(replayed) = call_named(entries, &id).filter(|call| call.result.is_some()) {
+            return replayed.result = Some(record.span(content));
+        }
         let mut outcome = Outcome::Done;
         if block.get("is_error").is_true() {
             outcome = error_outcome(record, &text());
@@ -379,13 +390,8 @@ impl Tree {
 
 fn error_outcome(record: &Record<'_>, text: &str) -> Outcome {
     // The last two are for a call that was to run beside one that failed.
-    const REFUSALS: &[&str] = &[
-        "Permission to use",
-        "The user doesn't want to",
-        "[Request interrupted",
-        "<tool_use_error>Sibling tool call",
-        "<tool_use_error>Cancelled",
-    ];
+    const REFUSALS: &str = "Permission to use|The user doesn't want to|[Request interrupted|\
+        <tool_use_error>Sibling tool call|<tool_use_error>Cancelled";
     if record.fields.get("toolDenialKind").is_present() || starts_with_any(text, REFUSALS) {
         Outcome::Denied
     } else {

@@ -12,18 +12,8 @@ use crate::source::Record;
 use crate::source::json::{Json, Object};
 
 /// How the client starts the text that it sends in the user's name.
-const NOT_TYPED: &[&str] = &[
-    "<environment_context>",
-    "<user_instructions>",
-    "# AGENTS.md instructions",
-    "<turn_aborted>",
-    "<user_shell_command>",
-    "<subagent_notification>",
-    "<skill>",
-    "<hook_prompt",
-    "<image",
-    "</image>",
-];
+const NOT_TYPED: &str = "<environment_context>|<user_instructions>|# AGENTS.md instructions|<turn_aborted>|\
+    <user_shell_command>|<subagent_notification>|<skill>|<hook_prompt|<image|</image>";
 
 pub(crate) fn wrote(record: &Object<'_>) -> bool {
     matches!(&*record.string("type"), "session_meta" | "response_item") && record.get("payload").is_present()
@@ -34,14 +24,14 @@ pub(crate) fn typed_text(prompt: String) -> String {
     let headings = ["\n## My request for Codex:", "\n## My request:"];
     let request = headings.iter().find_map(|heading| prompt.rsplit_once(heading));
     request
-        .filter(|(before, _)| starts_with_any(before, &["# "]))
+        .filter(|(before, _)| starts_with_any(before, "# "))
         .map_or(&*prompt, |(_, typed)| typed)
         .to_owned()
 }
 
 /// Splits "Chunk ID: ...\nProcess exited with code 1\n...\nOutput:\n..." into the head and the rest.
 fn split_head(result: &str) -> (&str, &str) {
-    let has_head = starts_with_any(result, &["Chunk ID:", "Exit code:", "Wall time", "Script "]);
+    let has_head = starts_with_any(result, "Chunk ID:|Exit code:|Wall time|Script ");
     result.split_once("\nOutput:\n").filter(|_| has_head).unwrap_or(("", result))
 }
 
@@ -258,10 +248,12 @@ impl Rollout {
                 )
             }
             "FileChange" => {
-                let paths: Vec<_> = item.object("changes").fields().map(|(path, _)| path).collect();
-                let edit = tools::edit(paths.iter().map(AsRef::as_ref), item.get("changes"), &self.directory);
-                let is_new = |(_, change): (_, Json<'_>)| change.object().string("type") == "add";
-                Action { overwrites: item.object("changes").fields().all(is_new), ..edit }
+                let changes = item.object("changes");
+                let changes: Vec<_> =
+                    changes.fields().map(|(path, how)| (path, how.object().string("type"))).collect();
+                let files = changes.iter().map(|(path, how)| (&**path, how == "delete"));
+                let edit = tools::edit(files, item.get("changes"), &self.directory);
+                Action { overwrites: changes.iter().all(|(_, how)| how == "add"), ..edit }
             }
             _ => return,
         };

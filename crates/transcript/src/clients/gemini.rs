@@ -1,4 +1,5 @@
 //! Gemini CLI: a message is written again whenever it changes, and other lines patch the list.
+//! Older versions write one document that holds the whole list.
 
 use std::collections::HashMap;
 
@@ -10,13 +11,8 @@ use crate::source::json::{Json, Object};
 use crate::text::fingerprint;
 
 /// How the client starts the text that it sends in the user's name.
-const NOT_TYPED: &[&str] = &[
-    "<session_context>",
-    "<hook_context>",
-    "System: ",
-    "Here is the user's editor context",
-    "Here is a summary of changes in the user's editor context",
-];
+const NOT_TYPED: &str = "<session_context>|<hook_context>|System: |Here is the user's editor context|\
+    Here is a summary of changes in the user's editor context";
 const SUMMARY_START: &str = "<state_snapshot>";
 
 pub(crate) fn wrote(record: &Object<'_>) -> bool {
@@ -28,12 +24,11 @@ pub(crate) fn wrote(record: &Object<'_>) -> bool {
 fn split_tail(result: &str) -> (&str, &str) {
     let inner = result.strip_prefix("<untrusted_context>\n").unwrap_or(result);
     let Some(inner) = inner.strip_prefix("Output: ") else { return (result, "") };
-    let trailer =
-        ["</untrusted_context>", "Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "];
+    let trailer = "</untrusted_context>|Process Group PGID: |Background PIDs: |Signal: |Exit Code: ";
     let tail: usize = inner
         .split_inclusive('\n')
         .rev()
-        .take_while(|line| starts_with_any(line, &trailer))
+        .take_while(|line| starts_with_any(line, trailer))
         .map(str::len)
         .sum();
     inner.split_at(inner.len() - tail)
@@ -62,7 +57,7 @@ impl Reader for Session {
         let fields = &record.fields;
         self.message(record, fields);
 
-        let list = fields.object("$set").get("messages");
+        let list = fields.object("$set").get("messages").or(fields.get("messages"));
         if list.is_array() {
             self.messages.iter_mut().for_each(|message| message.is_removed = true);
             list.items().iter().for_each(|message| self.message(record, &message.object()));
@@ -122,7 +117,7 @@ impl Session {
         let (mut bodies, mut is_attached) = (Vec::new(), false);
         for part in text_parts(content) {
             let (span, text) = (record.span(part), part.string());
-            is_attached |= starts_with_any(&text, &["--- Content from referenced files ---"]);
+            is_attached |= starts_with_any(&text, "--- Content from referenced files ---");
             if text.starts_with("<session_context>") && self.history.directory.is_none() {
                 let listed =
                     text.split_once("Workspace Directories").and_then(|(_, rest)| rest.lines().nth(1));

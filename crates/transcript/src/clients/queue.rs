@@ -36,11 +36,11 @@ impl Queue {
         self.0.truncate(MAX_QUEUED);
     }
 
-    /// Forgets the messages that `prompt`, a record of its own, repeats. It may join several.
-    pub fn recorded(&mut self, prompt: &str) {
-        self.0.retain(|message| {
-            message.text != prompt.trim() && !(message.is_delivered && prompt.contains(&message.text))
-        });
+    /// Forgets the messages that `text`, from a record of its own, repeats. It may join several, or be a part of one.
+    pub fn recorded(&mut self, text: &str) {
+        let text = text.trim();
+        let overlaps = |queued: &str| text.contains(queued) || !text.is_empty() && queued.contains(text);
+        self.0.retain(|message| message.text != text && !(message.is_delivered && overlaps(&message.text)));
     }
 
     /// Takes out the messages that the model has had or, at the end, all. Commands for the client go.

@@ -1,6 +1,6 @@
 //! What the readers of all clients share.
 
-use crate::commands::purpose::shows_failure;
+use crate::commands::purpose::{ran_nothing, shows_failure};
 use crate::model::{Action, Body, Call, Entry, History, Kind, Lookup, Outcome};
 use crate::source::Record;
 
@@ -26,6 +26,9 @@ pub(super) fn set_outcome(action: &mut Action, reported: Outcome, output: impl F
         }
         (Outcome::Failed(Some(1)), Lookup::Possible) if output().trim().is_empty() => Outcome::Inconclusive,
         (Outcome::Done, _) if action.status_hidden && shows_failure(&output()) => Outcome::Failed(None),
+        (Outcome::Done, _) if action.is_check() && ran_nothing(&output(), action.status_hidden) => {
+            Outcome::Inconclusive
+        }
         _ => reported,
     };
 }
@@ -44,8 +47,9 @@ pub(super) fn call_named<'a>(entries: &'a mut [Entry], id: &str) -> Option<&'a m
     })
 }
 
-pub(super) fn starts_with_any(text: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| text.trim_start().starts_with(start))
+/// `starts` are separated by `|`.
+pub(super) fn starts_with_any(text: &str, starts: &str) -> bool {
+    starts.split('|').any(|start| text.trim_start().starts_with(start))
 }
 
 pub(super) fn non_empty(text: impl Into<String>) -> Option<String> {

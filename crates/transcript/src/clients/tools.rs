@@ -1,12 +1,14 @@
 //! What a call to each client's tools does.
 
 use crate::commands::effects::{self, MAX_SUBJECT_BYTES, patched_files};
-use crate::model::{Action, Excerpt, Goal, Kind, Lines, Task, TaskChange};
+use crate::model::{Action, Excerpt, Goal, Kind, Lines, Task, TaskChange, Write};
 use crate::source::json::{Json, Object};
-use crate::text::{clip, fingerprint, resolve};
+use crate::text::{clip, fingerprint, listed, resolve};
 
 /// Claude Code and Gemini CLI show this many lines when no limit is given.
 const DEFAULT_READ_LINES: usize = 2_000;
+const SEARCH_TOOLS: &str = "Grep Glob LS WebSearch grep_search search_file_content glob list_directory \
+    google_web_search grep_files list_dir";
 
 pub(crate) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
     let fields = input.object();
@@ -30,21 +32,11 @@ pub(crate) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
             let (goals, read) = (vec![Goal::of(&path)], plain(Kind::Read, &path));
             Action { goals, reads: vec![Excerpt { path, lines: lines_read(&fields) }], ..read }
         }
-        "Grep"
-        | "Glob"
-        | "LS"
-        | "WebSearch"
-        | "grep_search"
-        | "search_file_content"
-        | "glob"
-        | "list_directory"
-        | "google_web_search"
-        | "grep_files"
-        | "list_dir" => {
+        _ if listed(SEARCH_TOOLS, tool) => {
             plain(Kind::Search, &first_of(&["pattern", "query", "path", "dir_path"]).unwrap_or_default())
         }
-        "Edit" | "MultiEdit" | "NotebookEdit" | "replace" => edit([&*path()], input, directory),
-        "Write" | "write_file" => Action { overwrites: true, ..edit([&*path()], input, directory) },
+        "Edit" | "MultiEdit" | "NotebookEdit" | "replace" => edit([(&*path(), false)], input, directory),
+        "Write" | "write_file" => Action { overwrites: true, ..edit([(&*path(), false)], input, directory) },
         "apply_patch" => {
             let patch = fields.get("input").or(input).string();
             let overwrites = patch.contains("*** Add File: ") && !patch.contains("*** Update File: ");
@@ -67,10 +59,17 @@ pub(crate) fn action(tool: &str, input: Json<'_>, directory: &str) -> Action {
     }
 }
 
-pub(crate) fn edit<'a>(paths: impl IntoIterator<Item = &'a str>, input: Json<'_>, directory: &str) -> Action {
-    let writes: Vec<String> = paths.into_iter().map(|path| resolve(directory, path)).collect();
-    let goals = writes.iter().map(|path| Goal::of(("edit", path))).collect();
-    let subject = clip(&writes.join(", "), MAX_SUBJECT_BYTES).into_owned();
+/// `files` are paths, each with whether it is deleted.
+pub(crate) fn edit<'a>(
+    files: impl IntoIterator<Item = (&'a str, bool)>,
+    input: Json<'_>,
+    directory: &str,
+) -> Action {
+    let writes: Vec<_> =
+        files.into_iter().map(|(path, deletes)| Write { path: resolve(directory, path), deletes }).collect();
+    let goals = writes.iter().map(|write| Goal::of(("edit", &write.path))).collect();
+    let paths: Vec<&str> = writes.iter().map(|write| &*write.path).collect();
+    let subject = clip(&paths.join(", "), MAX_SUBJECT_BYTES).into_owned();
     Action { kind: Kind::Edit, subject, key: key("edit", input), goals, writes, ..Action::default() }
 }
 

@@ -1,19 +1,26 @@
 //! What a shell command does: many are file reads, searches or edits by other means.
 
-use crate::commands::purpose::{is_check, is_lookup, is_test_word, program_words};
-use crate::model::{Action, Excerpt, Goal, Kind, Lines, Lookup};
-use crate::text::{clip, fingerprint, resolve};
+use crate::commands::purpose::{is_check, is_lookup, is_test_word, is_throwaway, program_words};
+use crate::model::{Action, Excerpt, Goal, Kind, Lines, Lookup, Write};
+use crate::text::{clip, fingerprint, listed, resolve};
 use squeeze_shell::{Output, Simple, parse};
 
 /// How much of a command, pattern or task is held for reports.
 pub(crate) const MAX_SUBJECT_BYTES: usize = 500;
-/// Flags that change how much a command says, and not what it tries for.
-const VERBOSITY: &[&str] = &["-q", "-qq", "-v", "-vv", "-x", "--", "--quiet", "--verbose", "--nocapture"];
+/// Options that change what a command prints or how soon it gives up, and not what it tries for.
+const DISPLAY_FLAGS: &str = "-- --quiet --silent --verbose --nocapture --no-capture --color --no-color --no-header \
+    --pretty --bail --no-fail-fast --showlocals --disable-warnings";
+const DISPLAY_OPTIONS: &str =
+    "--tb --reporter --format --output-format --message-format --durations --maxfail";
+/// Options that stand for a `cd`.
+const FOLDER_OPTIONS: &str = "-C --prefix --cwd --dir --directory";
 
-/// The files that a patch in Codex's format changes.
-pub(crate) fn patched_files(patch: &str) -> impl Iterator<Item = &str> {
-    let headers = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
-    patch.lines().filter_map(move |line| headers.iter().find_map(|header| line.strip_prefix(header)))
+/// The files that a patch in Codex's format changes, each with whether it is deleted.
+pub(crate) fn patched_files(patch: &str) -> impl Iterator<Item = (&str, bool)> {
+    patch.lines().zip(patch.lines().skip(1).chain([""])).filter_map(|(line, next)| {
+        let (header, path) = line.strip_prefix("*** ")?.split_once(": ")?;
+        Some((path, header == "Delete File" || next.starts_with("*** Move to: ")))
+    })
 }
 
 pub(crate) fn action(command: &str, directory: &str) -> Action {
@@ -38,12 +45,13 @@ pub(crate) fn action(command: &str, directory: &str) -> Action {
         }
         action.commits |= words.first() == Some(&"git")
             && words.iter().take(6).any(|word| matches!(*word, "commit" | "cherry-pick" | "revert"));
-        let mut written: Vec<&str> = pipeline.iter().flat_map(files_written).collect();
+        let mut written: Vec<_> = pipeline.iter().flat_map(files_written).collect();
         if words.first() == Some(&"apply_patch") {
             written.extend(patched_files(command));
         }
-        written.retain(|path| !path.starts_with("/dev/") && !path.contains('$'));
-        action.writes.extend(written.iter().map(|path| resolve(&directory, path)));
+        written.retain(|(path, _)| !path.starts_with("/dev/") && !path.contains('$'));
+        let write = |&(path, deletes): &(&str, bool)| Write { path: resolve(&directory, path), deletes };
+        action.writes.extend(written.iter().map(write));
 
         let Some(kind) = kind_of(&words, &pipeline[1..], !written.is_empty()) else { continue };
         match kind {
@@ -51,6 +59,7 @@ pub(crate) fn action(command: &str, directory: &str) -> Action {
             Kind::Command => action.goals.push(goal(&words, &directory)),
             _ => {}
         }
+        action.is_throwaway |= kind == Kind::Command && is_throwaway(&words);
         // A diff or a commit message may quote a failure.
         if kind == Kind::Command && !matches!(words[..], ["git", "diff" | "log" | "show", ..]) {
             action.status_hidden |= pipeline.len() > 1;
@@ -66,7 +75,7 @@ pub(crate) fn action(command: &str, directory: &str) -> Action {
     if action.kind == Kind::Edit {
         action.overwrites =
             command.starts_with("cat >") && !command.starts_with("cat >>") && kinds.len() == 1;
-        action.goals = action.writes.iter().map(|path| Goal::of(("edit", path))).collect();
+        action.goals = action.writes.iter().map(|write| Goal::of(("edit", &write.path))).collect();
     } else if action.goals.is_empty() {
         action.goals.push(Goal::of(action.key));
     }
@@ -141,10 +150,11 @@ fn operands<'a>(words: &[&'a str]) -> Vec<&'a str> {
     files
 }
 
-fn files_written(stage: &Simple) -> Vec<&str> {
+/// Each with whether it is deleted.
+fn files_written(stage: &Simple) -> Vec<(&str, bool)> {
     let words = program_words(stage);
     let in_place = |word: &&str| ["-i", "-Ei", "-pi", "--in-place"].iter().any(|flag| word.starts_with(flag));
-    let mut files = match words[..] {
+    let files = match words[..] {
         ["sed" | "perl", ..] if words.iter().any(in_place) => operands(&words),
         ["tee" | "mv" | "rm" | "touch", ..] => operands(&words),
         ["cp", ..] => operands(&words).pop().into_iter().collect(),
@@ -152,8 +162,13 @@ fn files_written(stage: &Simple) -> Vec<&str> {
         ["git", "checkout", ..] => words.iter().copied().skip_while(|word| *word != "--").skip(1).collect(),
         _ => Vec::new(),
     };
-    files.extend(stage.file.as_deref());
-    files
+    let deleted = match words[..] {
+        ["rm", ..] | ["git", "rm", ..] if !words.contains(&"--cached") => files.len(),
+        ["mv", ..] | ["git", "mv", ..] => files.len().saturating_sub(1),
+        _ => 0,
+    };
+    let files = files.into_iter().chain(stage.file.as_deref());
+    files.enumerate().map(|(at, file)| (file, at < deleted)).collect()
 }
 
 fn excerpts(words: &[&str], later: &[Simple], directory: &str) -> Vec<Excerpt> {
@@ -191,14 +206,35 @@ fn selection(words: &[&str]) -> Lines {
     known.unwrap_or_else(|| Lines::Selected(fingerprint((program, options))))
 }
 
-fn goal(words: &[&str], directory: &str) -> Goal {
-    let words: Vec<&str> = words.iter().copied().filter(|word| !VERBOSITY.contains(word)).collect();
-    let is_check = is_check(&words);
+/// The same however the command spells its folder and its paths, and whatever it is told to print.
+fn goal(spelled: &[&str], directory: &str) -> Goal {
+    let (mut directory, mut words, mut rest) = (directory.to_owned(), Vec::new(), spelled.iter().copied());
+    while let Some(word) = rest.next() {
+        let (option, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let is_terse = word.strip_prefix('-').is_some_and(|flags| flags.chars().all(|c| "qvxs".contains(c)));
+        match option {
+            _ if listed(FOLDER_OPTIONS, option) => {
+                directory = resolve(&directory, value.or_else(|| rest.next()).unwrap_or_default())
+            }
+            _ if listed(DISPLAY_OPTIONS, option) => _ = value.or_else(|| rest.next()),
+            _ if is_terse || listed(DISPLAY_FLAGS, option) => {}
+            // `npm run test` is `npm test`.
+            "run" if words.len() == 1 && listed("npm pnpm yarn", words[0]) => {}
+            _ => words.push(word),
+        }
+    }
+    let is_check = is_check(&words) && !is_throwaway(&words);
     let runner =
         words.iter().position(|word| is_check && is_test_word(word)).map_or(words.len(), |at| at + 1);
     // `pytest a.py::test_x` and `pytest a.py -k x` are parts of `pytest a.py`.
     let file = words.get(runner).and_then(|word| word.split("::").next());
-    let key = |words: &[&str]| fingerprint((directory, words));
+    // A path says where by itself, so the folder counts only in a command without one.
+    let key = |words: &[&str]| {
+        let is_path = |word: &&str| !word.starts_with('-') && word.contains(['/', '.']);
+        let placed =
+            words.iter().map(|word| if is_path(word) { resolve(&directory, word) } else { word.to_string() });
+        fingerprint((placed.collect::<Vec<_>>(), (!words.iter().any(is_path)).then_some(&directory)))
+    };
     let suite = &words[..runner];
     Goal { exact: key(&words), wider: [key(suite), key(&[suite, file.as_slice()].concat())], is_check }
 }
@@ -224,17 +260,6 @@ mod tests {
     }
 
     #[test]
-    fn a_command_has_the_same_goal_under_any_runner() {
-        let goal = |command| action(command, "/app").goals[0].exact;
-        for command in
-            ["timeout -k 5 60 pytest a.py", "sudo -u me python -m pytest a.py", "uv run pytest a.py"]
-        {
-            assert_eq!(goal(command), goal("pytest a.py"), "{command}");
-        }
-        assert_ne!(goal("command -v pytest"), goal("pytest"));
-    }
-
-    #[test]
     fn edits_name_their_file() {
         for command in [
             "sed -i 's/a/b/' a.rs",
@@ -246,11 +271,8 @@ mod tests {
             "apply_patch <<'END'\n*** Begin Patch\n*** Update File: a.rs\nEND",
         ] {
             let action = action(command, "/app");
-            assert_eq!(
-                (action.kind, &action.writes[..]),
-                (Kind::Edit, &["/app/a.rs".to_owned()][..]),
-                "{command}"
-            );
+            let paths: Vec<&str> = action.writes.iter().map(|write| &*write.path).collect();
+            assert_eq!((action.kind, paths), (Kind::Edit, vec!["/app/a.rs"]), "{command}");
         }
     }
 

@@ -55,9 +55,26 @@ pub(crate) fn is_check(words: &[&str]) -> bool {
     let operands = || arguments.iter().filter(|word| !word.starts_with('-') && !word.contains(' ')).take(2);
     let is_about_packages =
         operands().next().is_some_and(|verb| listed("install i add remove uninstall", verb));
-    let asks_about_it = arguments.iter().any(|word| listed("--help -h --version", word));
+    let asks_about_it =
+        arguments.iter().any(|word| listed("--help -h --version --list --collect-only --markers", word));
     let is_launched = listed(LAUNCHERS, program) && !is_about_packages && operands().any(names_check);
     !asks_about_it && !is_lookup(words) && (names_check(program) || is_launched)
+}
+
+/// Whether a command runs code that is given inline, or that lies in a temporary folder.
+pub(crate) fn is_throwaway(words: &[&str]) -> bool {
+    let Some((program, arguments)) = words.split_first() else { return false };
+    let is_inline = |word: &&str| listed("-c -e -p - --eval eval", word) || word.starts_with("/tmp/");
+    listed("python node bun deno tsx ruby perl php", program.trim_end_matches(|c: char| !c.is_alphabetic()))
+        && arguments.first().is_none_or(is_inline)
+}
+
+/// Whether `output` is only the news that there is no such script. Some package managers exit with 0 on that.
+pub(crate) fn ran_nothing(output: &str, status_hidden: bool) -> bool {
+    let short = if output.len() < 1_000 { output.to_lowercase() } else { String::new() };
+    let has = |signs: &str| signs.split('|').any(|sign| short.contains(sign));
+    has("missing script|none of the selected packages|no projects matched")
+        || status_hidden && has("not found|no such file|no rule to make") && !has("pass")
 }
 
 /// Whether `output` holds a tool's own verdict of failure.

@@ -7,7 +7,7 @@ use crate::model::{Action, Kind, Outcome};
 use crate::text::listed;
 
 /// The shell's status for a program that is not there.
-const NOT_FOUND: i64 = 127;
+pub(crate) const NOT_FOUND: i64 = 127;
 /// How a tool says that it was called wrongly, or in the wrong folder.
 const MISUSE: &str = "usage:|unrecognized|unrecognised|unknown option|unknown flag|unknown argument|unknown command|\
     invalid option|invalid choice|invalid value|unexpected argument|illegal option|bad option|not defined: -|\
@@ -15,19 +15,17 @@ const MISUSE: &str = "usage:|unrecognized|unrecognised|unknown option|unknown fl
     missing script|no rule to make target|no makefile|could not find `cargo|no test target|did not match any|\
     no tests found|no test files found";
 
-/// Whether [`corrects`] can hold, whatever the output.
+/// Whether `later` is near enough for [`corrects`] to be asked, which needs the output.
 pub(crate) fn may_correct(failed: &Action, later: &Action) -> bool {
     (failed.kind, later.kind) == (Kind::Command, Kind::Command)
         && failed.key != later.key
+        && !failed.is_throwaway
         && matches!(failed.outcome, Outcome::Failed(_))
         && !matches!(later.outcome, Outcome::Denied | Outcome::Failed(Some(NOT_FOUND)))
 }
 
 /// Whether `later` is what `failed`, which printed `output`, was meant to be.
 pub(crate) fn corrects(failed: &Action, output: &str, later: &Action) -> bool {
-    if !may_correct(failed, later) {
-        return false;
-    }
     let ((old_folder, old), (new_folder, new)) = (steps(&failed.subject), steps(&later.subject));
     let is_missing = failed.outcome == Outcome::Failed(Some(NOT_FOUND));
     let is_complaint = |line: &String| MISUSE.split('|').any(|sign| line.contains(sign));

@@ -9,13 +9,13 @@ use std::io;
 use std::ops::Range;
 
 use self::earlier_notes::{may_hold_note, without_notes};
-use self::failures::Failure;
+use self::failures::{Failure, Standing};
 use crate::conversation::Conversation;
-use crate::model::{Body, Call, Kind, Outcome, Task, TaskChange};
-use crate::prompts::answers::{SHORT_WORDS, question};
+use crate::model::{Body, Outcome, Task, TaskChange};
+use crate::prompts::answers::{SHORT_WORDS, question, users_answer};
 use crate::prompts::statements::{Class, Prompt, Statement, is_filler};
-use crate::text::fingerprint;
 use crate::text::words::{Phrases, Words, sentences};
+use crate::text::{fingerprint, relative};
 
 /// The active task is its first prompt, and at most this many of those that follow up on it.
 const MAX_FOLLOW_UPS: usize = 3;
@@ -39,6 +39,12 @@ pub(crate) struct Request {
     pub is_answered: bool,
 }
 
+pub(crate) struct ChangedFile<'a> {
+    pub path: &'a str,
+    pub turns: Vec<usize>,
+    pub is_deleted: bool,
+}
+
 #[derive(Default)]
 pub(crate) struct Facts<'a> {
     pub requests: Vec<Request>,
@@ -49,8 +55,8 @@ pub(crate) struct Facts<'a> {
     /// The latest document that was pasted.
     pub document: Option<Quote<String>>,
     pub open_tasks: Vec<Quote<Task>>,
-    /// Each file that was changed, and when, in the order of first change.
-    pub files: Vec<(&'a str, Vec<usize>)>,
+    /// In the order of first change.
+    pub files: Vec<ChangedFile<'a>>,
     pub failures: Vec<Failure<'a>>,
     /// The entries that hold an earlier hand-off note.
     pub notes: Vec<usize>,
@@ -58,7 +64,7 @@ pub(crate) struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn of(conversation: &'a Conversation) -> io::Result<Facts<'a>> {
-        let mut facts = Facts { failures: conversation.failures()?, ..Facts::default() };
+        let mut facts = Facts::default();
         let mut last_reply = String::new();
         for (at, entry) in conversation.history.entries.iter().enumerate() {
             let mut text = match &entry.body {
@@ -87,10 +93,9 @@ impl<'a> Facts<'a> {
                 Body::Prompt(_) => {
                     facts.add_request(&said, line, question(said.what, &std::mem::take(&mut last_reply)))
                 }
-                Body::Call(call) if call.kind() == Kind::Ask && call.succeeded() => {
-                    facts.add_request(&said, line, Some(unrepeated_questions(conversation, call, said.what)?))
-                }
-                Body::Call(call) if !may_hold_note(call) => facts.add_request(&said, line, None),
+                Body::Call(call) if may_hold_note(call) => {}
+                Body::Call(call) if call.succeeded() => facts.add_request(&said, line, Some(String::new())),
+                Body::Call(_) => facts.add_request(&said, line, None),
                 _ => {}
             }
         }
@@ -99,6 +104,7 @@ impl<'a> Facts<'a> {
         facts.statements.retain(|said| seen.insert(fingerprint(&said.what.text)));
         facts.statements.reverse();
         facts.track_work(conversation);
+        facts.failures = conversation.failures(facts.task_start())?;
         Ok(facts)
     }
 
@@ -107,12 +113,22 @@ impl<'a> Facts<'a> {
         self.task.iter().map(|at| &self.requests[*at])
     }
 
+    /// The requests from this one on are the active task and the talk about it.
+    pub fn first_active(&self) -> usize {
+        self.task.first().copied().unwrap_or(0)
+    }
+
+    /// The entry at which the active task starts.
+    pub fn task_start(&self) -> usize {
+        self.task().next().map_or(0, |task| task.entry)
+    }
+
     pub fn of_class(&self, class: Class) -> impl Iterator<Item = &Quote<Statement>> {
-        self.statements.iter().filter(move |said| said.what.class.is(class))
+        self.statements.iter().filter(move |said| said.what.class == class)
     }
 
     pub fn unresolved(&self) -> impl Iterator<Item = &Failure<'a>> {
-        self.failures.iter().filter(|failure| failure.is_unresolved())
+        self.failures.iter().filter(|failure| failure.standing >= Standing::Unresolved)
     }
 
     /// Whether the active task asks to look at the file with this path.
@@ -133,10 +149,14 @@ impl<'a> Facts<'a> {
             .any(|s| Words::of(s).has(&REVIEWING))
     }
 
-    /// `asked` is there if the words are an answer, and is empty if they repeat the question.
+    /// `asked` is there if the words are an answer, and is empty if they include the question.
     fn add_request(&mut self, said: &Quote<&str>, line: usize, asked: Option<String>) {
         let (entry, turn) = (said.entry, said.turn);
         let Prompt { mut text, mut statements, document } = Prompt::read(said.what, line);
+        // A prompt that was sent again before any response stands once.
+        if self.requests.pop_if(|last| last.turn == turn && text.starts_with(&last.text)).is_some() {
+            self.task.retain(|at| *at < self.requests.len());
+        }
         let typed_words: usize = statements
             .iter()
             .map(|said| said.text.lines().next().unwrap_or_default().split_whitespace().count())
@@ -150,9 +170,8 @@ impl<'a> Facts<'a> {
             if !asked.is_empty() {
                 text += &format!(" [in answer to: {asked}]");
             }
-            let is_constraint = statements.iter().any(|said| said.class.is(Class::Constraint));
-            let class = if is_constraint { Class::BindingDecision } else { Class::Decision };
-            statements = vec![Statement { class, text: text.clone(), corrects: false }];
+            statements.retain(|said| said.class == Class::Constraint && !asked.is_empty());
+            statements.push(Statement { class: Class::Decision, text: text.clone(), corrects: false });
         }
         self.statements.extend(statements.into_iter().map(|what| Quote { entry, turn, what }));
 
@@ -169,12 +188,17 @@ impl<'a> Facts<'a> {
     fn track_work(&mut self, conversation: &'a Conversation) {
         let mut places: HashMap<&str, usize> = HashMap::new();
         for attempt in conversation.attempts() {
-            for path in attempt.action.written() {
-                let place = *places.entry(path).or_insert_with(|| {
-                    self.files.push((path, Vec::new()));
+            for write in attempt.action.written() {
+                let place = *places.entry(&write.path).or_insert_with(|| {
+                    self.files.push(ChangedFile { path: &write.path, turns: Vec::new(), is_deleted: false });
                     self.files.len() - 1
                 });
-                self.files[place].1.push(attempt.turn);
+                self.files[place].turns.push(attempt.turn);
+                self.files[place].is_deleted = write.deletes;
+                // A folder takes its files with it.
+                for file in self.files.iter_mut().take_while(|_| write.deletes) {
+                    file.is_deleted |= relative(&write.path, file.path) != file.path;
+                }
             }
             let said = |task: &Task| Quote { entry: attempt.entry, turn: attempt.turn, what: task.clone() };
             match attempt.action.tasks.as_ref().filter(|_| attempt.action.outcome == Outcome::Done) {
@@ -183,7 +207,7 @@ impl<'a> Facts<'a> {
                 Some(TaskChange::Update(change)) => {
                     if let Some(task) = self.open_tasks.iter_mut().rfind(|task| task.what.id == change.id) {
                         task.what.apply(change);
-                        task.turn = attempt.turn;
+                        (task.entry, task.turn) = (attempt.entry, attempt.turn);
                     }
                 }
                 None => {}
@@ -191,33 +215,4 @@ impl<'a> Facts<'a> {
         }
         self.open_tasks.retain(|task| task.what.is_open());
     }
-}
-
-/// What a call put to the user, and what the chosen options stand for, unless its `result` says so.
-fn unrepeated_questions(conversation: &Conversation, call: &Call, result: &str) -> io::Result<String> {
-    conversation.source.with_json(call.input, |input| {
-        let mut parts = Vec::new();
-        for asked in input.object().get("questions").items().into_iter().map(|asked| asked.object()) {
-            parts.push(asked.string("question"));
-            let options = asked.get("options").items().into_iter().map(|option| option.object());
-            let chosen = options.filter(|option| result.contains(&*option.string("label")));
-            parts.extend(chosen.map(|option| option.string("description")));
-        }
-        parts.retain(|part| !result.contains(&**part));
-        parts.join(" ")
-    })
-}
-
-/// The user's words inside a result: the answer to a question, or the reason for a refusal.
-pub(crate) fn users_answer(conversation: &Conversation, call: &Call) -> io::Result<String> {
-    if call.kind() == Kind::Ask && call.succeeded() {
-        return conversation.output(call);
-    }
-    if call.actions[0].outcome != Outcome::Denied {
-        return Ok(String::new());
-    }
-    let refusal = conversation.output(call)?;
-    let reason =
-        ["the user said:", "reason for the rejection:"].iter().find_map(|lead| refusal.split_once(lead));
-    Ok(reason.map_or("", |(_, said)| said.trim()).to_owned())
 }

@@ -8,8 +8,8 @@ use squeeze_shell::parse;
 use crate::commands::purpose::program_words;
 use crate::conversation::Conversation;
 use crate::facts::failures::Attempt;
-use crate::model::{Kind, Outcome};
-use crate::text::{code, headline};
+use crate::model::{Action, Kind, Lookup, Outcome};
+use crate::text::{code, headline, listed};
 
 const SUBJECT_BYTES: usize = 120;
 
@@ -40,9 +40,8 @@ impl Conversation {
         checks.reverse();
         checks.retain(|attempt| {
             let goals = || attempt.action.goals.iter().filter(|goal| goal.is_check);
-            let is_news = goals().any(|goal| {
-                !later.contains(&goal.exact) && !goal.wider.iter().any(|key| later.contains(key))
-            });
+            let is_news =
+                goals().any(|goal| !goal.wider.iter().chain([&goal.exact]).any(|key| later.contains(key)));
             later.extend(goals().map(|goal| goal.exact));
             is_news
         });
@@ -50,11 +49,18 @@ impl Conversation {
         checks
     }
 
-    /// The commands that were left running, as far as the transcript tells.
-    pub(crate) fn running(&self) -> impl Iterator<Item = Attempt<'_>> {
-        self.attempts().filter(|attempt| {
-            attempt.action.outcome == Outcome::Running && attempt.action.kind == Kind::Command
-        })
+    /// The commands after entry `since` that were left running, and were neither run again nor followed by a kill.
+    pub(crate) fn running(&self, since: usize) -> Vec<Attempt<'_>> {
+        let mut running: Vec<Attempt<'_>> = Vec::new();
+        for attempt in self.attempts().filter(|attempt| attempt.entry > since) {
+            let Action { goals, subject, kind, lookup, outcome, .. } = attempt.action;
+            let has = |names| subject.split_whitespace().any(|word| listed(names, word));
+            running.retain(|earlier| earlier.action.goals != *goals && !has("kill pkill killall"));
+            // Codex reports any command that is slow to answer as running.
+            let may_last = *kind == Kind::Command && *lookup == Lookup::None && !has("git");
+            running.extend((may_last && *outcome == Outcome::Running).then_some(attempt));
+        }
+        running
     }
 }
 

@@ -254,7 +254,7 @@ impl Conversation {
                 .unresolved()
                 .map(|failure| quote(failure.last.turn, &self.attempted(failure.last)))
                 .collect(),
-            files_changed: facts.files.iter().map(|(path, _)| self.shown(path).to_owned()).collect(),
+            files_changed: facts.files.iter().map(|file| self.shown(file.path).to_owned()).collect(),
         }
     }
 }

@@ -182,8 +182,8 @@ impl Writer<'_> {
         // What the conversation below is sure to show needs no second copy.
         let has_budget = self.budget.is_some();
         let is_told = |entry: usize| !has_budget && conversation.history.entries[entry].in_context;
-        self.statements("Constraints", |class, _| class.is(Class::Constraint));
-        self.statements("Decisions Made", |class, _| class.is(Class::Decision));
+        self.statements("Constraints", |class, _| class == Class::Constraint);
+        self.statements("Decisions Made", |class, _| class == Class::Decision);
         self.statements("Also Said by the User", |class, entry| class == Class::Remark && !is_told(entry));
         self.document.section("Conversation");
         let decisions = conversation.decisions(&self.items, &self.facts, options)?;
@@ -195,11 +195,11 @@ impl Writer<'_> {
     }
 
     fn auto(&mut self, save: &mut Save<'_>) -> io::Result<()> {
-        self.statements("Constraints", |class, _| class.is(Class::Constraint));
+        self.statements("Constraints", |class, _| class == Class::Constraint);
         self.document.section("What We Know");
         self.state();
         self.findings()?;
-        self.statements("Decisions Made", |class, _| class.is(Class::Decision));
+        self.statements("Decisions Made", |class, _| class == Class::Decision);
         self.document.section("Current Task");
         self.intent()?;
         self.errors(|_| false, save)?;
@@ -237,7 +237,7 @@ impl Writer<'_> {
         }
     }
 
-    /// The rest of what the user said before the current task, and the plan that they accepted.
+    /// The rest of what the user said before the current task, and the plans that were put to them.
     fn intent(&mut self) -> io::Result<()> {
         let is_task = |entry| self.facts.task().any(|task| task.entry == entry);
         for said in self.facts.statements.iter().filter(|said| !is_task(said.entry)) {
@@ -245,8 +245,8 @@ impl Writer<'_> {
                 self.document.statement("Earlier", said);
             }
         }
-        if let Some(plan) = self.conversation.accepted_plan()? {
-            self.document.item(REQUEST, &quote("Accepted plan", plan.turn, &plan.what));
+        for (label, plan) in self.conversation.plans()? {
+            self.document.item(REQUEST, &quote(label, plan.turn, &plan.what));
         }
         Ok(())
     }

@@ -58,11 +58,9 @@ impl Document {
     }
 
     fn push(&mut self, piece: Piece) {
-        self.sections
-            .last_mut()
-            .into_iter()
-            .zip([piece])
-            .for_each(|(section, piece)| section.pieces.push(piece));
+        if let Some(section) = self.sections.last_mut() {
+            section.pieces.push(piece);
+        }
     }
 
     pub fn pieces(&mut self) -> impl Iterator<Item = &mut Piece> {
@@ -71,11 +69,8 @@ impl Document {
 
     /// How many pieces have gone whole.
     pub fn dropped(&self) -> usize {
-        self.sections
-            .iter()
-            .flat_map(|section| &section.pieces)
-            .filter(|piece| piece.forms.is_empty())
-            .count()
+        let pieces = self.sections.iter().flat_map(|section| &section.pieces);
+        pieces.filter(|piece| piece.forms.is_empty()).count()
     }
 
     /// Each section's heading and the text of its pieces.

@@ -1,20 +1,18 @@
 //! A note to resume the work from.
 
-use std::collections::HashMap;
 use std::io;
 
 use crate::conversation::Conversation;
-use crate::facts::earlier_notes::{NOTE_END, NOTE_TITLE, without_notes};
-use crate::facts::failures::Failure;
-use crate::facts::{Facts, Quote, Request};
-use crate::model::{Body, Kind, Outcome};
+use crate::facts::earlier_notes::{NOTE_END, NOTE_TITLE};
+use crate::facts::failures::{Attempt, Failure, Standing};
+use crate::facts::{Facts, Quote};
+use crate::model::{Kind, Outcome};
 use crate::output::cut::Cut;
 use crate::output::document::{Document, Priority};
 use crate::output::quotes::quote;
 use crate::prompts::answers::questions;
-use crate::prompts::statements::{Class, Statement};
-use crate::text::words::{Phrases, Words, sentences};
-use crate::text::{abridged, code, error_line, fenced, headline, turns};
+use crate::prompts::statements::Class;
+use crate::text::{HEADLINE_BYTES, abridged, brief, code, error_line, fenced, headline, turns};
 
 /// What stays longest under the ceiling. A text that can be abridged has a priority for each size, in tokens.
 type Sizes = &'static [(usize, Priority)];
@@ -24,32 +22,22 @@ const LAST_REPLY: Sizes = &[(150, 97.0), (500, 92.0), (1_000, 84.0), (WHOLE, 65.
 const RULE: Priority = 96.0;
 const STATE: Priority = 94.0;
 const ERROR: Sizes = &[(0, 93.0), (300, 86.0), (1_200, 45.0)];
-const EARLIER_REQUEST: Sizes = &[(60, 88.0), (WHOLE, 82.0)];
+const EARLIER_REQUEST: Sizes = &[(60, 88.0), (250, 82.0), (WHOLE, 56.0)];
 const RECORD: Priority = 78.0;
 const CHECK: Sizes = &[(0, 85.0), (100, 60.0)];
 const PLAN: Sizes = &[(100, 75.0), (600, 55.0), (WHOLE, 35.0)];
 const EARLIER_REPLY: Sizes = &[(50, 70.0), (200, 58.0), (WHOLE, 40.0)];
-/// A request in full, although its rules are quoted above.
-const REPEATED: Priority = 50.0;
+const OTHER_FAILURE: Priority = 52.0;
 const DEAD_END: Priority = 42.0;
 const PASTED_DOCUMENT: Sizes = &[(600, 38.0), (WHOLE, 30.0)];
 const LESSON: Priority = 20.0;
 /// An item with this many later ones in its list has half of its priority.
 const HALF_LIFE: Priority = 100.0;
 
-/// How the assistant says that it chose something, and that it gave something up.
-static CHOICE: Phrases =
-    Phrases::new("i decided|we decided|i chose|i opted|going with|went with|settled on|ill use|i will use");
-static RETREAT: Phrases = Phrases::new(
-    "didnt work|did not work|didnt help|did not help|wont work|reverting|reverted|dead end|\
-    different approach|another approach|ruled out|giving up|abandoning",
-);
-
 const MAX_NEXT_ACTIONS: usize = 3;
 const MAX_EXCERPTED_CHECKS: usize = 3;
 /// The most recent checks, failed approaches and lessons that a note lists.
 const MAX_LISTED: usize = 10;
-const HEADLINE_BYTES: usize = 200;
 
 /// What the transcript does not tell, where it could be found out.
 #[derive(Default)]
@@ -95,14 +83,15 @@ impl Conversation {
         let mut writer = Writer { conversation: self, facts: &Facts::of(self)?, note: Document::default() };
         writer.note.head = format!("{NOTE_TITLE}\n");
         writer.active_state(surroundings)?;
-        writer.decisions()?;
-        writer.earlier_requests()?;
+        writer.decisions();
+        writer.note.section("Earlier requests");
+        writer.requests(0..writer.facts.first_active())?;
         writer.list("Commits", RECORD, self.commits()?);
         writer.checks()?;
         writer.list("Files touched", RECORD - 5.0, self.changed_files(writer.facts).collect());
         writer.open_questions()?;
         writer.list("Next actions", STATE, writer.next_actions());
-        writer.list("Discarded as noise", DEAD_END, writer.dead_ends()?);
+        writer.other_failures()?;
         writer.list("Proposed [LEARN] entries", LESSON, writer.lessons());
         Ok(Note(writer.note))
     }
@@ -120,53 +109,33 @@ impl Writer<'_> {
         with_weights(items).for_each(|(weight, item)| self.note.item(priority * weight, &item));
     }
 
-    /// The forms of a quote, one for each of `sizes`.
-    fn forms(
-        &self,
-        label: &str,
-        said: &Quote<String>,
-        sizes: Sizes,
-        weight: Priority,
-    ) -> Vec<(Priority, String)> {
-        let line = self.conversation.line(said.entry);
-        let form = |&(size, priority): &(usize, Priority)| {
-            (priority * weight, quote(label, said.turn, &abridged(&said.what, size, line)))
-        };
-        sizes.iter().map(form).collect()
-    }
-
+    /// Adds a quote in a form for each of `sizes`.
     fn quote(&mut self, label: &str, said: &Quote<String>, sizes: Sizes, weight: Priority) {
-        self.note.forms(self.forms(label, said, sizes, weight));
-    }
-
-    /// The requests from this one on are the active task and the talk about it.
-    fn first_active(&self) -> usize {
-        self.facts.task.first().copied().unwrap_or(0)
+        let line = self.conversation.line(said.entry);
+        self.note.forms(sizes.iter().map(|&(size, priority)| {
+            (priority * weight, quote(label, said.turn, &abridged(&said.what, size, line)))
+        }));
     }
 
     fn active_state(&mut self, surroundings: &Surroundings) -> io::Result<()> {
         let (conversation, facts) = (self.conversation, self.facts);
         self.note.section("Active state");
-        self.requests(self.first_active()..facts.requests.len())?;
+        self.requests(facts.first_active()..facts.requests.len())?;
+        // What an earlier task was given is only recalled.
+        let sizes =
+            |said: &Quote<String>, all: Sizes| if said.entry < facts.task_start() { &all[..1] } else { all };
         if let Some(document) = &facts.document {
-            let is_for_task = facts.task().any(|request| request.entry == document.entry);
-            self.quote(
-                "Pasted document",
-                document,
-                if is_for_task { PASTED_DOCUMENT } else { &PASTED_DOCUMENT[..1] },
-                1.0,
-            );
+            self.quote("Pasted document", document, sizes(document, PASTED_DOCUMENT), 1.0);
         }
-        if let Some(plan) = conversation.accepted_plan()? {
-            self.quote("Accepted plan", &plan, PLAN, 1.0);
+        for (label, plan) in conversation.plans()? {
+            self.quote(label, &plan, sizes(&plan, PLAN), 1.0);
         }
         for (weight, step) in with_weights(facts.open_tasks.iter().rev().collect()).rev() {
             let label = if step.what.is_started() { "In progress" } else { "To do" };
             self.note.item(STATE * weight, &quote(label, step.turn, &step.what.text));
         }
-        for attempt in latest(conversation.running()) {
-            let command = code(&headline(&attempt.action.subject, HEADLINE_BYTES));
-            self.note.item(RECORD, &quote("Left running", attempt.turn, &command));
+        for attempt in latest(conversation.running(facts.task_start()).into_iter()) {
+            self.note.item(RECORD, &quote("Left running", attempt.turn, &brief(&attempt.action.subject)));
         }
         let branch = surroundings.branch.as_ref().or(conversation.history.branch.as_ref());
         for (label, value) in [
@@ -181,31 +150,18 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn earlier_requests(&mut self) -> io::Result<()> {
-        self.note.section("Earlier requests");
-        self.requests(0..self.first_active())
-    }
-
     /// Each of these requests, and then its reply.
     fn requests(&mut self, range: std::ops::Range<usize>) -> io::Result<()> {
         let facts = self.facts;
-        let mut rules: HashMap<usize, Vec<&Statement>> = HashMap::new();
-        for said in facts.statements.iter().filter(|said| said.what.class.is_rule()) {
-            rules.entry(said.entry).or_default().push(&said.what);
-        }
         // The reply to "thanks" does not replace the one before it.
         let last_answered = facts.task.iter().rfind(|at| facts.requests[**at].is_answered).copied();
         for at in range {
             let request = &facts.requests[at];
             let weight = weight(facts.requests.len() - 1 - at);
             let said = Quote { entry: request.entry, turn: request.turn, what: request.text.clone() };
-            if facts.task.contains(&at) {
-                self.quote("Task", &said, TASK, 1.0);
-            } else {
-                let what = without_rules(request, rules.get(&request.entry).map_or(&[], Vec::as_slice));
-                let mut forms = self.forms("User", &Quote { what, ..said }, EARLIER_REQUEST, weight);
-                forms.push((REPEATED * weight, quote("User", request.turn, &request.text)));
-                self.note.forms(forms);
+            match facts.task.contains(&at) {
+                true => self.quote("Task", &said, TASK, 1.0),
+                false => self.quote("User", &said, EARLIER_REQUEST, weight),
             }
             if let Some(reply) = self.conversation.reply_to(request)? {
                 let is_last = at + 1 == facts.requests.len();
@@ -221,25 +177,19 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn decisions(&mut self) -> io::Result<()> {
+    fn decisions(&mut self) {
         self.note.section("Decisions made");
         let rules = self.facts.statements.iter().filter(|said| said.what.class.is_rule());
         for (weight, said) in with_weights(rules.collect()) {
-            let label = match said.what.class {
-                Class::Constraint => "Constraint",
-                Class::Decision => "Decision",
-                _ => "Decision and constraint",
-            };
+            let label = if said.what.class == Class::Constraint { "Constraint" } else { "Decision" };
             self.note.item(RULE * weight, &quote(label, said.turn, &said.what.text));
         }
-        self.sentences_with(&CHOICE)?.iter().for_each(|choice| self.note.item(DEAD_END, choice));
-        Ok(())
     }
 
     fn checks(&mut self) -> io::Result<()> {
         let (conversation, facts) = (self.conversation, self.facts);
         self.note.section("Tests and builds");
-        let last_edit = facts.files.iter().filter_map(|(path, turns)| Some((*turns.last()?, *path))).max();
+        let last_edit = facts.files.iter().filter_map(|file| Some((*file.turns.last()?, file.path))).max();
         // A failure that another command put right is no longer the verdict.
         let is_fixed =
             |entry| facts.failures.iter().any(|failure| failure.last.entry == entry && failure.fix.is_some());
@@ -247,8 +197,7 @@ impl Writer<'_> {
             latest(conversation.last_checks().into_iter().filter(|check| !is_fixed(check.entry))).collect();
         for (age, check) in checks.iter().rev().enumerate().rev() {
             let Some(call) = conversation.history.entries[check.entry].call() else { continue };
-            let has_failed = check.action.outcome != Outcome::Done;
-            let verdict = match (has_failed, check.action.status_hidden) {
+            let verdict = match (check.action.outcome != Outcome::Done, check.action.status_hidden) {
                 (true, _) => "failed",
                 (false, true) => "ran, with its status hidden",
                 (false, false) => "succeeded",
@@ -257,11 +206,11 @@ impl Writer<'_> {
                 last_edit.filter(|(turn, _)| *turn > check.turn).map_or(String::new(), |(turn, path)| {
                     format!(", before {} changed at turn {turn}", code(conversation.shown(path)))
                 });
-            let command = code(&headline(&check.action.subject, HEADLINE_BYTES));
-            let line = format!("{command} {verdict}, turn {}{since}", check.turn);
+            let line = format!("{} {verdict}, turn {}{since}", brief(&check.action.subject), check.turn);
             let [(_, bare), (size, full)] = [CHECK[0], CHECK[1]];
-            // A failure's excerpt stands under the open questions, and a script's output is that of all its commands.
-            let excerpt = match has_failed || age >= MAX_EXCERPTED_CHECKS || call.actions.len() > 1 {
+            // An open failure is excerpted under the open questions, and a script's output is that of all its commands.
+            let is_open = facts.unresolved().any(|failure| failure.last.entry == check.entry);
+            let excerpt = match is_open || age >= MAX_EXCERPTED_CHECKS || call.actions.len() > 1 {
                 true => String::new(),
                 false => conversation.output_after(call, Some(&Cut::Excerpt(size)), &mut |_| None)?,
             };
@@ -294,113 +243,74 @@ impl Writer<'_> {
     }
 
     fn next_actions(&self) -> Vec<String> {
-        let facts = self.facts;
+        let (facts, since) = (self.facts, self.facts.task_start());
+        let unanswered = facts.requests.last().filter(|last| !last.is_answered);
+        if let Some((at, call)) = self.conversation.calls().last()
+            && unanswered.is_some_and(|request| at > request.entry)
+            && call.actions[0].outcome == Outcome::Denied
+        {
+            let what = if call.kind() == Kind::Plan { "plan" } else { "last call" };
+            let turn = self.conversation.history.entries[at].turn;
+            return vec![format!("Ask the user how to go on: the {what} was refused (turn {turn})")];
+        }
+        // A list that this task never touched may be out of date.
+        let is_current = facts.open_tasks.iter().any(|step| step.entry > since);
         let steps = |started| {
-            let steps = facts.open_tasks.iter().filter(move |step| step.what.is_started() == started);
+            let steps =
+                facts.open_tasks.iter().filter(move |step| is_current && step.what.is_started() == started);
             steps.map(|step| format!("{} (turn {})", step.what.text, step.turn))
         };
-        // The user has seen older failures, and has moved on.
-        let since = facts.task().next().map_or(0, |task| task.entry);
-        let repairs = facts.unresolved().filter(|failure| failure.last.entry > since).map(|failure| {
-            let attempted = headline(&self.conversation.attempted(failure.last), HEADLINE_BYTES);
-            format!("Resolve {} (turn {})", code(&attempted), failure.last.turn)
+        let repairs = facts.unresolved().filter(|failure| failure.standing == Standing::Blocking);
+        let repairs = repairs.map(|Failure { last, .. }| {
+            format!("Resolve {} (turn {})", brief(&last.action.subject), last.turn)
         });
-        let task =
-            facts.task().next_back().filter(|_| facts.requests.last().is_some_and(|last| !last.is_answered));
+        let task = unanswered.and(facts.task().next_back());
         let task =
             task.map(|task| quote("Finish the task", task.turn, &headline(&task.text, HEADLINE_BYTES)));
         steps(true).chain(repairs).chain(steps(false)).chain(task).take(MAX_NEXT_ACTIONS).collect()
     }
 
-    fn dead_ends(&self) -> io::Result<Vec<String>> {
-        let mut found = Vec::new();
-        for failure in latest(self.facts.failures.iter().filter(|failure| is_dead_end(failure))) {
-            let output = self.conversation.text(failure.last.entry)?;
-            let cause =
-                error_line(&output).or_else(|| output.trim().lines().next_back()).unwrap_or("no output");
-            found.push(format!(
-                "{}: {}",
-                self.conversation.failure_line(failure),
-                code(&headline(cause, HEADLINE_BYTES))
-            ));
-        }
-        found.extend(self.sentences_with(&RETREAT)?);
-        Ok(found)
+    /// The failures that ask for no action, each with the line that names its cause.
+    fn other_failures(&mut self) -> io::Result<()> {
+        let (conversation, facts) = (self.conversation, self.facts);
+        let with_cause = |failure: &Failure<'_>| {
+            let (line, output) = (conversation.failure_line(failure), conversation.text(failure.last.entry)?);
+            let cause = error_line(&output).or_else(|| output.trim().lines().next_back());
+            Ok(match cause.filter(|_| failure.last.action.outcome != Outcome::Denied) {
+                Some(cause) => format!("{line}: {}", brief(cause)),
+                None => line,
+            })
+        };
+        let unknown = facts.failures.iter().filter(|failure| failure.standing == Standing::Unknown);
+        let unknown = latest(unknown.filter(|failure| !failure.last.action.is_check()));
+        self.list("Other failures", OTHER_FAILURE, unknown.map(with_cause).collect::<io::Result<_>>()?);
+        let dead_ends = latest(facts.failures.iter().filter(|failure| is_dead_end(failure, facts)));
+        self.list("Discarded as noise", DEAD_END, dead_ends.map(with_cause).collect::<io::Result<_>>()?);
+        Ok(())
     }
 
     fn lessons(&self) -> Vec<String> {
         let corrections = self.facts.statements.iter().filter(|said| said.what.corrects && said.turn > 1);
-        let corrections = corrections
-            .map(|said| format!("[LEARN] {}", quote("The user corrected", said.turn, &said.what.text)));
-        latest(corrections)
-            .chain(latest(self.facts.failures.iter().filter_map(|failure| self.lesson(failure))))
-            .collect()
-    }
-
-    /// The assistant's latest sentences that hold one of `phrases`.
-    fn sentences_with(&self, phrases: &Phrases) -> io::Result<Vec<String>> {
-        let mut found = Vec::new();
-        for (at, entry) in self.conversation.history.entries.iter().enumerate().rev() {
-            if matches!(entry.body, Body::Reply(_)) && found.len() < MAX_LISTED {
-                let reply = self.conversation.text(at)?;
-                let reply = without_notes(&reply).unwrap_or(reply);
-                let said = reply
-                    .lines()
-                    .flat_map(sentences)
-                    .rev()
-                    .filter(|sentence| Words::of(sentence).has(phrases));
-                found.extend(
-                    said.map(|sentence| {
-                        quote("Assistant", entry.turn, &headline(sentence, 2 * HEADLINE_BYTES))
-                    }),
-                );
-            }
-        }
-        Ok(found.into_iter().take(MAX_LISTED).rev().collect())
-    }
-
-    /// What it took to make a failed command work.
-    fn lesson(&self, failure: &Failure<'_>) -> Option<String> {
-        let (failed, fix) =
-            (failure.last, failure.fix.filter(|_| failure.last.action.kind == Kind::Command)?);
-        let [old, new] =
-            [failed, fix].map(|attempt| code(&headline(&attempt.action.subject, HEADLINE_BYTES)));
-        let is_between = |turn: &usize| (failed.turn..=fix.turn).contains(turn);
-        let edited = self.facts.files.iter().filter(|(_, turns)| turns.iter().any(is_between));
-        let edited: Vec<String> =
-            edited.take(MAX_LISTED).map(|(path, _)| code(self.conversation.shown(path))).collect();
-        let after = if edited.is_empty() {
-            String::new()
-        } else {
-            format!(", after changes to {}", edited.join(", "))
-        };
-        let went = if fix.action.outcome == Outcome::Done { "worked" } else { "ran" };
-        let what = if old == new { "then" } else { &format!("and {new}") };
-        Some(format!(
-            "[LEARN] {old} failed at {}, {what} {went} at turn {}{after}",
-            turns(&failure.turns),
-            fix.turn
-        ))
+        let corrections = corrections.map(|said| quote("The user corrected", said.turn, &said.what.text));
+        let retries = self.facts.failures.iter().filter(|failure| failure.standing == Standing::Corrected);
+        let retries = retries.filter_map(|failure| {
+            let (failed, fix) = (brief(&failure.last.action.subject), failure.fix?);
+            let went = if fix.action.outcome == Outcome::Done { "worked" } else { "ran" };
+            let (when, new) = (turns(&failure.turns), brief(&fix.action.subject));
+            Some(format!("{failed} failed at {when}, and {new} {went} at turn {}", fix.turn))
+        });
+        latest(corrections).chain(latest(retries)).map(|lesson| format!("[LEARN] {lesson}")).collect()
     }
 }
 
-/// An approach not to try again: refused, or given up for another.
-fn is_dead_end(failure: &Failure<'_>) -> bool {
-    let action = failure.last.action;
-    match failure.fix {
-        Some(fix) => {
-            action.kind == Kind::Command && fix.action.goals != action.goals && !action.is_check()
-                || action.outcome == Outcome::Failed(Some(127))
-        }
-        None => action.outcome == Outcome::Denied && action.kind != Kind::Plan,
+/// An approach not to try again: refused, given up for another, or come to nothing in the active task.
+fn is_dead_end(failure: &Failure<'_>, facts: &Facts<'_>) -> bool {
+    let Attempt { entry, action, .. } = failure.last;
+    match (failure.standing, action.kind) {
+        (Standing::DeadEnd, kind) if action.outcome == Outcome::Denied => kind != Kind::Plan,
+        (Standing::DeadEnd, kind) => entry > facts.task_start() && !matches!(kind, Kind::Read | Kind::Search),
+        (standing, _) => standing == Standing::Corrected,
     }
-}
-
-/// A request with a marker in place of the sentences that the note quotes as rules.
-fn without_rules(request: &Request, rules: &[&Statement]) -> String {
-    const MARKER: &str = "[... rule]";
-    let long = rules.iter().filter(|rule| rule.text.len() > 2 * MARKER.len());
-    long.fold(request.text.clone(), |text, rule| text.replacen(&rule.text, MARKER, 1))
 }
 
 fn working_tree(changes: &[String]) -> String {

@@ -10,7 +10,7 @@ use crate::model::{Kind, Outcome, Task};
 use crate::output::cut::{Cut, Save};
 use crate::output::document::{Document, ESSENTIAL, Priority};
 use crate::prompts::statements::{Class, Statement};
-use crate::text::{code, fenced, turns};
+use crate::text::{brief, code, fenced, turns};
 
 /// The priority of the user's one-off requests, which only a budget drops, and last.
 pub(crate) const REQUEST: Priority = 900.0;
@@ -19,10 +19,10 @@ impl Document {
     /// Quotes the user.
     pub(crate) fn statement(&mut self, label: &str, said: &Quote<Statement>) {
         let priority = match said.what.class {
-            Class::Constraint | Class::BindingDecision => ESSENTIAL + 4.0,
+            Class::Constraint => ESSENTIAL + 4.0,
             Class::Decision => ESSENTIAL + 3.0,
             Class::Remark => ESSENTIAL,
-            Class::Request | Class::Question => REQUEST,
+            Class::Request => REQUEST,
         };
         self.item(priority, &quote(label, said.turn, &said.what.text));
     }
@@ -68,13 +68,7 @@ impl Conversation {
             Outcome::Failed(Some(status)) => format!("failed with status {status}"),
             _ => "failed".to_owned(),
         };
-        let attempted = self.attempted(failure.last);
-        let attempted = if attempted.contains('\n') {
-            format!("The command\n{}\n", fenced(&attempted))
-        } else {
-            code(&attempted) + " "
-        };
-        format!("{attempted}{how}, {}", turns(&failure.turns))
+        format!("{} {how}, {}", brief(&self.attempted(failure.last)), turns(&failure.turns))
     }
 
     /// An unresolved failure with its error, word for word, in at most `budget` tokens.
@@ -91,7 +85,10 @@ impl Conversation {
     }
 
     pub(crate) fn changed_files<'a>(&'a self, facts: &'a Facts<'_>) -> impl Iterator<Item = String> {
-        facts.files.iter().map(|(path, when)| format!("{}, {}", code(self.shown(path)), turns(when)))
+        facts.files.iter().map(|file| {
+            let state = if file.is_deleted { " (deleted)" } else { "" };
+            format!("{}{state}, {}", code(self.shown(file.path)), turns(&file.turns))
+        })
     }
 
     /// Where the earlier notes are. What they say is not repeated, since it may no longer hold.
@@ -110,11 +107,21 @@ impl Conversation {
         Ok(Some(Quote { entry, turn: self.history.entries[entry].turn, what }))
     }
 
-    /// The last plan that the user accepted.
-    pub(crate) fn accepted_plan(&self) -> io::Result<Option<Quote<String>>> {
-        let plans = self.calls().filter(|(_, call)| call.kind() == Kind::Plan && call.succeeded());
-        let Some((entry, call)) = plans.last() else { return Ok(None) };
-        let what = self.source.with_json(call.input, |input| input.object().string("plan").into_owned())?;
-        Ok((!what.is_empty()).then(|| Quote { entry, turn: self.history.entries[entry].turn, what }))
+    /// The last plan that the user accepted, and the last of all if that is another, each with a label.
+    pub(crate) fn plans(&self) -> io::Result<Vec<(&'static str, Quote<String>)>> {
+        let mut plans = Vec::new();
+        for (entry, call) in self.calls().filter(|(_, call)| call.kind() == Kind::Plan) {
+            let label = match call.actions[0].outcome {
+                _ if call.succeeded() => "Accepted plan",
+                Outcome::Denied => "Plan that the user refused",
+                _ => "Proposed plan",
+            };
+            let what =
+                self.source.with_json(call.input, |input| input.object().string("plan").into_owned())?;
+            plans.retain(|(earlier, _)| *earlier == "Accepted plan" && *earlier != label);
+            plans.push((label, Quote { entry, turn: self.history.entries[entry].turn, what }));
+        }
+        plans.retain(|(_, plan)| !plan.what.is_empty());
+        Ok(plans)
     }
 }

@@ -1,6 +1,11 @@
 //! Gives a bare answer, such as "yes" or "2", the question that it means nothing without.
 
+use std::io;
+
+use crate::conversation::Conversation;
+use crate::model::{Call, Kind, Outcome};
 use crate::prompts::paste::is_list_item;
+use crate::source::json::Json;
 use crate::text::words::{Phrases, Words, sentences};
 use crate::text::{clip, listed};
 
@@ -34,8 +39,10 @@ pub(crate) fn question(answer: &str, reply: &str) -> Option<String> {
     let chosen: Vec<_> = named.take(MAX_OPTIONS).collect();
     let ending = ending(reply);
     let asks = ending.contains(['?', '？']);
+    // A numbered list is the user's own, and chooses nothing.
     let opens_as_answer = words.starts_with(&ANSWER)
-        || words.iter().next().is_some_and(|word| word != "a" && option(word).is_some());
+        || !answer.contains('\n')
+            && words.iter().next().is_some_and(|word| word != "a" && option(word).is_some());
     let is_thanks = words.iter().next().is_some_and(|word| listed("thanks thank thx", word));
     let is_answer = match is_short {
         true => !is_thanks && (asks || opens_as_answer || !chosen.is_empty()),
@@ -46,6 +53,46 @@ pub(crate) fn question(answer: &str, reply: &str) -> Option<String> {
         true => ending.to_owned(),
         false => asked.into_iter().chain(chosen.iter().map(AsRef::as_ref)).collect::<Vec<_>>().join("\n"),
     })
+}
+
+/// The user's words inside a result: the answers to a form of questions, or the reason for a refusal.
+pub(crate) fn users_answer(conversation: &Conversation, call: &Call) -> io::Result<String> {
+    if call.kind() == Kind::Ask && call.succeeded() {
+        let result = conversation.output(call)?;
+        return conversation.source.with_json(call.input, |input| filled_form(input, &result));
+    }
+    if call.actions[0].outcome != Outcome::Denied {
+        return Ok(String::new());
+    }
+    let refusal = conversation.output(call)?;
+    let leads = ["the user said:", "reason for the rejection:"];
+    let (_, said) = leads.iter().find_map(|lead| refusal.split_once(lead)).unwrap_or_default();
+    Ok(said.split("Note: The user's next").next().unwrap_or(said).trim().to_owned())
+}
+
+/// Each answer in `result`, without the client's wording, with its question and what its option stands for.
+fn filled_form(input: Json<'_>, result: &str) -> String {
+    // Codex encodes its arguments twice.
+    let decoded = input.string();
+    let questions = if decoded.is_empty() { input } else { Json(&decoded) }.object().get("questions").items();
+    // Codex and Gemini CLI answer in JSON, and Claude Code as `"Question"="Answer", "Question"="Answer".`
+    let by_key = Json(result).object().object("answers");
+    let prose = result.rsplit_once(". You can now").map_or(result, |(answers, _)| answers);
+    let lines = questions.iter().map(|asked| asked.object()).enumerate().filter_map(|(at, asked)| {
+        let question = asked.string("question");
+        let given = by_key.get(&asked.string("id")).or(by_key.get(&at.to_string()));
+        let answer = match prose.split_once(&format!("{question}\"=\"")) {
+            Some((_, rest)) => rest.split("\", \"").next()?.trim_end_matches('"').to_owned(),
+            None if given.is_present() => given.object().get("answers").or(given).content().text,
+            None if prose.contains("\"=\"") || at > 0 => return None,
+            None => result.to_owned(),
+        };
+        let mut options = asked.get("options").items().into_iter().map(Json::object);
+        let chosen = options.find(|option| option.string("label") == answer).unwrap_or_default();
+        let meaning = chosen.string("description");
+        Some(format!("{answer} [in answer to: {}]", format!("{question} {meaning}").trim_end()))
+    });
+    lines.reduce(|all, line| all + "\n" + &line).unwrap_or_else(|| result.to_owned())
 }
 
 /// The sentences of `text` that ask something.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::text::listed;
-use crate::text::words::{Phrases, Words};
+use crate::text::words::{Phrases, Words, sentences};
 
 /// From this size on, text under headings is a document. A shorter one may be a prompt that was typed so.
 const MIN_DOCUMENT_BYTES: usize = 1_500;
@@ -11,6 +11,8 @@ const MIN_DOCUMENT_BYTES: usize = 1_500;
 const MAX_TYPED_BYTES: usize = 3_000;
 /// The words before and after a document without headings are at most this long.
 const MAX_REMARK_BYTES: usize = 600;
+/// After a line that announces it, this much is enough.
+const MIN_ANNOUNCED_BYTES: usize = 300;
 /// More lines of data than this are no terse list of rules.
 const MAX_TERSE_LINES: usize = 12;
 
@@ -18,6 +20,11 @@ const MAX_TERSE_LINES: usize = 12;
 pub(crate) static ORDER: Phrases = Phrases::new(
     "never|always|do not|dont|make sure|from now on|and never|and dont|but never|but dont|please do not|please dont",
 );
+/// How a sentence that announces a paste starts, and what it calls it: "Here is what the manual says:".
+static POINTER: Phrases =
+    Phrases::new("here|heres|this|the|from|per|see|according|man|manual|docs|documentation");
+static SOURCE: Phrases =
+    Phrases::new("manual|man page|doc|docs|documentation|readme|guide|article|email|says");
 static ADDRESS: Phrases =
     Phrases::new("please|can you|could you|i|im|lets|now|also|ok|thanks|start|implement|fix");
 
@@ -166,7 +173,7 @@ fn is_log_line(line: &str) -> bool {
         || !is_prose(first) && (is_level(second) || is_label(second))
 }
 
-/// A document starts at its first heading, and ends before the paragraphs that speak to the agent.
+/// A document starts at its announcement or its first heading, and ends before the paragraphs that speak to the agent.
 fn mark_document(lines: &[&str], origins: &mut [Origin]) {
     let paragraphs = paragraphs(lines, origins);
     let bytes = |paragraphs: &[Range<usize>]| -> usize {
@@ -176,7 +183,18 @@ fn mark_document(lines: &[&str], origins: &mut [Origin]) {
         |at: usize| lines[at].starts_with('#') && lines[at].trim_start_matches('#').starts_with(' ');
     let heading = paragraphs.iter().cloned().flatten().find(|&at| is_heading(at));
     let first = paragraphs.iter().position(|paragraph| heading.is_some_and(|at| paragraph.contains(&at)));
+    let announces = |&at: &usize| {
+        let last =
+            Words::of(sentences(lines[at - 1]).pop().filter(|last| last.ends_with(':')).unwrap_or_default());
+        let is_list =
+            || lines[at..].iter().find(|line| !line.is_empty()).is_none_or(|line| is_list_item(line));
+        last.starts_with(&POINTER) && last.has(&SOURCE) && origins[at] == Origin::Typed && !is_list()
+    };
+    let announced = (1..lines.len()).find(announces);
+    let announced =
+        announced.filter(|&at| lines[at..].concat().len() >= MIN_ANNOUNCED_BYTES && !is_speech(&lines[at..]));
     let start = match (heading, first) {
+        _ if let Some(at) = announced => at,
         (Some(at), Some(first))
             if bytes(&paragraphs[first..]) >= MIN_DOCUMENT_BYTES
                 && bytes(&paragraphs[..first]) <= MAX_TYPED_BYTES =>
@@ -190,11 +208,12 @@ fn mark_document(lines: &[&str], origins: &mut [Origin]) {
     let is_remark = |&(index, paragraph): &(usize, &Range<usize>)| {
         let (line, words) = (lines[paragraph.start], Words::of(lines[paragraph.start]));
         let is_section_body = index > 0 && is_heading(paragraphs[index - 1].end - 1);
-        let speaks = words.starts_with(&ORDER) || words.starts_with(&ADDRESS);
+        let stands_apart = paragraph.len() == 1 && !is_section_body && announced.is_none();
+        let speaks = words.starts_with(&ORDER) || words.starts_with(&ADDRESS) || line.ends_with('?');
         paragraph.start > start
             && bytes(&paragraphs[index..=index]) <= MAX_REMARK_BYTES
             && line.starts_with(char::is_alphabetic)
-            && (speaks || index + 1 == paragraphs.len() && !is_section_body)
+            && (speaks || index + 1 == paragraphs.len() && stands_apart)
     };
     let remark = paragraphs.iter().enumerate().rev().take_while(is_remark).last();
     origins[start..remark.map_or(lines.len(), |(_, paragraph)| paragraph.start)].fill(Origin::Document);

@@ -12,26 +12,29 @@ const MAX_PRESCRIBED_BYTES: usize = 2_000;
 /// How much of a paste's title or error stands in its citation.
 const CITED_BYTES: usize = 120;
 
+/// These bind wherever they stand.
 static FIRM: Phrases = Phrases::new(
-    "never|always|must|mustnt|do not|dont|shall|should not|shouldnt|may not|make sure|from now on",
+    "must|mustnt|shall|should never|should always|should only|you should not|you shouldnt|we should not|we shouldnt|\
+    you may not|we never|we always|we only|to never|to always|dont want|do not want|dont wanna|from now on|going forward|\
+    forbidden|prohibited|not allowed|off limits|under no|should stay|should remain|has to stay|have to stay|make sure|\
+    and never|and always|and dont|and do not|but never|but dont|but do not|and keep|but keep",
 );
-static CONSTRAINT: Phrases = Phrases::new(
-    "should|only|avoid|without|ensure|keep|leave|stay|stays|remain|remains|stop|preserve|retain|remember|prefer|\
-    require|requires|required|requirement|requirements|need to|needs to|have to|has to|forbidden|prohibited|banned|\
-    off limits|hands off|frozen|read only|untouched|unchanged|as is|at most|at least|max|maximum|minimum|limit|\
-    whenever|unless|going forward|in future|in the future|under no|refrain|stick to|steer clear|rule|rules|\
-    constraint|constraints|important|mandatory|not allowed|not to|we cannot|we cant|you cannot|you cant",
+/// These bind at the start of a clause, as an order does. Further in, they report: "It never loads."
+static ORDERING: Phrases = Phrases::new(
+    "never|always|do not|dont|ensure|avoid|keep|leave|preserve|remember|prefer|stick to|stop|only use|\
+    only ever|no|not|hands off",
 );
-/// These bind at the start of a clause: "No floats." Further in, they report: "It does not load."
-static CLAUSE_START: Phrases = Phrases::new("no|not|none|nothing|nobody|neither|every|each|before|until");
-/// "Don't" that orders nothing.
+/// Starts that look like those, and order nothing.
 static REPORT: Phrases = Phrases::new(
-    "dont know|dont see|dont understand|dont think|dont work|dont get|do not know|do not see|do not understand",
+    "dont know|dont see|dont understand|dont think|dont get|dont worry|never mind|keep going|no idea|no need|no luck|no error|\
+    no errors|no change|no problem|no worries|no rush|no i|no it|no its|no thats|no this|no the|not sure|not working|\
+    not yet|not really|not quite|not bad",
 );
+/// "Amounts stay whole cents."
+static LASTING: Phrases = Phrases::new("stay|stays|remain|remains");
 static DECISION: Phrases = Phrases::new(
-    "decided|decide|decision|agreed|chose|chosen|picked|settled|opted|go with|going with|\
-    went with|go for|stick with|sticking with|well use|we will|we use|were using|we are using|lets use|\
-    lets go|lets do|switch to|switching to|approved|option",
+    "we decided|i decided|ive decided|weve decided|decision|agreed|we chose|i chose|settled on|go with|going with|went with|\
+    stick with|sticking with|well use|we will use|we use|were using|we are using|lets use|lets switch|switching to",
 );
 static CORRECTION_START: Phrases =
     Phrases::new("no|nope|actually|wait|stop|wrong|not that|thats not|that is not");
@@ -45,14 +48,16 @@ static JOB: Phrases = Phrases::new(
     "run|fix|check|look|read|show|find|list|search|open|review|explain|investigate|debug|build|\
     test|try|rerun|tell|inspect|see|continue|add|implement|create|update|remove|delete|rename|refactor|commit",
 );
-static QUESTION_START: Phrases = Phrases::new("why|what|whats|how|where|which|who|is|are|does|did|should");
+static QUESTION_START: Phrases =
+    Phrases::new("why|what|whats|how|where|which|who|is|are|does|did|should|shouldnt");
 /// Advice or leave in the form of a question.
 static PROPOSAL: Phrases = Phrases::new("how about|what about|why not|why dont|we|ok|okay");
 static HOW: Phrases = Phrases::new(
     "with|using|via|but|as|in|instead|rather|after|when|if|against|to|on|from|for|by|into|\
     under|at|first|last|like|so",
 );
-static LEAD_IN: Phrases = Phrases::new("please|now|then|also|and|ok|okay|next|first|finally|just");
+static LEAD_IN: Phrases =
+    Phrases::new("please|now|then|also|and|but|so|ok|okay|next|first|finally|just|lets");
 static FILLER: Phrases = Phrases::new(
     "thanks|thank|you|thx|great|good|nice|cool|perfect|awesome|excellent|job|work|looks|hi|\
     hello|hey|please|continue|go|on|ahead|proceed|carry|next|ok|okay|yes|yeah|yep|sure|do|it|that|sounds",
@@ -62,24 +67,16 @@ static FILLER: Phrases = Phrases::new(
 pub(crate) enum Class {
     Constraint,
     Decision,
-    /// Both at once: "We agreed on cents: no floats."
-    BindingDecision,
     /// Not recognised, so it may be either of the above.
     Remark,
-    /// A one-off job, such as "Run the tests."
+    /// A question, or a one-off job such as "Run the tests."
     Request,
-    Question,
 }
 
 impl Class {
-    pub fn is(self, class: Class) -> bool {
-        self == class
-            || self == Class::BindingDecision && matches!(class, Class::Constraint | Class::Decision)
-    }
-
     /// The user's constraints and decisions.
     pub fn is_rule(self) -> bool {
-        self.is(Class::Constraint) || self.is(Class::Decision)
+        matches!(self, Class::Constraint | Class::Decision)
     }
 }
 
@@ -195,138 +192,20 @@ fn read_line(line: &str, found: &mut Vec<Statement>) {
 
 fn classify(sentence: &str) -> Class {
     let words = Words::of(sentence);
+    let mut clauses = sentence.split([',', ':', ';', '—', '\n']).flat_map(|clause| clause.split(" - "));
+    let is_order = |clause: &str| {
+        let clause = Words::of(clause).after(&LEAD_IN);
+        clause.starts_with(&ORDERING) && !clause.starts_with(&REPORT) && clause.iter().count() > 1
+    };
     let verb = words.iter().find(|word| !LEAD_IN.contains(word)).unwrap_or_default();
-    let asks = sentence.ends_with('?') && words.starts_with(&QUESTION_START);
-    let mut clauses = sentence.split([',', ':', ';']).map(Words::of);
-    let binds = words.has(&FIRM) && (!words.has(&REPORT) || words.starts_with(&ORDER))
-        || words.has(&CONSTRAINT)
-        || clauses.any(|clause| clause.starts_with(&CLAUSE_START) && clause.iter().count() > 1);
-    let decides = words.has(&DECISION) || verb == "use" && !binds;
-    // A longer request, or one that says how, may set terms that outlast the job.
-    let is_job = JOB.contains(verb) && words.iter().count() <= 12 && !words.has(&HOW);
-    match (binds, decides) {
-        _ if asks && words.has(&PROPOSAL) => Class::Remark,
-        _ if asks => Class::Question,
-        (true, true) => Class::BindingDecision,
-        (true, false) => Class::Constraint,
-        (false, true) => Class::Decision,
-        _ if is_job => Class::Request,
+    match sentence.trim_end_matches(['!', ')', '.']).ends_with('?') {
+        true if words.starts_with(&QUESTION_START) && !words.has(&PROPOSAL) => Class::Request,
+        true => Class::Remark,
+        _ if words.has(&FIRM) || clauses.any(is_order) => Class::Constraint,
+        _ if words.iter().take(3).any(|word| LASTING.contains(word)) => Class::Constraint,
+        _ if words.has(&DECISION) || verb == "use" => Class::Decision,
+        // A longer request, or one that says how, may set terms that outlast the job.
+        _ if JOB.contains(verb) && words.iter().count() <= 12 && !words.has(&HOW) => Class::Request,
         _ => Class::Remark,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn sorted(prompt: &str) -> Vec<(Class, String)> {
-        Prompt::read(prompt, 7)
-            .statements
-            .into_iter()
-            .map(|statement| (statement.class, statement.text))
-            .collect()
-    }
-
-    #[test]
-    fn a_sentence_without_a_cue_is_still_kept() {
-        for sentence in [
-            "Postgres it is.",
-            "The vendor folder belongs to another team.",
-            "Write comments in British English.",
-            "Ändere die Datenbank auf keinen Fall.",
-            "データベースは変更しないでください。",
-            "Add retries with exponential backoff.",
-            "Build against version 2.",
-            "How about npm?",
-            "Could you use tabs in the Makefile?",
-        ] {
-            assert_eq!(sorted(sentence), [(Class::Remark, sentence.to_owned())]);
-        }
-    }
-
-    #[test]
-    fn sentences_are_sorted_and_thanks_are_dropped() {
-        let classes: Vec<Class> =
-            sorted("Thanks! Run the tests. Don’t push. Let's go with SQLite. Why is it slow?")
-                .into_iter()
-                .map(|(class, _)| class)
-                .collect();
-        assert_eq!(classes, [Class::Request, Class::Constraint, Class::Decision, Class::Question]);
-    }
-
-    #[test]
-    fn a_list_or_a_code_block_stays_with_its_introduction() {
-        for prompt in ["Do not touch:\n- vendor/\n- build.rs", "Always start files with:\n```\n// MIT\n```"] {
-            assert_eq!(sorted(prompt), [(Class::Constraint, prompt.to_owned())]);
-        }
-    }
-
-    #[test]
-    fn terse_rules_and_prescribed_code_are_not_taken_for_a_paste() {
-        let schema = format!("Use this schema:\n```\n{}```", "column_1 int,\n".repeat(30));
-        for prompt in [
-            "Rules:\nsrc/gen/** = generated\npy>=3.9\nruff==0.5\n80 cols\n/v1/* frozen\nTZ=UTC",
-            "Keep it.",
-            &schema,
-        ] {
-            assert_eq!(sorted(prompt).iter().map(|(_, text)| text).collect::<Vec<_>>(), [prompt]);
-        }
-    }
-
-    #[test]
-    fn a_long_paste_is_cited_and_the_words_around_it_stay() {
-        let log = "2026-01-02T03:04:05Z GET /cart/17 status=500 took=31ms\n".repeat(40);
-        let sections: String =
-            (0..40).map(|n| format!("\n## Part {n}\n\nEach page must load in {n} ms or less.\n")).collect();
-        let letter = "\nThe tenant must not paint the walls, and shall pay on the first day of the month.\n"
-            .repeat(40);
-        for paste in [
-            format!("```\n{log}```\n"),
-            log,
-            "PASS renders the cart\n".repeat(40),
-            "  at Foo.bar(Foo.java:1)\n\n  The value must not be null.\n\n".repeat(40),
-            sections + "\n",
-            letter + "\n",
-        ] {
-            let text = format!("Here it is.\n{paste}Never restart it.");
-            let prompt = Prompt::read(&text, 7).text;
-            let lines: Vec<&str> = prompt.lines().filter(|line| !line.is_empty()).collect();
-            assert!(
-                matches!(lines[..], ["Here it is.", cited, "Never restart it."] if cited.contains("at line 7 of")),
-                "{prompt}"
-            );
-            let rules: Vec<_> = sorted(&text).into_iter().filter(|(class, _)| class.is_rule()).collect();
-            assert_eq!(rules, [(Class::Constraint, "Never restart it.".to_owned())]);
-        }
-    }
-
-    #[test]
-    fn a_short_log_is_quoted_and_sets_no_rule() {
-        for log in [
-            "error[E0502]: cannot borrow `a`\n --> src/a.rs:3:5\nhelp: you must clone it",
-            "Traceback (most recent call last):\n  File \"a.py\", line 1\nValueError: size must be positive",
-            "Run make\na.c:3:1: error: only one is allowed\nYou must run configure first.",
-            "Step 4/9 : RUN pip install -r req.txt\nCollecting numpy==1.9\nPython must be at least 3.9",
-            "[12:00:01] WARN the key should never be empty",
-            "fatal: this operation must be run in a work tree",
-        ] {
-            let text = format!("it broke\n\n{log}");
-            assert_eq!(Prompt::read(&text, 7).text, text);
-            assert!(sorted(&text).iter().all(|(class, _)| !class.is_rule()), "{log}");
-        }
-    }
-
-    #[test]
-    fn a_long_dictated_prompt_is_no_paste() {
-        let text =
-            "So I think the page is slow, and I want you to look at why it is. ".repeat(60) + "Never push.";
-        assert_eq!(sorted(&text).pop(), Some((Class::Constraint, "Never push.".to_owned())));
-    }
-
-    #[test]
-    fn a_report_of_trouble_is_no_rule() {
-        for sentence in ["The page does not load.", "I don't see the button."] {
-            assert_eq!(sorted(sentence), [(Class::Remark, sentence.to_owned())]);
-        }
     }
 }

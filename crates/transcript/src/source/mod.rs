@@ -19,11 +19,13 @@ pub(crate) struct Span {
     pub len: usize,
 }
 
-/// One line of the transcript, parsed one level deep.
+/// One line of the transcript, or all of it if it is one document, parsed one level deep.
 pub(crate) struct Record<'a> {
     pub fields: Object<'a>,
     text: &'a str,
     line: usize,
+    /// Where the later lines of a document start in `text`.
+    breaks: Vec<usize>,
     offset: u64,
 }
 
@@ -31,10 +33,10 @@ impl Record<'_> {
     /// The place of a value that was borrowed from this record.
     pub fn span(&self, value: Json<'_>) -> Span {
         let start = (value.0.as_ptr() as usize).checked_sub(self.text.as_ptr() as usize);
-        match start.filter(|start| start + value.0.len() <= self.text.len()) {
-            Some(start) => Span { line: self.line, offset: self.offset + start as u64, len: value.0.len() },
-            None => Span { line: self.line, offset: self.offset, len: 0 },
-        }
+        let start = start.filter(|start| start + value.0.len() <= self.text.len());
+        let (start, len) = start.map_or((0, 0), |start| (start, value.0.len()));
+        let line = self.line + self.breaks.partition_point(|at| *at < start);
+        Span { line, offset: self.offset + start as u64, len }
     }
 }
 
@@ -71,20 +73,31 @@ impl Source {
         let (mut buffer, mut len) = (Vec::new(), 0);
         for line in 1.. {
             buffer.clear();
-            let read = bytes.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut buffer)?;
+            let mut read = bytes.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut buffer)?;
             if read == 0 {
                 break;
             }
-            let ended = buffer.ends_with(b"\n");
+            // Only a pretty-printed document opens with a lone brace.
+            if line == 1 && buffer.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&buffer).trim_ascii() == b"{" {
+                read += bytes.by_ref().take((MAX_LINE_BYTES - read) as u64).read_to_end(&mut buffer)?;
+            }
+            let ended = buffer.ends_with(b"\n") && read < MAX_LINE_BYTES;
             let body = buffer.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&buffer);
             let offset = len + (read - body.len()) as u64;
             len += read as u64;
             if !ended && read == MAX_LINE_BYTES {
-                len += bytes.skip_until(b'\n')? as u64;
+                len += if buffer.ends_with(b"\n") { 0 } else { bytes.skip_until(b'\n')? as u64 };
                 visit(line, Err(Fault::TooLong));
             } else if !body.trim_ascii().is_empty() {
                 let record = str::from_utf8(body).or(Err(Fault::NotUtf8)).and_then(|text| {
-                    Ok(Record { fields: Object::parse(text).ok_or(Fault::Broken)?, text, line, offset })
+                    let breaks = memchr::memchr_iter(b'\n', body.trim_ascii_end()).collect();
+                    Ok(Record {
+                        fields: Object::parse(text).ok_or(Fault::Broken)?,
+                        text,
+                        line,
+                        breaks,
+                        offset,
+                    })
                 });
                 visit(line, record.map_err(|fault| if ended { fault } else { Fault::Torn }));
             }

@@ -6,6 +6,8 @@ use std::borrow::Cow;
 
 use squeeze_filter::estimate_tokens;
 
+pub(crate) const HEADLINE_BYTES: usize = 200;
+
 pub(crate) fn tokens(text: &str) -> usize {
     estimate_tokens(text.as_bytes())
 }
@@ -70,6 +72,11 @@ pub(crate) fn headline(text: &str, bytes: usize) -> String {
 pub(crate) fn fenced(text: &str) -> String {
     let fence = "`".repeat(3.max(longest_backtick_run(text) + 1));
     format!("{fence}\n{}\n{fence}", text.trim_end_matches('\n'))
+}
+
+/// The start of a command or an error, as a code span.
+pub(crate) fn brief(text: &str) -> String {
+    code(&headline(text, HEADLINE_BYTES))
 }
 
 /// A command or a path as a code span.

@@ -62,6 +62,11 @@ impl Words {
         phrases.begin(&self.0)
     }
 
+    /// Without the `skipped` words at its start.
+    pub fn after(&self, skipped: &Phrases) -> Words {
+        Words(self.iter().skip_while(|word| skipped.contains(word)).flat_map(|word| [word, " "]).collect())
+    }
+
     pub fn are_all(&self, words: &Phrases) -> bool {
         self.iter().all(|word| words.contains(word))
     }

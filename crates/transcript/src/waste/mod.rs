@@ -10,9 +10,10 @@ use serde::Serialize;
 
 use self::chatter::without_chatter;
 use crate::conversation::Conversation;
-use crate::facts::{Facts, users_answer};
-use crate::model::{Body, Call, Excerpt, Kind, Lines, TaskChange};
+use crate::facts::Facts;
+use crate::model::{Body, Call, Excerpt, Kind, Lines, TaskChange, Write};
 use crate::output::cut::{self, Cut};
+use crate::prompts::answers::users_answer;
 use crate::text::{sampled_tokens, tokens};
 use squeeze_filter::Options;
 
@@ -241,7 +242,7 @@ impl Conversation {
                 Kind::Search => later.search(self, call, entry.turn)?,
                 _ => None,
             };
-            for path in call.actions.iter().flat_map(|action| action.written()) {
+            for Write { path, .. } in call.actions.iter().flat_map(|action| action.written()) {
                 later.edits.insert(path, entry.turn);
                 later.edit_count += 1;
             }
@@ -282,7 +283,7 @@ impl<'a> Later<'a> {
             (Kind::Plan, _) => (vec![Subject::Plan], true),
             (_, Some(TaskChange::Replace(_))) => (vec![Subject::Tasks], call.succeeded()),
             (Kind::Edit, _) => (
-                action.writes.iter().map(|path| Subject::File(path)).collect(),
+                action.writes.iter().map(|write| Subject::File(&write.path)).collect(),
                 action.overwrites && call.succeeded(),
             ),
             _ => return None,
