@@ -108,6 +108,17 @@ impl Rollout {
         Rollout(String::new()).item(json!({"type": "message", "role": "user", "content": [{"text": prompt}]}))
     }
 
+    /// A script, the events that it caused, and what it printed.
+    pub fn script(self, script: &str, events: &[Value], output: &str) -> Rollout {
+        let (id, output) = (self.0.len().to_string(), format!("Script completed\nOutput:\n{output}"));
+        let mut rollout =
+            self.item(json!({"type": "custom_tool_call", "name": "exec", "call_id": id, "input": script}));
+        rollout.0.extend(
+            events.iter().map(|event| format!("{}\n", json!({"type": "event_msg", "payload": event}))),
+        );
+        rollout.item(json!({"type": "custom_tool_call_output", "call_id": id, "output": output}))
+    }
+
     fn item(self, payload: Value) -> Rollout {
         Rollout(format!("{}{}\n", self.0, json!({"type": "response_item", "payload": payload})))
     }

@@ -95,6 +95,17 @@ fn a_deleted_file_is_marked_until_it_is_made_again() {
 }
 
 #[test]
+fn a_windows_path_is_one_file_in_every_spelling() {
+    let chat = Chat::new("Go.")
+        .shell("rm -r ui", "")
+        .edit("c:/app/ui/a.ts")
+        .edit(r"C:\app\ui\a.ts")
+        .shell("touch /c/app/ui/a.ts", "");
+    let note = note(&chat.text().replace(r#""/app""#, r#""C:\\app""#));
+    assert!(note.contains("## Files touched\n- `ui/a.ts`, turns 2, 3, 4\n\n"), "{note}");
+}
+
+#[test]
 fn a_conversation_that_was_written_again_on_resuming_keeps_its_files() {
     let write = |name: &str| {
         let call = json!({"type": "tool_use", "id": name, "name": "Write", "input": {"file_path": name}});
@@ -108,6 +119,19 @@ fn a_conversation_that_was_written_again_on_resuming_keeps_its_files() {
     let note = note(&written(chat.user("Make two files."), "b.py").say("Both are there.").text());
     assert!(note.contains("- Task, turn 1: Make two files.\n- Last reply, turn 2: Both"), "{note}");
     assert!(note.contains("- `a.py`, turn 1\n- `b.py`, turn 1\n"), "{note}");
+}
+
+#[test]
+fn a_transcript_that_begins_with_a_summary_still_has_its_last_reply() {
+    let summary = "This session is being continued from a previous conversation. Tests must pass.";
+    let note = note(&Chat::new(summary).say("All is in.").text());
+    assert!(
+        note.contains(&format!(
+            "- Last reply, turn 1: All is in.\n- Summary of earlier turns, turn 1: {summary}"
+        )),
+        "{note}"
+    );
+    assert!(!note.contains("Constraint"), "{note}");
 }
 
 #[test]

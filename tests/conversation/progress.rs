@@ -201,3 +201,26 @@ fn a_command_that_must_have_ended_is_not_left_running() {
         assert!(!note(&rollout.0).contains("Left running"), "{}", rollout.0);
     }
 }
+
+#[test]
+fn a_script_shows_its_patch_and_its_command() {
+    let patched =
+        json!({"type": "patch_apply_end", "call_id": "inner", "changes": {"a.rs": {"type": "delete"}}});
+    let rollout = Rollout::new("Go.").script("await tools.apply_patch(patch)", &[patched], "{}").script(
+        r#"text((await tools.exec_command({"cmd": "cargo check"})).output)"#,
+        &[],
+        "error[E0583]: no file",
+    );
+    let note = note(&rollout.0);
+    assert!(
+        note.contains("`a.rs` (deleted), turn 1") && note.contains("Unresolved: `cargo check` failed"),
+        "{note}"
+    );
+}
+
+#[test]
+fn a_failure_is_not_open_while_its_retry_has_no_result() {
+    let mut chat = Chat::new("Go.").fail("./deploy", "sandbox error").shell("./deploy", "");
+    chat.records.pop();
+    assert!(!is_unresolved(chat));
+}

@@ -49,6 +49,9 @@ fn a_bare_answer_comes_with_its_question() {
         assert!(section(&note, "Decisions made").contains(&expected), "{note}");
     }
     assert!(!note(&Chat::new(TASK).say("Anything else?").user("Thanks!").text()).contains("in answer to"));
+    assert!(
+        !note(&Chat::new(TASK).say("Shall I?").user("ok, but why is it slow?").text()).contains("Decision")
+    );
 }
 
 #[test]
@@ -67,6 +70,13 @@ fn a_form_is_quoted_without_the_clients_wording() {
         let expected = "- Decision, turn 1: Redis [in answer to: Which store? It needs a server.]\n  any [in answer to: Which port?]\n";
         assert_eq!(section(&note, "Decisions made"), expected, "{tool}");
     }
+    let unavailable = Chat::new(TASK).call(
+        "request_user_input",
+        json!({"questions": [store]}),
+        "It is unavailable.",
+        false,
+    );
+    assert!(!note(&unavailable.text()).contains("unavailable"));
 }
 
 #[test]

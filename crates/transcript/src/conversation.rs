@@ -39,12 +39,10 @@ impl Conversation {
             }
         })?;
         let Some((client, reader)) = reader else {
-            let mut cause =
-                "not a transcript: expected the JSON in UTF-8 that Claude Code, Codex or Gemini CLI writes"
-                    .to_owned();
-            if let Some((1, Fault::TooLong)) = faults.first() {
-                cause = format!("its first record is longer than {} MiB", MAX_LINE_BYTES >> 20);
-            }
+            let cause = match faults.first() {
+                Some((1, Fault::TooLong)) => &format!("a record is over {} MiB", MAX_LINE_BYTES >> 20),
+                _ => "not a transcript: expected JSON in UTF-8, as Claude Code, Codex and Gemini CLI write",
+            };
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         };
         let mut history = reader.finish();
@@ -122,6 +120,6 @@ impl Conversation {
 
     /// A path as the user knows it.
     pub(crate) fn shown<'a>(&self, path: &'a str) -> &'a str {
-        text::relative(self.directory().unwrap_or_default(), path)
+        text::relative(&text::resolve("", self.directory().unwrap_or_default()), path)
     }
 }

@@ -16,7 +16,7 @@ use crate::text::fingerprint;
 const NOT_TYPED: &str = "<command-name>|<local-command-|<bash-input>|<bash-stdout>|<bash-stderr>|\
     <task-notification>|<teammate-message|<agent-message|<user-prompt-submit-hook>|<bash-notification>|\
     [Request interrupted by user|[Image: source: |Caveat: The messages below were generated|\
-    This session is being continued from a previous conversation";
+    Operation stopped by hook|Stop hook feedback";
 /// What the client and the editor put beside the user's words, in the same text.
 const WRAPPERS: &[&str] = &["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 
@@ -257,7 +257,9 @@ impl Tree {
     fn user_text(&mut self, record: &Record<'_>, text: Json<'_>) {
         let (span, text) = (record.span(text), text.content().text);
         self.queue.recorded(&text);
-        if record.fields.get("isCompactSummary").is_true() {
+        if record.fields.get("isCompactSummary").is_true()
+            || text.starts_with("This session is being continued")
+        {
             self.push(Body::Summary(span));
         } else {
             self.message(span, text, record.fields.get("isMeta").is_true());

@@ -23,10 +23,8 @@ pub(crate) fn wrote(record: &Object<'_>) -> bool {
 pub(crate) fn typed_text(prompt: String) -> String {
     let headings = ["\n## My request for Codex:", "\n## My request:"];
     let request = headings.iter().find_map(|heading| prompt.rsplit_once(heading));
-    request
-        .filter(|(before, _)| starts_with_any(before, "# "))
-        .map_or(&*prompt, |(_, typed)| typed)
-        .to_owned()
+    let request = request.filter(|(before, _)| starts_with_any(before, "# "));
+    request.map_or(&*prompt, |(_, typed)| typed).to_owned()
 }
 
 /// Splits "Chunk ID: ...\nProcess exited with code 1\n...\nOutput:\n..." into the head and the rest.
@@ -68,6 +66,13 @@ fn reported_outcome(result: &str) -> Outcome {
     }
 }
 
+fn scripted_command(script: &str, directory: &str) -> Option<Action> {
+    let (_, rest) = script.split_once("tools.exec_command(").filter(|(_, rest)| !rest.contains("tools."))?;
+    let action = tools::action("exec_command", Json(&rest[..=rest.find("})")?]), directory);
+    (action.kind == Kind::Command && !action.subject.is_empty())
+        .then_some(Action { status_hidden: true, ..action })
+}
+
 #[derive(Default)]
 pub(crate) struct Rollout {
     history: History,
@@ -79,6 +84,8 @@ pub(crate) struct Rollout {
     open_call: String,
     /// What the events say that the open call did.
     observed: Vec<Action>,
+    /// The one command that it names, if it is a script. Some versions record no event for that.
+    scripted: Option<Action>,
     polls: Polls,
     /// For each open `write_stdin` call, its process, and whether it sends Ctrl-C.
     polled: HashMap<String, (String, bool)>,
@@ -104,12 +111,8 @@ impl Reader for Rollout {
             }
             "compacted" => {
                 let payload = payload();
-                self.history
-                    .entries
-                    .iter_mut()
-                    .rev()
-                    .take_while(|e| e.in_context)
-                    .for_each(|e| e.in_context = false);
+                let in_context = self.history.entries.iter_mut().rev().take_while(|entry| entry.in_context);
+                in_context.for_each(|entry| entry.in_context = false);
                 self.history.compactions += 1;
                 (self.response, self.is_responding) = (None, false);
                 self.push(Body::Summary(record.span(payload.get("message"))));
@@ -173,6 +176,7 @@ impl Rollout {
         let arguments = if arguments.is_empty() { input } else { Json(arguments.trim()) };
         let action = tools::action(&tool, arguments, &self.directory);
         self.open_call = item.string("call_id").into_owned();
+        self.scripted = scripted_command(&input.string(), &self.directory);
         if tool == "write_stdin" {
             let arguments = arguments.object();
             let process = arguments.get("session_id").0.trim_matches('"').to_owned();
@@ -206,6 +210,13 @@ impl Rollout {
         }
         let Some(call) = call_named(entries, &id) else { return };
         call.result = Some(record.span(output));
+        if self.observed.is_empty()
+            && head.starts_with("Script completed")
+            && let Some(mut action) = self.scripted.take()
+        {
+            set_outcome(&mut action, outcome, || command_output(&result).into_owned());
+            self.observed.push(action);
+        }
         if call.id == self.open_call && !self.observed.is_empty() {
             call.actions = std::mem::take(&mut self.observed);
             // So that any script that runs settles an earlier one that would not.
@@ -218,6 +229,7 @@ impl Rollout {
     fn event(&mut self, event: &Object<'_>) {
         match &*event.string("type") {
             "item_completed" => self.completed(&event.object("item")),
+            "patch_apply_end" if event.string("call_id") != self.open_call => self.completed(event),
             "token_count" => {
                 let info = event.object("info");
                 self.note_usage(&info.object("last_token_usage"));
@@ -247,7 +259,7 @@ impl Rollout {
                     directory.unwrap_or(&self.directory),
                 )
             }
-            "FileChange" => {
+            "FileChange" | "patch_apply_end" => {
                 let changes = item.object("changes");
                 let changes: Vec<_> =
                     changes.fields().map(|(path, how)| (path, how.object().string("type"))).collect();

@@ -25,13 +25,8 @@ fn split_tail(result: &str) -> (&str, &str) {
     let inner = result.strip_prefix("<untrusted_context>\n").unwrap_or(result);
     let Some(inner) = inner.strip_prefix("Output: ") else { return (result, "") };
     let trailer = "</untrusted_context>|Process Group PGID: |Background PIDs: |Signal: |Exit Code: ";
-    let tail: usize = inner
-        .split_inclusive('\n')
-        .rev()
-        .take_while(|line| starts_with_any(line, trailer))
-        .map(str::len)
-        .sum();
-    inner.split_at(inner.len() - tail)
+    let tail = inner.split_inclusive('\n').rev().take_while(|line| starts_with_any(line, trailer));
+    inner.split_at(inner.len() - tail.map(str::len).sum::<usize>())
 }
 
 pub(crate) fn command_output(result: &str) -> &str {

@@ -50,9 +50,6 @@ impl Queue {
             text.starts_with('!') || name.is_some_and(|name| !name.contains(['/', '.']))
         };
         let taken = self.0.extract_if(.., |message| all || message.is_delivered);
-        taken
-            .filter(|message| !is_command(&message.text))
-            .map(|message| (message.span, message.text))
-            .collect()
+        taken.filter(|it| !is_command(&it.text)).map(|it| (it.span, it.text)).collect()
     }
 }

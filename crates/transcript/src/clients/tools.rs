@@ -101,9 +101,8 @@ fn lines_read(fields: &Object<'_>) -> Lines {
 }
 
 fn task(fields: &Object<'_>) -> Task {
-    let text = ["content", "subject", "step", "description"]
-        .iter()
-        .fold(Json::default(), |found, key| found.or(fields.get(key)));
+    let text =
+        fields.get("content").or(fields.get("subject")).or(fields.get("step")).or(fields.get("description"));
     let text = clip(&text.string(), MAX_SUBJECT_BYTES).into_owned();
     Task { id: String::new(), text, status: fields.string("status").into() }
 }

@@ -7,7 +7,9 @@ use crate::text::listed;
 
 /// Programs whose arguments name what they run: `cargo test`, `npm run lint`, `python manage.py test`.
 const LAUNCHERS: &str = "cargo npm pnpm yarn bun deno node go just task dotnet swift mix rake rails ruby php \
-    composer python python3 bash sh zig dart flutter stack cabal nx turbo playwright hatch";
+    composer python python3 bash sh zig dart flutter stack cabal nx turbo playwright hatch mise";
+const TEST_WORDS: &str =
+    "test tests runtests pytest unittest nextest ctest jest vitest mocha rspec phpunit tox nox";
 const BUILD_WORDS: &str = "build check clippy lint typecheck vet compile verify tsc mypy pyright ruff eslint \
     flake8 pylint rubocop shellcheck make cmake ninja bazel mvn mvnw gradle gradlew sbt xcodebuild gcc clang javac";
 
@@ -36,13 +38,7 @@ pub(crate) fn is_lookup(words: &[&str]) -> bool {
 }
 
 pub(crate) fn is_test_word(word: &str) -> bool {
-    let is_test = |part| {
-        listed(
-            "test tests runtests pytest unittest nextest ctest jest vitest mocha rspec phpunit tox nox",
-            part,
-        )
-    };
-    file_name(word).split(|c: char| !c.is_alphanumeric()).any(is_test)
+    file_name(word).split(|c: char| !c.is_alphanumeric()).any(|part| listed(TEST_WORDS, part))
 }
 
 /// Whether a command runs tests, a build or a linter.
@@ -58,7 +54,9 @@ pub(crate) fn is_check(words: &[&str]) -> bool {
     let asks_about_it =
         arguments.iter().any(|word| listed("--help -h --version --list --collect-only --markers", word));
     let is_launched = listed(LAUNCHERS, program) && !is_about_packages && operands().any(names_check);
-    !asks_about_it && !is_lookup(words) && (names_check(program) || is_launched)
+    let is_verb =
+        matches!(words, [_, "test" | "build" | "check" | "lint", ..]) && !listed("find du", program);
+    !asks_about_it && !is_lookup(words) && (names_check(program) || is_launched || is_verb)
 }
 
 /// Whether a command runs code that is given inline, or that lies in a temporary folder.
@@ -98,8 +96,14 @@ mod tests {
     #[test]
     fn tests_builds_and_linters_are_checks() {
         let is = |command: &str| is_check(&command.split(' ').collect::<Vec<_>>());
-        for command in ["cargo test", "npm run test:unit", "python manage.py test", "run_tests.sh", "tsc -b"]
-        {
+        for command in [
+            "cargo test",
+            "npm run test:unit",
+            "python manage.py test",
+            "run_tests.sh",
+            "tsc -b",
+            "forge test",
+        ] {
             assert!(is(command), "{command}");
         }
         for command in ["git add tests", "npm install jest", "test -f a", "pytest --help", "python latest.py"]

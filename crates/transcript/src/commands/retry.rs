@@ -26,7 +26,7 @@ pub(crate) fn may_correct(failed: &Action, later: &Action) -> bool {
 
 /// Whether `later` is what `failed`, which printed `output`, was meant to be.
 pub(crate) fn corrects(failed: &Action, output: &str, later: &Action) -> bool {
-    let ((old_folder, old), (new_folder, new)) = (steps(&failed.subject), steps(&later.subject));
+    let (old, new) = (steps(&failed.subject), steps(&later.subject));
     let is_missing = failed.outcome == Outcome::Failed(Some(NOT_FOUND));
     let is_complaint = |line: &String| MISUSE.split('|').any(|sign| line.contains(sign));
     // A tool that was called wrongly stops at once. Further on, the same words are those of a test.
@@ -54,10 +54,8 @@ pub(crate) fn corrects(failed: &Action, output: &str, later: &Action) -> bool {
                     && (words.iter().any(|word| is_test_word(word))
                         || shows_failure(output)
                         || operands(new).any(|word| !old.contains(word)));
-                later.outcome == Outcome::Done
-                    && old_folder == new_folder
-                    && !is_verdict
-                    && dropped.next().is_none()
+                // The same command in another folder does other work.
+                later.outcome == Outcome::Done && old != new && !is_verdict && dropped.next().is_none()
             }
         }
     };
@@ -74,22 +72,14 @@ fn has_run(output: &str) -> bool {
     shows_failure(&output.lines().filter(|line| !is_own(line)).collect::<Vec<_>>().join("\n"))
 }
 
-/// The folder that a command list changes to, and the words of each command that does its work.
-fn steps(command: &str) -> (Option<String>, Vec<Vec<String>>) {
+/// The words of each command of a list that does its work.
+fn steps(command: &str) -> Vec<Vec<String>> {
     let commands = parse(command).map(|script| script.commands).unwrap_or_default();
-    let (mut folder, mut steps) = (None, Vec::new());
-    for pipeline in commands.split_inclusive(|stage| stage.output != Output::Pipe) {
-        let mut stages = pipeline.iter().map(program_words);
-        match stages
-            .find(|words| !is_lookup(words) && !matches!(words[..], [] | ["echo" | "printf", ..]))
-            .as_deref()
-        {
-            Some(["cd", path]) => folder = Some((*path).to_owned()),
-            None | Some(["mkdir" | "sleep" | "export" | "source" | "set" | "true", ..]) => {}
-            Some(words) => steps.push(words.iter().map(|word| (*word).to_owned()).collect()),
-        }
-    }
-    (folder, steps)
+    let prepares = |program: &&str| listed("cd echo printf mkdir sleep export source set true", program);
+    let is_work = |words: &Vec<&str>| !is_lookup(words) && !words.first().is_none_or(prepares);
+    let pipelines = commands.split_inclusive(|stage| stage.output != Output::Pipe);
+    let steps = pipelines.filter_map(|pipeline| pipeline.iter().map(program_words).find(is_work));
+    steps.map(|words| words.into_iter().map(str::to_owned).collect()).collect()
 }
 
 /// The arguments that say what is to be done, as options and their values say how.

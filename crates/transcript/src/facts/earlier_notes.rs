@@ -7,9 +7,8 @@ pub(crate) const NOTE_TITLE: &str = "# Hand-off note";
 pub(crate) const NOTE_END: &str = "<!-- end of hand-off note -->";
 
 pub(crate) fn may_hold_note(call: &Call) -> bool {
-    call.actions
-        .iter()
-        .any(|action| ["squeeze handoff", "_compression_"].iter().any(|sign| action.subject.contains(sign)))
+    let subject = call.subject();
+    subject.contains("squeeze handoff") || subject.contains("_compression_")
 }
 
 /// `text` less the hand-off notes in it, if it has any.

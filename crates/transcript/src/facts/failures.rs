@@ -98,6 +98,10 @@ impl Conversation {
             matches!(attempt.action.outcome, Outcome::Done | Outcome::Failed(_) | Outcome::Denied)
         };
         let attempts: Vec<Attempt<'_>> = self.attempts().filter(has_verdict).collect();
+        // A retry may have no result yet.
+        let pending = self.calls().filter(|(_, call)| call.result.is_none());
+        let pending: HashMap<&[Goal], usize> =
+            pending.map(|(at, call)| (&*call.actions[0].goals, at)).collect();
         let mut failures: Vec<Failure<'_>> = Vec::new();
         let mut next_success: HashMap<u64, usize> = HashMap::new();
         let mut groups: HashMap<(&[Goal], Option<usize>, bool), usize> = HashMap::new();
@@ -119,6 +123,7 @@ impl Conversation {
             let group = *groups.entry((goals, fix, is_denied)).or_insert_with(|| {
                 let later = &attempts[at + 1..attempts.len().min(at + STANDING_REACH)];
                 let standing = match fix {
+                    None if pending.get(&*action.goals) > Some(&attempt.entry) => Standing::Unknown,
                     None => standing(*attempt, later, task),
                     Some(_) if corrected.is_some() || action.outcome == Outcome::Failed(Some(NOT_FOUND)) => {
                         Standing::Corrected

@@ -7,6 +7,7 @@ mod progress;
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::ops::Range;
+use std::path::Path;
 
 use self::earlier_notes::{may_hold_note, without_notes};
 use self::failures::{Failure, Standing};
@@ -28,6 +29,7 @@ pub(crate) struct Quote<T> {
 }
 
 /// What the user said at one time, and what came back.
+#[derive(Default)]
 pub(crate) struct Request {
     pub entry: usize,
     pub turn: usize,
@@ -52,7 +54,7 @@ pub(crate) struct Facts<'a> {
     pub statements: Vec<Quote<Statement>>,
     /// Which of the requests make up the active task.
     pub task: Vec<usize>,
-    /// The latest document that was pasted.
+    /// The latest document that was pasted, or else the summary that the transcript begins with.
     pub document: Option<Quote<String>>,
     pub open_tasks: Vec<Quote<Task>>,
     /// In the order of first change.
@@ -92,6 +94,14 @@ impl<'a> Facts<'a> {
                 _ if said.what.is_empty() => {}
                 Body::Prompt(_) => {
                     facts.add_request(&said, line, question(said.what, &std::mem::take(&mut last_reply)))
+                }
+                // A file may begin in the middle of a conversation.
+                Body::Summary(_) if facts.requests.is_empty() => {
+                    let text =
+                        format!("[... see the summary of earlier turns at line {line} of the transcript]");
+                    facts.task.push(0);
+                    facts.requests.push(Request { entry: at, turn: entry.turn, text, ..Request::default() });
+                    facts.document = Some(Quote { entry: at, turn: entry.turn, what: said.what.to_owned() });
                 }
                 Body::Call(call) if may_hold_note(call) => {}
                 Body::Call(call) if call.succeeded() => facts.add_request(&said, line, Some(String::new())),
@@ -144,9 +154,8 @@ impl<'a> Facts<'a> {
             sentence.split(|c| !is_in_name(c)).any(|word| word.trim_end_matches('.') == name)
         };
         let task = self.task().filter(|request| request.text.contains(name));
-        task.flat_map(|request| request.text.lines().flat_map(sentences))
-            .filter(names_it)
-            .any(|s| Words::of(s).has(&REVIEWING))
+        let said = task.flat_map(|request| request.text.lines().flat_map(sentences));
+        said.filter(names_it).any(|sentence| Words::of(sentence).has(&REVIEWING))
     }
 
     /// `asked` is there if the words are an answer, and is empty if they include the question.
@@ -157,10 +166,8 @@ impl<'a> Facts<'a> {
         if self.requests.pop_if(|last| last.turn == turn && text.starts_with(&last.text)).is_some() {
             self.task.retain(|at| *at < self.requests.len());
         }
-        let typed_words: usize = statements
-            .iter()
-            .map(|said| said.text.lines().next().unwrap_or_default().split_whitespace().count())
-            .sum();
+        let first_lines = statements.iter().filter_map(|said| said.text.lines().next());
+        let typed_words = first_lines.flat_map(str::split_whitespace).count();
         // "Try again", a bare log, an answer and a word put in during the work all lean on what came before.
         let follows_up = typed_words <= SHORT_WORDS && document.is_none()
             || asked.is_some()
@@ -170,8 +177,11 @@ impl<'a> Facts<'a> {
             if !asked.is_empty() {
                 text += &format!(" [in answer to: {asked}]");
             }
-            statements.retain(|said| said.class == Class::Constraint && !asked.is_empty());
-            statements.push(Statement { class: Class::Decision, text: text.clone(), corrects: false });
+            // A question in return decides nothing.
+            if asked.is_empty() || !statements.first().is_some_and(|said| said.text.ends_with('?')) {
+                statements.retain(|said| said.class == Class::Constraint && !asked.is_empty());
+                statements.push(Statement { class: Class::Decision, text: text.clone(), corrects: false });
+            }
         }
         self.statements.extend(statements.into_iter().map(|what| Quote { entry, turn, what }));
 
@@ -182,7 +192,7 @@ impl<'a> Facts<'a> {
         }
         self.task.extend(is_task.then_some(self.requests.len()));
         self.document = document.map(|what| Quote { entry, turn, what }).or(self.document.take());
-        self.requests.push(Request { entry, turn, text, reply: 0..0, is_answered: false });
+        self.requests.push(Request { entry, turn, text, ..Request::default() });
     }
 
     fn track_work(&mut self, conversation: &'a Conversation) {
@@ -194,9 +204,10 @@ impl<'a> Facts<'a> {
                     self.files.len() - 1
                 });
                 self.files[place].turns.push(attempt.turn);
-                self.files[place].is_deleted = write.deletes;
-                // A folder takes its files with it.
-                for file in self.files.iter_mut().take_while(|_| write.deletes) {
+                // A command that failed may not have got as far. A folder takes its files with it.
+                let is_gone = write.deletes && attempt.action.outcome == Outcome::Done;
+                self.files[place].is_deleted = is_gone;
+                for file in self.files.iter_mut().take_while(|_| is_gone) {
                     file.is_deleted |= relative(&write.path, file.path) != file.path;
                 }
             }
@@ -213,6 +224,10 @@ impl<'a> Facts<'a> {
                 None => {}
             }
         }
+        // A folder is back once a file in it is.
+        let present = self.files.iter().filter(|file| !file.is_deleted).map(|file| Path::new(file.path));
+        let present: HashSet<&Path> = present.flat_map(Path::ancestors).collect();
+        self.files.retain(|file| !file.is_deleted || !present.contains(Path::new(file.path)));
         self.open_tasks.retain(|task| task.what.is_open());
     }
 }

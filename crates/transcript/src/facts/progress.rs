@@ -76,13 +76,9 @@ fn commit_message(command: &str) -> Option<String> {
     // In `-m "$(cat <<EOF`, the subject is the next line.
     let written = parse(command).into_iter().flat_map(|script| script.commands).find_map(|command| {
         let words = program_words(&command);
-        let flag = words
-            .iter()
-            .position(|word| word.starts_with('-') && !word.starts_with("--") && word.ends_with('m'))?;
-        words
-            .get(flag + 1)
-            .filter(|message| words.contains(&"commit") && **message != "$")
-            .map(|message| (*message).to_owned())
+        let is_flag = |word: &&str| word.starts_with('-') && !word.starts_with("--") && word.ends_with('m');
+        let message = *words.get(words.iter().position(is_flag)? + 1)?;
+        (words.contains(&"commit") && message != "$").then(|| message.to_owned())
     });
     let subject = written
         .or_else(|| Some(command.split_once("commit")?.1.split_once("<<")?.1.lines().nth(1)?.to_owned()))?;

@@ -158,6 +158,7 @@ impl Conversation {
             turns: found.turns,
             failed: found.call.failed(),
         });
+        let (preserve, discard) = (preserve(&kept, &facts), discard(&actions, &waste));
         let live_calls = self.calls().count();
         Ok(Audit {
             version: 1,
@@ -174,11 +175,7 @@ impl Conversation {
             recoverable_tokens: actions.iter().map(|advice| advice.tokens).sum(),
             protected_tokens,
             loops: loops.collect(),
-            compact_instructions: format!(
-                "Preserve: {} Discard: {}",
-                preserve(&kept, &facts),
-                discard(&actions, &waste)
-            ),
+            compact_instructions: format!("Preserve: {preserve} Discard: {discard}"),
             actions,
             waste,
             kept,
@@ -213,14 +210,8 @@ impl Conversation {
         });
         let percent = used.saturating_mul(100) / size;
         let warning = WARNINGS.into_iter().find(|level| percent >= *level);
-        Window {
-            size,
-            used,
-            percent,
-            warning,
-            reported: counted == Some(used),
-            size_assumed: known.is_none(),
-        }
+        let (reported, size_assumed) = (counted == Some(used), known.is_none());
+        Window { size, used, percent, warning, reported, size_assumed }
     }
 
     /// Largest first.
@@ -245,15 +236,13 @@ impl Conversation {
     fn kept(&self, facts: &Facts<'_>) -> Kept {
         let quote = |turn, text: &str| Quote { turn, text: text.to_owned() };
         let quotes = |class| facts.of_class(class).map(|said| quote(said.turn, &said.what.text)).collect();
+        let failed = facts.unresolved().map(|failure| failure.last);
         Kept {
             constraints: quotes(Class::Constraint),
             decisions: quotes(Class::Decision),
             remarks: quotes(Class::Remark),
             open_tasks: facts.open_tasks.iter().map(|task| quote(task.turn, &task.what.text)).collect(),
-            unresolved: facts
-                .unresolved()
-                .map(|failure| quote(failure.last.turn, &self.attempted(failure.last)))
-                .collect(),
+            unresolved: failed.map(|last| quote(last.turn, &self.attempted(last))).collect(),
             files_changed: facts.files.iter().map(|file| self.shown(file.path).to_owned()).collect(),
         }
     }

@@ -252,9 +252,7 @@ impl Writer<'_> {
     }
 
     fn errors(&mut self, is_told: impl Fn(usize) -> bool, save: &mut Save<'_>) -> io::Result<()> {
-        let share = self
-            .budget
-            .map_or(MAX_ERROR_TOKENS, |budget| budget / 2 / self.facts.unresolved().count().max(1));
+        let share = self.budget.unwrap_or(usize::MAX) / 2 / self.facts.unresolved().count().max(1);
         let share = share.clamp(MIN_ERROR_TOKENS, MAX_ERROR_TOKENS);
         for failure in self.facts.unresolved() {
             let text = match is_told(failure.last.entry) {

@@ -6,7 +6,7 @@ use crate::conversation::Conversation;
 use crate::facts::earlier_notes::{NOTE_END, NOTE_TITLE};
 use crate::facts::failures::{Attempt, Failure, Standing};
 use crate::facts::{Facts, Quote};
-use crate::model::{Kind, Outcome};
+use crate::model::{Body, Kind, Outcome};
 use crate::output::cut::Cut;
 use crate::output::document::{Document, Priority};
 use crate::output::quotes::quote;
@@ -25,11 +25,10 @@ const ERROR: Sizes = &[(0, 93.0), (300, 86.0), (1_200, 45.0)];
 const EARLIER_REQUEST: Sizes = &[(60, 88.0), (250, 82.0), (WHOLE, 56.0)];
 const RECORD: Priority = 78.0;
 const CHECK: Sizes = &[(0, 85.0), (100, 60.0)];
-const PLAN: Sizes = &[(100, 75.0), (600, 55.0), (WHOLE, 35.0)];
+const DOCUMENT: Sizes = &[(100, 75.0), (600, 55.0), (WHOLE, 35.0)];
 const EARLIER_REPLY: Sizes = &[(50, 70.0), (200, 58.0), (WHOLE, 40.0)];
 const OTHER_FAILURE: Priority = 52.0;
 const DEAD_END: Priority = 42.0;
-const PASTED_DOCUMENT: Sizes = &[(600, 38.0), (WHOLE, 30.0)];
 const LESSON: Priority = 20.0;
 /// An item with this many later ones in its list has half of its priority.
 const HALF_LIFE: Priority = 100.0;
@@ -64,9 +63,8 @@ impl Note {
     /// Drops the oldest and least needed until it fits in `limit` by `measure`.
     pub fn fit(&mut self, limit: usize, measure: fn(&str) -> usize) {
         if measure(&self.text()) > limit {
-            self.0.head = format!(
-                "{NOTE_TITLE}\n[... `squeeze handoff` with a larger `--budget` prints what was cut]\n"
-            );
+            let advice = "[... `squeeze handoff` with a larger `--budget` prints what was cut]";
+            self.0.head = format!("{NOTE_TITLE}\n{advice}\n");
             self.0.fit(limit.saturating_sub(measure(NOTE_END) + 2), Priority::INFINITY, measure);
         }
     }
@@ -121,14 +119,18 @@ impl Writer<'_> {
         let (conversation, facts) = (self.conversation, self.facts);
         self.note.section("Active state");
         self.requests(facts.first_active()..facts.requests.len())?;
-        // What an earlier task was given is only recalled.
-        let sizes =
-            |said: &Quote<String>, all: Sizes| if said.entry < facts.task_start() { &all[..1] } else { all };
-        if let Some(document) = &facts.document {
-            self.quote("Pasted document", document, sizes(document, PASTED_DOCUMENT), 1.0);
-        }
-        for (label, plan) in conversation.plans()? {
-            self.quote(label, &plan, sizes(&plan, PLAN), 1.0);
+        let pasted = facts.document.iter().map(|said| match conversation.history.entries[said.entry].body {
+            Body::Summary(_) => ("Summary of earlier turns", said),
+            _ => ("Pasted document", said),
+        });
+        for (label, said) in pasted.chain(conversation.plans()?.iter().map(|(label, plan)| (*label, plan))) {
+            // What an earlier task was given is only recalled.
+            self.quote(
+                label,
+                said,
+                if said.entry < facts.task_start() { &DOCUMENT[..1] } else { DOCUMENT },
+                1.0,
+            );
         }
         for (weight, step) in with_weights(facts.open_tasks.iter().rev().collect()).rev() {
             let label = if step.what.is_started() { "In progress" } else { "To do" };
@@ -275,7 +277,8 @@ impl Writer<'_> {
         let (conversation, facts) = (self.conversation, self.facts);
         let with_cause = |failure: &Failure<'_>| {
             let (line, output) = (conversation.failure_line(failure), conversation.text(failure.last.entry)?);
-            let cause = error_line(&output).or_else(|| output.trim().lines().next_back());
+            let cause = error_line(&output)
+                .or_else(|| output.lines().rfind(|line| line.contains(char::is_alphanumeric)));
             Ok(match cause.filter(|_| failure.last.action.outcome != Outcome::Denied) {
                 Some(cause) => format!("{line}: {}", brief(cause)),
                 None => line,

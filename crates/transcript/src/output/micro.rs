@@ -69,10 +69,8 @@ impl Conversation {
         let is_output =
             |at: &usize| items[*at].protection.is_none() && entries[items[*at].entry].call().is_some();
         let mut outputs: Vec<usize> = (0..items.len()).filter(is_output).collect();
-        let turns = entries
-            .iter()
-            .filter(|entry| entry.in_context && matches!(entry.body, Body::Response(_)))
-            .count();
+        let in_context = entries.iter().filter(|entry| entry.in_context);
+        let turns = in_context.filter(|entry| matches!(entry.body, Body::Response(_))).count();
         let allowance = outputs.iter().map(|at| items[*at].tokens).sum::<usize>() * retention(turns) / 100;
         let mut excess =
             outputs.iter().map(|at| items[*at].useful_tokens()).sum::<usize>().saturating_sub(allowance);
@@ -210,12 +208,8 @@ impl Conversation {
             None if is_plain_command => code(&subject),
             None => self.source.with_json(call.input, |input| input.0.to_owned())?,
         };
-        let ending = match call
-            .actions
-            .iter()
-            .map(|action| action.outcome)
-            .find(|outcome| *outcome != Outcome::Done)
-        {
+        let mut outcomes = call.actions.iter().map(|action| action.outcome);
+        let ending = match outcomes.find(|outcome| *outcome != Outcome::Done) {
             _ if call.result.is_none() => " (no result)".to_owned(),
             Some(Outcome::Failed(Some(status))) => format!(" (status {status})"),
             Some(Outcome::Inconclusive) => " (no verdict)".to_owned(),

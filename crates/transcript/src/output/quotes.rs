@@ -6,7 +6,7 @@ use crate::conversation::Conversation;
 use crate::facts::earlier_notes::without_notes;
 use crate::facts::failures::{Attempt, Failure};
 use crate::facts::{Facts, Quote, Request};
-use crate::model::{Kind, Outcome, Task};
+use crate::model::{Kind, Outcome};
 use crate::output::cut::{Cut, Save};
 use crate::output::document::{Document, ESSENTIAL, Priority};
 use crate::prompts::statements::{Class, Statement};
@@ -32,12 +32,10 @@ impl Document {
         for request in facts.task() {
             self.item(ESSENTIAL + 2.0, &quote("Task", request.turn, &request.text));
         }
-        let (started, waiting): (Vec<&Quote<Task>>, _) =
-            facts.open_tasks.iter().partition(|said| said.what.is_started());
-        for (label, steps) in [("To do", waiting), ("In progress", started)] {
-            steps
-                .iter()
-                .for_each(|step| self.item(ESSENTIAL + 1.0, &quote(label, step.turn, &step.what.text)));
+        for (label, started) in [("To do", false), ("In progress", true)] {
+            for step in facts.open_tasks.iter().filter(|step| step.what.is_started() == started) {
+                self.item(ESSENTIAL + 1.0, &quote(label, step.turn, &step.what.text));
+            }
         }
     }
 }

@@ -80,19 +80,20 @@ fn filled_form(input: Json<'_>, result: &str) -> String {
     let prose = result.rsplit_once(". You can now").map_or(result, |(answers, _)| answers);
     let lines = questions.iter().map(|asked| asked.object()).enumerate().filter_map(|(at, asked)| {
         let question = asked.string("question");
+        let options = || asked.get("options").items().into_iter().map(Json::object);
+        let mut labels = options().map(|option| option.string("label"));
         let given = by_key.get(&asked.string("id")).or(by_key.get(&at.to_string()));
         let answer = match prose.split_once(&format!("{question}\"=\"")) {
             Some((_, rest)) => rest.split("\", \"").next()?.trim_end_matches('"').to_owned(),
             None if given.is_present() => given.object().get("answers").or(given).content().text,
-            None if prose.contains("\"=\"") || at > 0 => return None,
-            None => result.to_owned(),
+            None => labels.find(|label| prose.contains(&**label))?.into(),
         };
-        let mut options = asked.get("options").items().into_iter().map(Json::object);
-        let chosen = options.find(|option| option.string("label") == answer).unwrap_or_default();
+        let chosen = options().find(|option| option.string("label") == answer).unwrap_or_default();
         let meaning = chosen.string("description");
         Some(format!("{answer} [in answer to: {}]", format!("{question} {meaning}").trim_end()))
     });
-    lines.reduce(|all, line| all + "\n" + &line).unwrap_or_else(|| result.to_owned())
+    let unmatched = if prose.contains("\"=\"") { prose } else { "" };
+    lines.reduce(|all, line| all + "\n" + &line).unwrap_or(unmatched.to_owned())
 }
 
 /// The sentences of `text` that ask something.

@@ -229,11 +229,8 @@ fn is_speech(lines: &[&str]) -> bool {
 }
 
 fn is_prose(line: &str) -> bool {
-    let is_word = |word: &&str| {
-        word.trim_matches(|c: char| c.is_ascii_punctuation())
-            .chars()
-            .all(|c| !c.is_ascii() || c.is_alphabetic() || c == '\'')
-    };
+    let is_letter = |c: char| !c.is_ascii() || c.is_alphabetic() || c == '\'';
+    let is_word = |word: &&str| word.trim_matches(|c: char| c.is_ascii_punctuation()).chars().all(is_letter);
     let tokens = line.split_whitespace().filter(|token| token.contains(char::is_alphanumeric));
     let (all, words) =
         tokens.fold((0, 0), |(all, words), token| (all + 1, words + usize::from(is_word(&token))));

@@ -36,8 +36,7 @@ static DECISION: Phrases = Phrases::new(
     "we decided|i decided|ive decided|weve decided|decision|agreed|we chose|i chose|settled on|go with|going with|went with|\
     stick with|sticking with|well use|we will use|we use|were using|we are using|lets use|lets switch|switching to",
 );
-static CORRECTION_START: Phrases =
-    Phrases::new("no|nope|actually|wait|stop|wrong|not that|thats not|that is not");
+static CORRECTION_START: Phrases = Phrases::new("no|nope|actually|stop|wrong|not that|thats not|that is not");
 static NO_CORRECTION_START: Phrases = Phrases::new("no need|no problem|no rush");
 static CORRECTION: Phrases = Phrases::new(
     "thats wrong|that is wrong|incorrect|i said|i told you|i meant|i asked|instead of|\

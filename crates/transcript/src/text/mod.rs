@@ -47,9 +47,7 @@ pub(crate) fn abridged(text: &str, budget: usize, line: usize) -> String {
 
 /// The line of an output that most likely names the cause of a failure.
 pub(crate) fn error_line(output: &str) -> Option<&str> {
-    output
-        .lines()
-        .find(|line| ["error", "Error", "ERROR", "fatal", "FAIL"].iter().any(|word| line.contains(word)))
+    output.lines().find(|line| "error Error ERROR fatal FAIL".split(' ').any(|word| line.contains(word)))
 }
 
 /// At most `bytes` of `text`, with a marker if that is not all.
@@ -76,7 +74,7 @@ pub(crate) fn fenced(text: &str) -> String {
 
 /// The start of a command or an error, as a code span.
 pub(crate) fn brief(text: &str) -> String {
-    code(&headline(text, HEADLINE_BYTES))
+    code(&headline(&text.replace('\0', ""), HEADLINE_BYTES))
 }
 
 /// A command or a path as a code span.
@@ -109,7 +107,8 @@ pub fn turns(turns: &[usize]) -> String {
 
 /// `path` made absolute against `directory`, if that is known, without `.` and `..`.
 pub(crate) fn resolve(directory: &str, path: &str) -> String {
-    let base = if path.starts_with(['/', '~']) { "" } else { directory };
+    let (directory, path) = (with_slashes(directory), with_slashes(path));
+    let base = if path.starts_with(['/', '~']) { "" } else { &directory };
     let mut parts = Vec::new();
     for part in base.split('/').chain(path.split('/')) {
         match part {
@@ -120,6 +119,13 @@ pub(crate) fn resolve(directory: &str, path: &str) -> String {
     }
     let root = if base.starts_with('/') || path.starts_with('/') { "/" } else { "" };
     format!("{root}{}", parts.join("/"))
+}
+
+/// `C:\app` as `/c/app`, which is how Git Bash on the same machine spells it.
+fn with_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    let [drive, b':', b'/', ..] = *path.as_bytes() else { return path };
+    format!("/{}{}", drive.to_ascii_lowercase() as char, &path[2..])
 }
 
 /// `path` as seen from `directory`, if it lies inside.

@@ -81,11 +81,8 @@ fn without_clock<'a>(line: &[u8], steady: &'a mut Vec<u8>) -> &'a [u8] {
             || after.starts_with(b" sec");
         let is_clock = number.len() >= 8 && number[2] == b':' && number[5] == b':';
         let is_thread = before.ends_with(b"' (");
-        steady.extend_from_slice(if is_hex || is_time || is_clock || is_thread {
-            before
-        } else {
-            &rest[..end]
-        });
+        let is_volatile = is_hex || is_time || is_clock || is_thread;
+        steady.extend_from_slice(if is_volatile { before } else { &rest[..end] });
         rest = after;
     }
     steady.extend_from_slice(rest);
