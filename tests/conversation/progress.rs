@@ -15,6 +15,7 @@ fn a_look_up_that_finds_nothing_is_no_error() {
     for (command, output, is_error) in [
         ("docker ps | grep web", "", false),
         ("lsof -i :80", "", false),
+        ("Get-Content a.md", "Cannot find path", false),
         ("command -v jq && jq --version", "", false),
         ("git status --short; git diff --quiet", " M a.py", false),
         ("make && grep ok log", "cc: no input", true),

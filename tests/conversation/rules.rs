@@ -132,7 +132,8 @@ fn a_report_a_question_or_a_wish_is_no_rule() {
         "Must it be JSON?",
         "That should be enough.",
         "It only happens without a login.",
-        "Not sure that helps.",
+        "No tests were found.",
+        "It is the linter, not the build.",
     ] {
         assert_eq!(rules(sentence), [""; 0]);
     }
@@ -144,7 +145,7 @@ fn an_order_is_a_rule_wherever_its_clause_stands() {
         "Please don't push.",
         "Fix it, but keep the API.",
         "Rename it and never force-push.",
-        "To be clear: no floats.",
+        "To be clear: no new dependencies.",
         "Ids must be stable.",
         "I don't want a new dependency.",
         "You should never edit vendor/.",

@@ -41,7 +41,7 @@ impl Conversation {
         let Some((client, reader)) = reader else {
             let cause = match faults.first() {
                 Some((1, Fault::TooLong)) => &format!("a record is over {} MiB", MAX_LINE_BYTES >> 20),
-                _ => "not a transcript: expected JSON in UTF-8, as Claude Code, Codex and Gemini CLI write",
+                _ => "not a transcript: expected the UTF-8 JSON of Claude Code, Codex or Gemini CLI",
             };
             return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
         };

@@ -26,7 +26,7 @@ pub(crate) fn program_words(command: &Simple) -> Vec<&str> {
 /// Whether a program only looks something up, so that a status of 1 is its answer.
 pub(crate) fn is_lookup(words: &[&str]) -> bool {
     const PROGRAMS: &str = "grep egrep fgrep zgrep rg ag ack pgrep pkill pidof lsof which whereis type command \
-        test [ [[ diff cmp ls cat head tail stat printenv";
+        test [ [[ diff cmp ls cat head tail stat printenv Get-Content Get-ChildItem Get-Command Test-Path";
     match words {
         ["git", "grep" | "check-ignore" | "show-ref", ..] | ["git", "config", "--get", ..] => true,
         ["git", "diff" | "merge-base" | "rev-parse", options @ ..] => {

@@ -49,7 +49,7 @@ pub(crate) fn question(answer: &str, reply: &str) -> Option<String> {
         false => opens_as_answer && (asks || !chosen.is_empty()),
     };
     let asked = questions(ending).last().filter(|asked| !chosen.iter().any(|option| option.contains(asked)));
-    is_answer.then(|| match chosen.is_empty() {
+    (is_answer && !ending.is_empty()).then(|| match chosen.is_empty() {
         true => ending.to_owned(),
         false => asked.into_iter().chain(chosen.iter().map(AsRef::as_ref)).collect::<Vec<_>>().join("\n"),
     })

@@ -22,14 +22,11 @@ static FIRM: Phrases = Phrases::new(
 /// These bind at the start of a clause, as an order does. Further in, they report: "It never loads."
 static ORDERING: Phrases = Phrases::new(
     "never|always|do not|dont|ensure|avoid|keep|leave|preserve|remember|prefer|stick to|stop|only use|\
-    only ever|no|not|hands off",
+    only ever|no new|no more|hands off",
 );
 /// Starts that look like those, and order nothing.
-static REPORT: Phrases = Phrases::new(
-    "dont know|dont see|dont understand|dont think|dont get|dont worry|never mind|keep going|no idea|no need|no luck|no error|\
-    no errors|no change|no problem|no worries|no rush|no i|no it|no its|no thats|no this|no the|not sure|not working|\
-    not yet|not really|not quite|not bad",
-);
+static REPORT: Phrases =
+    Phrases::new("dont know|dont see|dont understand|dont think|dont get|dont worry|never mind|keep going");
 /// "Amounts stay whole cents."
 static LASTING: Phrases = Phrases::new("stay|stays|remain|remains");
 static DECISION: Phrases = Phrases::new(
@@ -195,6 +192,7 @@ fn classify(sentence: &str) -> Class {
     let is_order = |clause: &str| {
         let clause = Words::of(clause).after(&LEAD_IN);
         clause.starts_with(&ORDERING) && !clause.starts_with(&REPORT) && clause.iter().count() > 1
+            || clause.starts_with(&JOB) && sentence.contains(", not ")
     };
     let verb = words.iter().find(|word| !LEAD_IN.contains(word)).unwrap_or_default();
     match sentence.trim_end_matches(['!', ')', '.']).ends_with('?') {
