@@ -1,7 +1,7 @@
 //! `squeeze [FILE...]`: the filter itself.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
+use std::io::{self, BufReader};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -85,19 +85,18 @@ fn add_to_baseline(
     command: Option<&last::Command>,
     baseline: &mut Option<Baseline>,
 ) -> anyhow::Result<()> {
-    let mut add = |text: &[u8]| baseline.get_or_insert_default().add(text);
     let run = name.to_str().filter(|_| !name.is_file());
     let saved = match run.and_then(Id::parse) {
         Some(id) => Some(Saved::find(id)?),
         // The first run of a loop has none, and is printed in full.
         None if run == Some(LAST) => last::find(command),
         None => {
-            add(&fs::read(name)?);
+            baseline.get_or_insert_default().read(BufReader::new(File::open(name)?))?;
             None
         }
     };
     if let Some(saved) = saved {
-        saved.read()?.parts().iter().for_each(|part| add(&part.text));
+        saved.read()?.parts().iter().for_each(|part| baseline.get_or_insert_default().add(&part.text));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use bstr::ByteSlice;
 use clap::builder::NonEmptyStringValueParser;
 use squeeze::Pattern;
-use squeeze_filter::failures;
+use squeeze_filter::{failures, stated_errors};
 
 use crate::store::stats;
 use crate::store::{Id, Part, Saved};
@@ -31,6 +31,9 @@ pub struct Args {
     /// Only the whole block of each failure with this name; the status is 1 if there is none
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), allow_hyphen_values = true)]
     failure: Option<String>,
+    /// Only each distinct error, with its values, its place and its line numbers; the status is 1 if there is none
+    #[arg(long, conflicts_with = "failure")]
+    errors: bool,
     /// Put its number before each line
     #[arg(short = 'n', long)]
     line_number: bool,
@@ -48,7 +51,7 @@ impl Args {
         let saved = id.map_or_else(newest, Saved::find)?;
         let (id, mut contents) = (saved.id, saved.read()?);
         let is_terminal = io::stdout().is_terminal();
-        let searches = self.grep.is_some() || self.failure.is_some();
+        let searches = self.grep.is_some() || self.failure.is_some() || self.errors;
         let is_plain = lines.is_empty() && !searches && !self.line_number && !is_terminal;
         let text = if is_plain && !contents.has_gap() {
             Ok(std::mem::take(&mut contents.start))
@@ -64,6 +67,10 @@ impl Args {
                 }
                 ref blocks => self.pick(&parts, blocks, is_terminal),
             }
+        } else if self.errors {
+            let parts = contents.parts();
+            let errors = errors_within(&lines, &parts);
+            if errors.is_empty() { Ok(Vec::new()) } else { self.pick(&parts, &errors, is_terminal) }
         } else {
             self.pick(&contents.parts(), if lines.is_empty() { &[ALL] } else { &lines }, is_terminal)
         };
@@ -90,8 +97,20 @@ impl Args {
     }
 
     fn pick(&self, parts: &[Part], wanted: &[Lines], is_terminal: bool) -> anyhow::Result<Vec<u8>> {
+        let mut wanted = wanted.to_vec();
+        wanted.sort_by_key(|lines| *lines.start());
+        let reach: Vec<u64> = wanted
+            .iter()
+            .scan(0, |end: &mut u64, lines| {
+                *end = (*end).max(*lines.end());
+                Some(*end)
+            })
+            .collect();
         let overlaps = |first: u64, last: u64| {
-            wanted.iter().any(|lines| *lines.start() <= last && first <= *lines.end())
+            // The furthest that any range reaches which starts by then.
+            reach[..wanted.partition_point(|lines| *lines.start() <= last)]
+                .last()
+                .is_some_and(|&end| first <= end)
         };
         let (mut picked, mut last) = (Vec::new(), 0);
         for part in parts {
@@ -112,7 +131,7 @@ impl Args {
                 {
                     continue;
                 }
-                if self.line_number {
+                if self.line_number || self.errors {
                     write!(picked, "{number}:")?;
                 }
                 if is_terminal {
@@ -127,13 +146,27 @@ impl Args {
     }
 }
 
+/// The lines of the errors in these ranges, or in the whole run if there are none.
+fn errors_within(ranges: &[Lines], parts: &[Part]) -> Vec<Lines> {
+    let numbered = |part: &Part| {
+        let before = part.first_line - 1;
+        stated_errors(&part.text).into_iter().map(move |lines| before + lines.start()..=before + lines.end())
+    };
+    let is_wanted =
+        |lines: &Lines| ranges.is_empty() || ranges.iter().any(|range| range.contains(lines.start()));
+    parts.iter().flat_map(numbered).filter(is_wanted).collect()
+}
+
 /// The lines of the failures that `name` fits best.
 fn blocks_named(name: &str, parts: &[Part]) -> Vec<Lines> {
+    // A marker gives a name with round brackets for square ones.
+    let rounded = |text: &str| text.replace('[', "(").replace(']', ")").replace('\t', " ");
+    let name = &rounded(name);
     let numbered = |part: &Part| {
         let before = part.first_line - 1;
         failures(&part.text)
             .into_iter()
-            .map(move |found| (found.title, before + found.first_line..=before + found.last_line))
+            .map(move |found| (rounded(&found.title), before + found.first_line..=before + found.last_line))
     };
     let all: Vec<_> = parts.iter().flat_map(numbered).collect();
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';

@@ -113,7 +113,7 @@ pub fn job(command: &str, limits: ClientLimits, config: &Config) -> Option<Job> 
 /// Whether `command` is filtered, and reports on its work: it prints a log or a trace, and no file or diff.
 pub fn reports(command: &str, config: &Config) -> bool {
     let line = CommandLine::parse(command);
-    let works = writers(&line.0).iter().any(|program| program.kind() == Kind::Noisy || program.is_script());
+    let works = writers(&line.0).iter().any(|program| matches!(program.kind(), Kind::Noisy | Kind::Unknown));
     works && !line.shows_text() && !line.opts_out(config)
 }
 

@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::Policy;
 use super::chooser::{Chooser, Scope};
-use crate::records::{Kind, Novelty, Reason, View};
+use crate::records::{Kind, Novelty, Part, Reason, View};
 
 impl Chooser<'_> {
     /// Where a tool lists a failed test, reports on it and lists it again, the report stays. A line of a list that has
@@ -38,10 +38,31 @@ impl Chooser<'_> {
         ids
     }
 
+    /// The same, and apart from them the exceptions that were merely logged while tests ran, the nearest to a failed
+    /// test first.
+    fn verdicts_and_logged(&self) -> (Vec<u32>, Vec<u32>) {
+        let distinct = self.distinct();
+        let tests: Vec<u32> = distinct
+            .iter()
+            .copied()
+            .filter(|&id| self.record(id).is_titled && self.record(id).explains)
+            .collect();
+        let is_trace =
+            |id: u32| self.window.rows_of(id).any(|at| matches!(self.window.rows[at].part, Part::Frame(_)));
+        let (mut logged, verdicts): (Vec<u32>, Vec<u32>) =
+            distinct.iter().partition(|&&id| !tests.is_empty() && !self.record(id).is_titled && is_trace(id));
+        logged.sort_by_cached_key(|&id| {
+            let next = tests.partition_point(|&test| test < id);
+            tests[next.saturating_sub(1)..].iter().take(2).map(|test| test.abs_diff(id)).min()
+        });
+        (verdicts, logged)
+    }
+
     /// Every distinct failure, with its message and its place. A test's verdict comes before an exception that was logged.
     pub(super) fn headlines(&mut self) {
+        let (verdicts, logged) = self.verdicts_and_logged();
         let (mut explaining, others): (Vec<u32>, Vec<u32>) =
-            self.distinct().iter().partition(|&&id| self.record(id).explains);
+            verdicts.iter().partition(|&&id| self.record(id).explains);
         explaining.sort_by_key(|&id| (self.record(id).novelty != Novelty::New, !self.record(id).is_titled));
         // Under a ceiling, one failure that can be acted on is worth more than the names of a few more.
         self.show(explaining.first(), View::Brief, Reason::Failure, usize::MAX);
@@ -49,8 +70,14 @@ impl Chooser<'_> {
             self.show(&explaining, View::Headline, Reason::Failure, self.policy.step);
             self.show(others.iter().rev(), View::Headline, Reason::Failure, self.policy.errors_of_step);
             self.show(explaining.first(), View::Full, Reason::Failure, usize::MAX);
+            self.show(&logged, View::Headline, Reason::Failure, self.policy.alarms);
         } else {
-            self.show(explaining.iter().chain(&others), View::Headline, Reason::Failure, usize::MAX);
+            self.show(
+                explaining.iter().chain(&others).chain(&logged),
+                View::Headline,
+                Reason::Failure,
+                usize::MAX,
+            );
         }
     }
 
@@ -82,21 +109,19 @@ impl Chooser<'_> {
                 self.keep(index, Reason::Heading);
             }
         }
-        let mut distinct = self.distinct();
-        distinct.sort_by_key(|&id| !self.record(id).is_titled);
-        self.show(&distinct, View::Brief, Reason::Failure, self.policy.brief_failures);
+        self.show(&self.verdicts_and_logged().0, View::Brief, Reason::Failure, self.policy.brief_failures);
         if !self.is_mass {
             self.show(&self.listed.clone(), View::Headline, Reason::Failure, self.policy.closing_list);
         }
     }
 
     pub(super) fn failures_in_full(&mut self) {
-        let (mut new, variants) = self.by_novelty(&self.distinct(), Novelty::New);
+        let (verdicts, logged) = self.verdicts_and_logged();
+        let (mut new, variants) = self.by_novelty(&verdicts, Novelty::New);
         // In a step, an error with no place is seldom the cause unless it is near the end.
         if self.situation.scope == Scope::FailedStep {
             new.sort_by_key(|&id| if self.record(id).explains { id } else { u32::MAX - id });
         }
-        new.sort_by_key(|&id| !self.record(id).is_titled);
         let Policy { full_failures, full_examples, full_variants, full_findings, .. } = self.policy;
         self.show(&self.of_kinds(&[Kind::TestOutput]), View::Full, Reason::Failure, full_variants);
         self.show(
@@ -112,6 +137,7 @@ impl Chooser<'_> {
             self.show(&tests, View::Full, Reason::Failure, full_examples);
             self.show(&errors, View::Full, Reason::Failure, full_variants);
         }
+        self.show(&logged, View::Full, Reason::Failure, self.policy.alarms);
         // The last is often the one that ended the run.
         self.show(new.iter().filter(|&&id| self.record(id).explains).max(), View::Full, Reason::Failure, 1);
         for kind in [Kind::Finding, Kind::LoggedError] {

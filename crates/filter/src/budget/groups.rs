@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::fast::FixedState;
 
 use super::Policy;
-use super::chooser::Chooser;
+use super::chooser::{Chooser, Scope};
 use super::selection::{Listing, Member, Pick};
 use crate::marker;
 use crate::records::{Kind, Novelty, Part, Problem, Reason, Row, View, Window, without_margin};
@@ -16,6 +16,8 @@ use crate::text::{Text, char_start, hash, mix, number, wording, words};
 #[derive(Default)]
 struct Group {
     size: usize,
+    /// How many have come so far, and how many of those were variants.
+    seen: usize,
     variants: usize,
     /// Its first record that is still to be written. A marker can only stand under such a one.
     example: Option<u32>,
@@ -36,17 +38,18 @@ impl Chooser<'_> {
             let record = self.record(id);
             let group = groups.entry(record.group).or_default();
             group.variants += usize::from(record.novelty == Novelty::Variant);
+            group.seen += 1;
             let stays = match record.novelty {
                 Novelty::New => true,
-                Novelty::Variant if record.is_entry() => group.variants < Policy::MASS,
-                Novelty::Variant if record.is_titled => {
-                    group.variants < if self.is_mass { Policy::FEW } else { Policy::MASS }
+                // The reader of a CI job cannot cheaply run it again, and the step's allowance bounds what is shown.
+                _ if self.situation.scope == Scope::FailedStep && group.seen <= Policy::HANDFUL => true,
+                Novelty::Variant if record.kind != Kind::Failure => {
+                    !self.is_mass && group.size <= Policy::FEW
                 }
-                Novelty::Variant if record.kind == Kind::Failure && !self.is_mass => {
-                    group.size < 2 * Policy::FEW + 2
-                }
-                _ if self.is_mass => false,
-                _ => group.size <= Policy::FEW,
+                Novelty::Variant if record.is_entry() || !record.explains => group.variants < Policy::MASS,
+                Novelty::Variant if self.is_mass => record.is_titled && group.variants < Policy::FEW,
+                Novelty::Variant => record.is_titled || group.size <= Policy::HANDFUL,
+                Novelty::Repeat => !self.is_mass && group.size <= Policy::FEW,
             };
             let example = by_key.get(&record.key).copied().or(group.example);
             if self.is_written(id) {
@@ -101,20 +104,25 @@ impl Chooser<'_> {
         turns.into_iter().map(|(_, index)| index).collect()
     }
 
-    pub(super) fn list_places(&mut self, kinds: &[Kind], allowance: usize) {
-        let (mut spent, turns) = (0, self.members_in_turn(kinds));
-        let members = Rc::make_mut(&mut self.selection.members);
+    /// `for_paths` is the allowance for further files. Another line in a file that is named costs little.
+    pub(super) fn list_places(&mut self, kinds: &[Kind], for_paths: usize) {
+        let (mut paths, mut lines, turns) = (0, 0, self.members_in_turn(kinds));
+        let (members, window) = (Rc::make_mut(&mut self.selection.members), self.window);
         for index in turns {
-            if spent >= allowance {
-                break;
+            let before = members[..index].last().filter(|before| before.example == members[index].example);
+            if lines >= self.policy.places
+                || paths >= for_paths && before.is_none_or(|before| before.path.is_empty())
+            {
+                continue;
             }
-            let problem = Problem::of(self.window, members[index].record);
+            let problem = Problem::of(window, members[index].record);
             let (path, line) =
                 problem.place.map_or((Vec::new(), 0), |place| (marker::quote(place.path), place.line));
-            spent += match members[..index].last().filter(|before| before.path == path) {
-                Some(before) => usize::from(before.line != line) * ", 123".len(),
-                None => path.len() + ":123; ".len(),
-            };
+            match before.filter(|before| before.path == path) {
+                Some(before) => lines += usize::from(before.line != line) * ", 123".len(),
+                None if paths < for_paths => paths += path.len() + ":123; ".len(),
+                None => continue,
+            }
             let member = &mut members[index];
             (member.path, member.line, member.name) =
                 (path, line, problem.name.map(marker::name).unwrap_or_default());
@@ -218,12 +226,19 @@ fn difference(window: &Window, id: u32, example: u32) -> Vec<u8> {
             .filter(|text| !told(example, parts).take(100).any(|known| known == *text))
             .take(Policy::BRIEF_VALUES)
     };
-    let mut parts = if own.message == other.message {
-        Vec::new()
-    } else {
-        wording::differences(own.message, other.message)
-    };
-    if own.name.is_some() && !parts.is_empty() {
+    let mut parts = wording::differences(own.message, other.message);
+    // A place at the end of a message is given anyway.
+    if let Some(place) = own.place {
+        parts.retain(|&part| {
+            part != place.path
+                && !(own.message.has(":")
+                    && number(part).is_some_and(|(n, _)| n == place.line || Some(n) == place.column))
+        });
+    }
+    // Which of several names has changed is clear only in the message itself.
+    if parts.len() > usize::from(own.name.is_none())
+        && (own.message.len() <= Policy::DIFFERENCE_BYTES || own.name.is_some())
+    {
         parts = vec![own.message];
     }
     if parts.is_empty() {

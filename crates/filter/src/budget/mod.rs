@@ -82,7 +82,7 @@ impl Chooser<'_> {
         self.failures_in_brief();
         self.failures_in_full();
         self.places();
-        self.list_places(ERRORS, self.policy.places_of_warnings);
+        self.list_places(ERRORS, self.policy.errors_of_step);
         self.list_differences(ERRORS, self.policy.differences);
         self.neighbours();
         self.alarms();
@@ -125,14 +125,24 @@ impl Chooser<'_> {
         // Beside a failure they are a side matter. Without one, they may be why the run failed.
         let allowance = if self.is_explained { self.policy.full_warnings } else { self.policy.warnings };
         self.show(&others, View::Location, Reason::Warning, allowance);
-        self.list_places(WARNINGS, self.policy.places_of_warnings);
+        self.list_places(
+            WARNINGS,
+            if self.is_explained { self.policy.places_of_warnings } else { self.policy.warnings },
+        );
     }
 
     fn warnings_in_full(&mut self) {
-        self.list_differences(WARNINGS, self.policy.full_warnings);
+        let (first, _) = self.by_novelty(&self.of_kinds(WARNINGS), Novelty::New);
         if !self.is_explained {
-            let (first, _) = self.by_novelty(&self.of_kinds(WARNINGS), Novelty::New);
+            self.list_differences(WARNINGS, self.policy.full_warnings);
             self.show(&first, View::Full, Reason::Warning, self.policy.full_warnings);
+        } else if self.is_mass {
+            self.show(
+                first.iter().take(Policy::FEW),
+                View::Brief,
+                Reason::Warning,
+                self.policy.full_warnings,
+            );
         }
     }
 

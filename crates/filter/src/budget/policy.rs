@@ -30,6 +30,7 @@ pub(crate) struct Policy {
     pub warnings: usize,
     /// For warnings in full, and for what differs in further ones. They seldom are what the reader came for.
     pub full_warnings: usize,
+    /// For the files that the groups of warnings name, when something else explains the run.
     pub places_of_warnings: usize,
     /// For lines that look like some tool's summary. It is a guess, so it has a bound.
     pub likely_summaries: usize,
@@ -93,8 +94,8 @@ impl Policy {
     pub const HANGING_LINES: usize = 5;
     /// This many problems of one kind do not pay for a group.
     pub const FEW: usize = 3;
-    /// This many tallies are read one by one.
-    pub const HANDFUL: usize = 5;
+    /// This many tallies, or errors that differ in a name, are read one by one.
+    pub const HANDFUL: usize = 8;
     /// With more problems than this, a reader acts on their kinds, and not on each.
     pub const MASS: usize = 20;
     /// A marker quotes this much of what differs.
@@ -119,7 +120,7 @@ impl Policy {
         under_stated: 1800,
         warnings: 3000,
         full_warnings: 1200,
-        places_of_warnings: 2500,
+        places_of_warnings: 1000,
         likely_summaries: 1000,
         alarms: 1200,
         rare: 1600,

@@ -99,7 +99,7 @@ impl Selection {
         cut.retain(|&at| {
             let row = &window.rows[at];
             let is_known = window.record_of(row).is_some_and(|record| {
-                is_listed[row.record as usize]
+                is_listed[row.record as usize] && row.shows_in(View::Headline)
                     || self.reasons[at] == Reason::Unchanged
                     || record.name != 0 && record.is_entry() && names.contains(&record.name)
             });

@@ -39,7 +39,10 @@ impl Chooser<'_> {
     fn most_telling_first(&self) -> Vec<usize> {
         let rows = &self.window.rows;
         let is_wanted = |row: &Row| {
-            let is_told = |record| self.has_had(record) || self.exclusions[row.record as usize].is_some();
+            let is_told = |record| {
+                self.has_had(record)
+                    || self.exclusions[row.record as usize].is_some() && row.shows_in(View::Headline)
+            };
             row.is_guarded()
                 && !self.window.record_of(row).is_some_and(is_told)
                 && self.listed.binary_search(&row.record).is_err()
@@ -67,7 +70,10 @@ impl Chooser<'_> {
     fn hanging(&mut self, index: usize) -> usize {
         let (window, row) = (self.window, &self.window.rows[index]);
         let mut spent = 0;
-        if window.record_of(row).is_some_and(|record| record.kind.is_problem()) {
+        if window
+            .record_of(row)
+            .is_some_and(|record| record.kind.is_problem() && self.exclusions[row.record as usize].is_none())
+        {
             for at in window.rows_of(row.record).filter(|&at| window.rows[at].shows_in(View::Brief)) {
                 spent += self.keep(at, Reason::UnderStated);
             }

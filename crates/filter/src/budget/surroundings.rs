@@ -76,6 +76,9 @@ impl Chooser<'_> {
                     spent += self.raise(row.record, View::Full, Reason::NearFailure);
                     continue;
                 }
+                Some(record) if with_progress && count == 0 && record.kind == Kind::Logged => {
+                    spent += self.raise(row.record, View::Full, Reason::NearFailure);
+                }
                 None if with_progress
                     && (row.is_progress || row.reason == Reason::Repeat)
                     && !self.situation.has_baseline =>

@@ -14,7 +14,7 @@ pub(crate) use repeats::{Repeat, Repeats};
 use crate::budget::Policy;
 use crate::lines::Line;
 use crate::options::Options;
-use crate::parse::Parser;
+use crate::parse::{Parser, shapes};
 use crate::records::{Kind, Novelty, Reason, Record, Row, Sink, Window, trim};
 use crate::text::template::fixed_words;
 use crate::text::{BoundedMap, hash, words};
@@ -120,7 +120,12 @@ impl Sink for Deduper {
     #[inline]
     fn line(&mut self, record: &mut Record, row: &Row, line: &Line, parser: &mut Parser) -> Option<Reason> {
         let kind = record.kind;
-        if matches!(kind, Kind::Summary | Kind::LikelySummary) && line.text.iter().any(u8::is_ascii_digit) {
+        let is_tally = match kind {
+            Kind::Summary | Kind::LikelySummary => line.text.iter().any(u8::is_ascii_digit),
+            Kind::Alarm | Kind::Logged => parser.current() != Type::SERVER && shapes::counts(line.text),
+            _ => false,
+        };
+        if is_tally {
             self.round = self.round.max(self.counts.bump(fixed_words(line.text).next().map_or(0, hash)));
         }
         if !matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm | Kind::LikelySummary | Kind::LoggedError)

@@ -26,7 +26,7 @@ impl Deduper {
         // A bare title says nothing of how its test failed.
         let identity = if record.is_titled && record.is_bare { place } else { identity };
         record.key = mix(identity, self.step << 8 | (record.kind as u64) << 1 | u64::from(record.is_aside));
-        let (key, heading, kind) = (record.key, record.heading, record.kind);
+        let (key, heading, explains) = (record.key, record.heading, record.explains);
         // Some tools name the file once, above its findings.
         let file =
             window.records.get(heading as usize).map_or(0, |_| hash(window.words(window.head(heading))));
@@ -36,7 +36,7 @@ impl Deduper {
             self.round
         });
         // It was missing for a whole round, so it was fixed and has come back.
-        let is_back = self.round - std::mem::replace(round, self.round) >= 2 && kind == Kind::Failure;
+        let is_back = self.round - std::mem::replace(round, self.round) >= 2 && explains;
         let record = &mut window.records[id as usize];
         record.key = if is_back { mix(key, self.round.into()) } else { key };
         record.group = if is_back { self.round.into() } else { 0 };

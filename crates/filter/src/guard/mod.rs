@@ -6,7 +6,7 @@ mod search;
 mod stated;
 
 pub(crate) use search::Search;
-pub(crate) use stated::{Rank, rank};
+pub(crate) use stated::{Rank, is_passed, rank, rank_of_drawings};
 
 use crate::text::template::{Template, fixed_words};
 use crate::text::{BoundedMap, hash_onto};

@@ -34,8 +34,31 @@ const SYSTEM_ERRORS: &[&str] = &[
     ": not found",
 ];
 
+/// These follow `failed` where it is a verb.
+const PREPOSITIONS: &[&str; 11] = &[
+    " to ",
+    " with ",
+    " for ",
+    " in ",
+    " on ",
+    " at ",
+    " because ",
+    " due ",
+    " after ",
+    " during ",
+    " while ",
+];
+
 /// Of a long line, only this much of each end is read.
 const END_BYTES: usize = 1024;
+
+/// For a line in which texts were drawn over each other, and so stand on lines of their own.
+pub(crate) fn rank_of_drawings(text: &[u8]) -> Option<Rank> {
+    if memchr::memchr(b'\n', text).is_none() {
+        return rank(text);
+    }
+    text.split(|&b| b == b'\n').filter_map(|drawing| rank(drawing.trim_ascii())).max()
+}
 
 /// `text` has no stamp, prefix or indentation.
 pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
@@ -50,7 +73,7 @@ pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
 }
 
 /// The name of a test that passed may hold any word.
-fn is_passed(text: &[u8]) -> bool {
+pub(crate) fn is_passed(text: &[u8]) -> bool {
     text.starts_any(&["ok ", "ok\t", "PASS", "✓", "✔", "√", "--- PASS", "=== RUN"])
         || text.ends_any(&["... ok", " PASSED"])
         || text.has("::") && (text.has(" PASSED ") || !text.has(" "))
@@ -69,7 +92,8 @@ fn by_words(text: &[u8]) -> Option<Rank> {
 fn by_word(text: &[u8], span: &Range<usize>, sense: Sense) -> Option<Rank> {
     let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
     let is_meant = || words::stands_alone(text, span) && !words::is_nil(text, span);
-    let is_thrown = || after.starts_any(&[": ", " [", " in thread"]) || after.is(":");
+    let is_thrown =
+        || (after.starts_any(&[": ", " [", " in thread"]) || after.is(":")) && !words::is_nil(text, span);
     let starts_clause =
         |before: &[u8]| before.is_empty() || before.ends_any(&[": ", "] ", "> ", "- ", "* ", ". "]);
     let (is_so, rank) = match sense {
@@ -92,11 +116,10 @@ fn by_word(text: &[u8], span: &Range<usize>, sense: Sense) -> Option<Rank> {
             }
             b"failed" | b"Failed" | b"Failure" if after.starts(": ") => (is_meant(), Rank::Error),
             b"failed" | b"Failed" => {
-                let goes_on = after.starts_any(&[" to ", " with ", " for ", " because ", " in "]);
                 let is_counted = before.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
-                let is_said =
-                    goes_on || before.is_empty() || word[0] == b'f' && after.is_any(&["", ".", "!", ":"]);
-                (is_said && !is_counted && is_meant(), Rank::Trouble)
+                let is_verb = after.starts_any(PREPOSITIONS)
+                    || word[0] == b'f' && !matches!(after, [b' ', b'A'..=b'z', ..]);
+                ((is_verb || before.is_empty()) && !is_counted && is_meant(), Rank::Trouble)
             }
             b"panicked" => (after.starts(" at "), Rank::Error),
             b"undefined" => (after.starts(" reference"), Rank::Error),
@@ -126,6 +149,7 @@ fn is_label(text: &[u8], span: &Range<usize>) -> bool {
         && matches!(after, [] | [b' ' | b'\t' | b']' | b':' | b'!' | b'|', ..])
         || matches!(words::after_code(after), [b':'] | [b':', b' ' | b'\t', ..])
         || before.ends("[") && after.starts("]")
+        || before.is_empty() && after.starts_any(&[" - ", " • "])
         || before.ends_any(&["level=", "level\":\"", "level\": \""])
 }
 

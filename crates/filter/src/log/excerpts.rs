@@ -47,9 +47,7 @@ impl Pipeline {
         while let Some(found) = next_with_needle(&text[..end], from) {
             from = found.end + 1;
             let line = reader.read(RawLine::new(&text[found.clone()]), 0).text;
-            let is_error =
-                line.split(|&b| b == b'\n').any(|text| guard::rank(text).is_some()) && self.is_news(line);
-            if !is_error && !line.starts_any(&["Traceback (", "● "]) {
+            if !self.is_worth_reading(line) && !line.starts_any(&["Traceback (", "● "]) {
                 continue;
             } else if std::mem::take(&mut has_title) {
                 done = self.read_preamble(text, out);

@@ -6,13 +6,13 @@ use super::writer::{Flush, Held, Writer};
 use crate::budget::{Policy, Scope, Situation};
 use crate::ceiling::Size;
 use crate::dedupe::Deduper;
-use crate::guard::{Guard, Search};
+use crate::guard::{self, Guard, Search};
 use crate::lines::{Line, RawLine, RawLines, Reader};
 use crate::options::Options;
 use crate::parse::Role;
 use crate::parse::ci::Service;
 use crate::records::{Kind, NO_RECORD, Reason, Recorder};
-use crate::text::{Text, count_lines};
+use crate::text::{Text, count_lines, words};
 use crate::tokens::estimate_tokens;
 use crate::types::Type;
 
@@ -48,6 +48,8 @@ pub(super) struct Position {
     pub lines_by_type: [u64; Type::COUNT],
     /// Unknown lines that were like an earlier one.
     repeats: u64,
+    /// Lines that a format knew.
+    claimed: u64,
 }
 
 /// When the window is flushed next.
@@ -81,7 +83,13 @@ impl Pipeline {
             recorder,
             writer: Writer::new(options, lines, spent),
             detector: Detector::new(forced),
-            read: Position { lines, bytes: spent.bytes as u64, lines_by_type: [0; Type::COUNT], repeats: 0 },
+            read: Position {
+                lines,
+                bytes: spent.bytes as u64,
+                lines_by_type: [0; Type::COUNT],
+                repeats: 0,
+                claimed: 0,
+            },
             schedule: Schedule { flushed_through: lines, ..Schedule::default() },
             scope: Scope::Log,
             audience: Audience { is_client: options.client.is_some(), is_script: options.script, wants_all },
@@ -150,6 +158,7 @@ impl Pipeline {
         let (parser, is_repeat) = (&self.recorder.parser, self.deduper.last_repeat == line.number);
         self.read.lines_by_type[parser.current().index()] += 1;
         self.read.repeats += u64::from(is_repeat);
+        self.read.claimed += u64::from(parser.is_claimed && role != Role::Blank);
         self.detector.weigh(line, role, rank, parser.is_claimed.then(|| parser.current()), is_repeat);
     }
 
@@ -252,7 +261,7 @@ impl Pipeline {
         // An agent reads at the end, and a ceiling may drop lines anyway, so a pause need not provide for every future.
         let is_guess = when == Flush::Paused && !self.audience.is_client;
         let (lines, has_baseline) = (self.read.lines_by_type.iter().sum(), self.deduper.changes.is_some());
-        let is_repetitive = is_guess || 2 * self.read.repeats > lines && !self.detector.is_recognised();
+        let is_repetitive = is_guess || 2 * self.read.repeats > lines && !self.is_recognised();
         Situation {
             scope: if scope == Scope::Log && self.is_answer() { Scope::Answer } else { scope },
             has_failed: self.writer.has_failed || is_guess,
@@ -269,11 +278,16 @@ impl Pipeline {
         }
     }
 
+    /// The detector stops counting once it is sure of a log, which a pause can make it early.
+    fn is_recognised(&self) -> bool {
+        self.read.claimed >= 2 || self.detector.is_recognised()
+    }
+
     /// Whether this is the short output of a script or an unknown program, for an agent.
     fn is_answer(&self) -> bool {
         let (window, detector) = (&self.recorder.window, &self.detector);
         window.holds_noise
-            && (!detector.is_recognised() || self.audience.is_script && !detector.is_test_run())
+            && (!self.is_recognised() || self.audience.is_script && !detector.is_test_run())
             && self.read.bytes <= ANSWER_BYTES
             && estimate_tokens(window.all_text()) <= Policy::ANSWER_TOKENS
             && self.writer.room(window, Flush::End).holds(window.all_text())
@@ -390,9 +404,14 @@ impl Pipeline {
         self.audience.wants_all
     }
 
-    /// Whether a line that states an error is worth parsing. In a step that failed, even a repeat has a place.
-    pub fn is_news(&mut self, error: &[u8]) -> bool {
-        !self.recorder.is_aside || !self.recorder.guard.has_seen(error)
+    /// In a step that failed, any word of trouble may start a report. In another, only an error that is new counts.
+    pub fn is_worth_reading(&mut self, line: &[u8]) -> bool {
+        let is_stated = guard::rank_of_drawings(line).is_some();
+        if self.recorder.is_aside {
+            is_stated && !self.recorder.guard.has_seen(line)
+        } else {
+            is_stated || !guard::is_passed(line) && words::has_alarm(line)
+        }
     }
 
     pub fn is_in_problem(&self) -> bool {

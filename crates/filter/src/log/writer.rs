@@ -114,6 +114,8 @@ impl Writer {
             window.record_of(row).map_or(reason == Reason::KeepRule, |record| match record.kind {
                 Kind::Heading => reason == Reason::KeepRule,
                 Kind::Content | Kind::TestOutput if record.is_open => false,
+                // A pause may not spend the room that the end needs.
+                Kind::Warning if self.ceiling.is_some() => false,
                 Kind::Failure | Kind::Finding if reason == Reason::Grouped => self.ceiling.is_none(),
                 Kind::Summary if reason == Reason::Summary && budget::is_passing_tally(window.words(row)) => {
                     false

@@ -6,7 +6,7 @@
 use super::role::Start;
 use super::shapes::{self, Shape, Shapes, code, frames};
 use crate::lines::Line;
-use crate::records::{Kind, Part};
+use crate::records::{Frame, Kind, Part};
 use crate::text::content::is_activity;
 use crate::text::{ByteSet, Prefixes, Text, hash, place, words};
 
@@ -224,6 +224,10 @@ impl OpenRecord {
         {
             return Some(Part::Value);
         }
+        // The BEAM ends a frame with its function's arity.
+        if is_inside && shape == Shape::Finding && matches!(text, [.., b'/', b'0'..=b'9']) {
+            return Some(Part::Frame(Frame { is_library: false, is_innermost_last: false }));
+        }
         if shape.is_diagnostic() && !self.start.is_title && !text.has(":in ") {
             return None;
         }
@@ -251,7 +255,13 @@ impl OpenRecord {
             Shape::Rule => (self.lines <= u32::from(is_title) && is_close).then_some(Part::Boilerplate),
             Shape::Progress if !is_inside => None,
             // A compiler names the function of its next diagnostic.
-            Shape::Title if !is_inside && !is_title && shapes::is_scope(line.text) => None,
+            Shape::Title
+                if !is_inside
+                    && !is_title
+                    && (shapes::is_scope(line.text) || line.text.starts("In file ")) =>
+            {
+                None
+            }
             Shape::Plain | Shape::Alarm | Shape::Title | Shape::Mention | Shape::Progress => {
                 self.unknown_part(line, is_inside, is_close)
             }

@@ -134,10 +134,15 @@ impl Parser {
     /// Whether there is a positive reason why the last line, which had this role, states no error.
     pub fn excuses(&mut self, line: &Line, role: Role, rank: Rank) -> bool {
         match role {
-            Role::Part(Part::Source | Part::Listing | Part::Boilerplate | Part::Context)
+            Role::Line(Kind::Step)
+            | Role::Part(Part::Source | Part::Listing | Part::Boilerplate | Part::Context)
             | Role::Part(Part::Frame(_) | Part::BeforeFrame | Part::AfterFrame)
             | Role::Passed(_) => true,
-            _ if self.is_in_preamble() || self.stream.kind.is_git() && formats::may_be_diff(line.own) => true,
+            _ if self.stream.kind.is_git() && formats::may_be_diff(line.own) => true,
+            // A runner echoes a step's script in colour, and indents its settings.
+            _ if self.is_in_preamble() => {
+                line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo ")
+            }
             Role::Noise if self.shapes.of(line) == Shape::Passed => true,
             // A sentence may be the name of a group of tests, or what a warning says.
             Role::HEADING | Role::Noise => rank == Rank::Trouble && self.stream.among_passes > 0,

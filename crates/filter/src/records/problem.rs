@@ -48,7 +48,10 @@ pub(super) fn describe(window: &mut Window, id: u32) {
             || without_place(head).len() < head.len()
     };
     let tells = |row: &Row| {
-        row.part == Part::Value || row.part == Part::Message && words::has_alarm(window.words(row))
+        let text = window.words(row);
+        row.part == Part::Value
+            || matches!(row.part, Part::Message | Part::Output)
+                && (words::has_alarm(text) || place::find(text).is_some())
     };
     let explains = record.kind == Kind::Failure
         && (has_place() || if record.is_titled { rows().any(tells) } else { record.name != 0 });

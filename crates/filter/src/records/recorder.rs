@@ -108,8 +108,7 @@ impl Recorder {
     /// Parses a line and records it. Only one with a needle of the guard's search can state an error.
     #[inline]
     pub fn read(&mut self, line: &Line, has_needle: bool, sink: &mut impl Sink) -> (Role, Option<Rank>) {
-        let mut rank =
-            if has_needle { line.text.split(|&b| b == b'\n').filter_map(guard::rank).max() } else { None };
+        let mut rank = if has_needle { guard::rank_of_drawings(line.text) } else { None };
         // So much may be more than progress, so the closing line must offer the saved copy.
         self.has_trimmed |= line.raw.len() > line.shown.len() + MANY_REDRAWS_BYTES;
         let mut role = self.parser.read(line, rank > Some(Rank::Trouble));

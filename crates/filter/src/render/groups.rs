@@ -5,6 +5,7 @@ use std::io::Write;
 use super::Page;
 use crate::budget::{Listing, Member};
 use crate::marker;
+use crate::records::Problem;
 
 /// Writes the markers that go under row `index`, if that is the last that is shown of an example or a tally.
 pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
@@ -27,7 +28,14 @@ pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
     let own =
         own.filter(|(member, _)| (window.records[member.record as usize].rows.start as usize) < page.end);
     let (mut whole, mut rest, mut unlisted) = (Vec::<Vec<&Member>>::new(), Vec::new(), 0);
-    for (member, &listing) in own {
+    let place = Problem::of(window, id).place.map(|place| (marker::quote(place.path), place.line));
+    let is_at_example = |member: &Member| {
+        member.name.is_empty()
+            && place.as_ref().is_some_and(|(path, line)| (path, *line) == (&member.path, member.line))
+    };
+    for (member, &listing) in
+        own.filter(|(member, _)| !(member.difference.is_empty() && is_at_example(member)))
+    {
         if listing == Listing::Whole || listing == Listing::Place && !member.differs && member.name.is_empty()
         {
             match whole.iter_mut().find(|list| list[0].difference == member.difference) {

@@ -70,23 +70,17 @@ pub(crate) fn hands(message: &[u8]) -> ([u64; 3], usize) {
     })
 }
 
-/// The stretches of `message` that `other` has not.
+/// The names and words of `message` that `other` has not in their place.
 pub(crate) fn differences<'a>(message: &'a [u8], other: &[u8]) -> Vec<&'a [u8]> {
     let (own, others): (Vec<Piece>, Vec<Piece>) = (pieces(message).collect(), pieces(other).collect());
     let differs = |(piece, other): &(&Piece, &Piece)| piece.text != other.text;
     if own.len() == others.len() {
         return own.iter().zip(&others).filter(differs).map(|(piece, _)| piece.text).collect();
     }
-    let same_start = own.iter().zip(&others).take_while(|pair| !differs(pair)).count();
-    let same_end =
-        own[same_start..].iter().rev().zip(others.iter().rev()).take_while(|pair| !differs(pair)).count();
-    match &own[same_start..own.len() - same_end] {
-        [] => vec![message],
-        middle @ [first, ..] => {
-            let last = middle[middle.len() - 1];
-            vec![&message[first.start..last.start + last.text.len()]]
-        }
-    }
+    let is_new =
+        |piece: &&Piece| piece.text[0].is_ascii() && others.iter().all(|other| other.text != piece.text);
+    let new: Vec<&[u8]> = own.iter().filter(is_new).map(|piece| piece.text).collect();
+    if new.is_empty() { vec![message] } else { new }
 }
 
 #[cfg(test)]

@@ -101,8 +101,17 @@ pub(super) fn phrased(text: &[u8], signs: Signs) -> Option<Shape> {
     {
         return Some(Shape::Error);
     }
-    if text.starts_any(&["W: ", "w: ", "::warning", "(!) ", "⚠", "Overfull \\", "Underfull \\"])
-        || text.starts("^") && text.has_any(&["(style):", "(info):"])
+    if text.starts_any(&[
+        "W: ",
+        "w: ",
+        "::warning",
+        "(!) ",
+        "⚠",
+        "info - ",
+        "info • ",
+        "Overfull \\",
+        "Underfull \\",
+    ]) || text.starts("^") && text.has_any(&["(style):", "(info):"])
     {
         return Some(Shape::Warning);
     }
@@ -127,6 +136,7 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
         let is_error = sense == Sense::Error;
         let is_shouted = word.iter().all(u8::is_ascii_uppercase) && !after.starts_any(&["=", ","]);
         let is_labelled = words::after_code(after).starts(":") && !after.starts("::")
+            || span.start == 0 && after.starts_any(&[" - ", " • "])
             || before.ends_any(&["[", "("]) && after.starts_any(&["]", "):"])
             || index == 1 && word[0].is_ascii_uppercase() && after.starts_any(&[" at ", " in "]);
         let is_near = index < 4 || before.ends_any(&[": ", "] "]);

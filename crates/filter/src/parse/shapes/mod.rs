@@ -13,5 +13,6 @@ mod status;
 pub(crate) use cache::Shapes;
 pub(crate) use headline::{is_scope, located};
 pub(crate) use logs::after_clock;
+pub(crate) use results::counts;
 pub(super) use results::is_numbered;
 pub(crate) use shape::Shape;

@@ -138,7 +138,7 @@ fn ends_in_pass(text: &[u8]) -> bool {
 }
 
 /// Whether it counts tests or problems: `3 passed`, `Failures: 2`, `# fail 1`.
-fn counts(text: &[u8]) -> bool {
+pub(crate) fn counts(text: &[u8]) -> bool {
     words::find(text, |span, sense| {
         let word = &text[span.clone()];
         let is_counted = match sense {
