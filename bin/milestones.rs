@@ -49,7 +49,7 @@ impl Milestones {
         self.has_news.then(|| self.began + self.next_at)
     }
 
-    /// The marker for an input of this many `lines`, unless the reader has its latest line or is in the middle of one.
+    /// The marker for an input of this many `lines`, unless the reader has its latest line.
     pub fn take(&mut self, lines: u64, now: Instant) -> Option<String> {
         let elapsed = now - self.began;
         while self.next_at <= elapsed {
@@ -62,7 +62,7 @@ impl Milestones {
             .map(<[u8]>::trim_ascii)
             .find(|line| !line.is_empty())?;
         let output = term::without_codes(&self.output);
-        if output.trim_ascii_end().ends_with(latest) || output.last().is_some_and(|&last| last != b'\n') {
+        if output.trim_ascii_end().ends_with(latest) {
             return None;
         }
         let quotable = |c| match c {
@@ -72,7 +72,12 @@ impl Milestones {
             c => c,
         };
         let quoted: String = latest.chars().take(QUOTED_CHARACTERS).map(quotable).collect();
-        Some(format!("[... after {} s, line {lines}: {}]\n", elapsed.as_secs(), term::safe(&quoted)))
+        let line_feed = if output.last().is_some_and(|&last| last != b'\n') { "\n" } else { "" };
+        Some(format!(
+            "{line_feed}[... after {} s, line {lines}: {}]\n",
+            elapsed.as_secs(),
+            term::safe(&quoted)
+        ))
     }
 }
 
@@ -102,12 +107,14 @@ mod tests {
     }
 
     #[test]
-    fn none_repeats_what_was_shown_or_breaks_a_line() {
-        for output in ["a\nb\n", "Continue? "] {
+    fn a_milestone_repeats_nothing_and_has_a_line_of_its_own() {
+        let after = |output: &str| {
             let mut milestones = Milestones::new();
-            milestones.note_input(b"a\nb\n");
+            milestones.note_input(b"a\nb .. ");
             milestones.note_output(output.as_bytes());
-            assert_eq!(milestones.take(2, milestones.due().unwrap()), None);
-        }
+            milestones.take(2, milestones.due().unwrap())
+        };
+        assert_eq!(after("a\nb .. "), None);
+        assert_eq!(after("a\nb .").unwrap(), "\n[... after 3 s, line 2: b ..]\n");
     }
 }

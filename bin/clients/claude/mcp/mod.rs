@@ -64,7 +64,7 @@ fn limit_of(tool: &str, result: &mut Value) -> usize {
     let is_only_text =
         result.as_array().is_none_or(|blocks| blocks.iter().all(|block| block["text"].is_string()));
     if is_only_text
-        && characters(result) > NOTICE_CHARACTERS
+        && (NOTICE_CHARACTERS + 1..=MAX_RAISED_CHARACTERS).contains(&characters(result))
         && env::var_os("MAX_MCP_OUTPUT_TOKENS").is_none()
     {
         RAISED_LIMITS.write(tool, "");

@@ -149,12 +149,15 @@ fn a_searchers_own_errors_stay_wherever_they_come() {
         "xargs: grep: terminated by signal 9",
         "PCRE2 match limit error in the last file",
     ] {
-        for (before, after) in [(0, 3000), (2500, 2500), (3000, 0)] {
+        for (before, after) in [(0, 3000), (1, 0), (2500, 2500), (3000, 0)] {
             let input = format!("{}{denied}{error}\n{}", matches(0, before), matches(before, after));
             let output = filter_with(input, &for_agent());
             assert_keeps(&output, &[&format!("{error}\n"), "grep: proc/0: Permission denied\n"]);
         }
     }
+    let only_errors =
+        filter_with(denied.repeat(9) + "grep: tests: No such file or directory\n", &for_agent());
+    assert_keeps(&only_errors, &["No such file or directory\n[... 1775 more messages]\n"]);
     let torn = matches(0, 3000) + "src/z.rs:1:look_grep: tests: Permission denied\nfor(this);\n";
     assert_keeps(&filter_with(torn, &for_agent()), &["\ngrep: tests: Permission denied\n"]);
 }

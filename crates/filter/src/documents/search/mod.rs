@@ -214,7 +214,7 @@ impl Document for Search {
 
     fn is_best_whole(&self) -> bool {
         if self.is_for_agent {
-            self.matches == 0 || !self.input.is_oversize()
+            self.matches == 0 && !self.results.has_messages() || !self.input.is_oversize()
         } else {
             self.results.are_all_shown()
         }

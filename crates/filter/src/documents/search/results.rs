@@ -80,6 +80,10 @@ impl Results {
         self.messages.add(line);
     }
 
+    pub fn has_messages(&self) -> bool {
+        self.messages.len() > 0
+    }
+
     /// How many other lines have come since the last match.
     pub fn trailing_others(&self) -> usize {
         self.files.iter().rev().take_while(|file| file.count == 0).count()
