@@ -462,5 +462,6 @@ fn an_oversize_tree_of_dependencies_is_folded_unless_a_package_is_asked_for() {
     machine.tool("npm", "cat tree; exit 1");
     let folded = machine.claude("npm ls --all").stdout;
     assert!(folded.contains("\n├─┬ mocha@") && folded.contains("npm error missing") && folded.len() < 2500);
+    machine.tool("npm", "grep -v '^npm' tree");
     assert!(machine.claude("npm ls mime-db").stdout.contains("mime-db@"));
 }

@@ -90,3 +90,14 @@ fn a_tree_obeys_rules_and_budgets() {
         check_all(NPM.as_bytes(), &options, &[900]);
     }
 }
+
+#[test]
+fn headings_stay_however_many_there_are() {
+    let empty =
+        lines(300, |n| format!("{}Only - Dependencies for one source set.\nNo dependencies\n", word(n)));
+    let output = filter_with(tree("", "|    ", "+--- ") + &empty, &for_agent());
+    assert_eq!(
+        ["direct-", "inner-", "No dependencies"].map(|part| output.matches(part).count()),
+        [20, 0, 300]
+    );
+}

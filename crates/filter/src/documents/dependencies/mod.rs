@@ -185,7 +185,7 @@ impl Document for Dependencies {
             self.read(&line);
         }
         // A build that fails before it has drawn its tree prints a log.
-        (self.input.is_oversize() && self.branches < self.others).then(Vec::new)
+        (self.input.is_oversize() && 10 * self.branches < self.others).then(Vec::new)
     }
 
     fn is_certain(&self) -> bool {
