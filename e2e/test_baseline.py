@@ -58,7 +58,7 @@ class Hooks(unittest.TestCase):
 
     def assert_full(self, text: str) -> None:
         self.assertIn(TRACE, text)
-        self.assertNotIn("unchanged", text)
+        self.assertNotIn("[... unchanged", text)
 
     def assert_short(self, text: str) -> None:
         self.assertNotIn(TRACE, text)

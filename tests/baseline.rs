@@ -22,8 +22,9 @@ fn log(total: u32) -> String {
 #[track_caller]
 fn is_short(output: &str) -> bool {
     assert!(output.contains("broken") && output.contains("100 passed; 1 failed"), "{output}");
-    assert_eq!(output.contains("unchanged"), !output.contains(DETAIL), "{output}");
-    output.contains("unchanged")
+    let is_unchanged = output.contains("[... unchanged");
+    assert_eq!(is_unchanged, !output.contains(DETAIL), "{output}");
+    is_unchanged
 }
 
 #[test]
