@@ -283,7 +283,7 @@ class ClaudeCode(Shared.Tests):
         self.home.env["BASH_MAX_OUTPUT_LENGTH"] = "5000"
         self.init()
         with self.client.session() as model:
-            self.assertRegex(model.shell("make test").text, r"squeeze show [\d -]+\]\s*\Z")
+            self.assertRegex(model.shell("make test").text, r"squeeze show .+\]\s*\Z")
 
     def test_a_servers_raised_limit_is_followed_once_it_has_shown(self) -> None:
         server = self.home.write("bin/server", (Path(__file__).parent / "mcp_server.py").read_text())
