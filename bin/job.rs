@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use squeeze::{ClientLimits, Filter, Options, Report};
 
+use crate::formats::{Format, Renderer};
 use crate::milestones::Milestones;
 use crate::runner::Relay;
 use crate::store::{Origin, Recorder, stats};
@@ -18,6 +20,11 @@ const TRIVIAL_TOKENS: u64 = 250;
 pub struct Job {
     /// How to filter. Statistics take the reader's limits from `options.client`.
     pub options: Options,
+    pub format: Format,
+    /// Whether the text passes whole, and only the format applies.
+    pub is_exempt: bool,
+    /// The file that is read, if one was named.
+    pub file: Option<PathBuf>,
     pub origin: Origin,
     /// Whether to store anything: a copy for recall, and statistics.
     pub save: bool,
@@ -38,6 +45,9 @@ impl Job {
     pub fn new(options: Options) -> Job {
         Job {
             options,
+            format: Format::Text,
+            is_exempt: false,
+            file: None,
             origin: Origin::default(),
             save: true,
             keeps_copy: false,
@@ -83,6 +93,8 @@ pub struct Stream<W> {
     copy: Recorder,
     milestones: Option<Milestones>,
     relay: Option<Relay>,
+    renderer: Option<Renderer>,
+    has_text: bool,
     program: Option<String>,
     client: Option<ClientLimits>,
     preview: Option<ClientLimits>,
@@ -93,14 +105,17 @@ pub struct Stream<W> {
 
 impl<W: Write> Stream<W> {
     pub fn new(job: Job, output: W) -> Stream<W> {
-        let Job { mut options, origin, save, keeps_copy, has_time_limit, preview, last_success, received } =
-            job;
+        let Job { mut options, format, origin, save, keeps_copy, preview, last_success, received, .. } = job;
         guarded(|| received.iter().for_each(|output| options.baseline.get_or_insert_default().add(output)));
         let client = options.client;
-        let is_on = !crate::config::switched_off();
-        let milestones = (is_on && has_time_limit && !options.explain).then(Milestones::new);
+        let is_on = !crate::config::switched_off() && !job.is_exempt && format.has_text();
+        let milestones = (is_on && job.has_time_limit && !options.explain).then(Milestones::new);
         // An agent in a CI job reads the output itself.
-        let relay = (is_on && client.is_none()).then(Relay::in_this_job).flatten();
+        let relay = match format {
+            Format::Github => Some(Relay::guarding()),
+            _ => (is_on && client.is_none()).then(Relay::in_this_job).flatten(),
+        };
+        let renderer = Renderer::new(format, &options, job.file);
         let filter = is_on.then(|| Filter::new(options));
         Stream {
             output,
@@ -108,6 +123,8 @@ impl<W: Write> Stream<W> {
             ready: Vec::new(),
             milestones,
             relay,
+            renderer,
+            has_text: format.has_text(),
             program: origin.program.clone(),
             copy: Recorder::of(origin, save),
             client,
@@ -119,6 +136,12 @@ impl<W: Write> Stream<W> {
     }
 
     pub fn feed(&mut self, mut input: &[u8]) -> io::Result<()> {
+        self.renderer.iter_mut().for_each(|renderer| renderer.feed(input, &mut self.ready));
+        if let Some(renderer) = self.renderer.as_ref().filter(|_| !self.has_text) {
+            self.copy.push(input);
+            self.copy.note_lines(|| renderer.lines());
+            return self.write_ready();
+        }
         while let Some(length) = self.relay.as_mut().and_then(|relay| relay.read(input)) {
             self.feed_filter(&input[..length])?;
             // Text that may yet pass whole has to go first, to keep its order.
@@ -185,13 +208,18 @@ impl<W: Write> Stream<W> {
         self.filter.as_ref().is_some_and(Filter::wants_idle)
     }
 
+    pub fn lines_read(&self) -> u64 {
+        let unfiltered = || self.renderer.as_ref().map_or(0, Renderer::lines);
+        self.report().map_or_else(unfiltered, |report| report.lines_in)
+    }
+
     /// The figures so far, unless input passes through raw.
     pub fn report(&self) -> Option<Report> {
         self.filter.as_ref().map(Filter::report)
     }
 
     pub fn finish(mut self, ending: Ending) -> io::Result<()> {
-        let Some(mut filter) = self.filter.take() else { return self.write_rest() };
+        let Some(mut filter) = self.filter.take() else { return self.finish_unfiltered(ending) };
         let has_failed = matches!(ending, Ending::Exited(status) if status > self.last_success);
         let report = guarded(|| {
             if has_failed {
@@ -208,7 +236,7 @@ impl<W: Write> Stream<W> {
             }
             None => self.give_up(b""),
         }
-        let written = self.write_rest();
+        let written = self.write_rest(ending, report.as_ref().is_some_and(|report| report.cut));
         if self.keeps_copy {
             self.copy.recall();
         }
@@ -231,6 +259,19 @@ impl<W: Write> Stream<W> {
             stats::log_run(id, self.program, &report, limit);
         }
         Ok(())
+    }
+
+    fn finish_unfiltered(mut self, ending: Ending) -> io::Result<()> {
+        // Data leaves out all of the text, so its copy stays.
+        let is_cut = !self.has_text && self.lines_read() > 0;
+        let written = self.write_rest(ending, is_cut);
+        if is_cut {
+            if let Ending::Exited(status) = ending {
+                self.copy.note_status(status);
+            }
+            self.copy.close(true, ending != Ending::Interrupted);
+        }
+        written
     }
 
     /// What went out before the command failed may be more than its client shows of a failure.
@@ -264,9 +305,12 @@ impl<W: Write> Stream<W> {
         self.ready.extend_from_slice(&raw);
     }
 
-    fn write_rest(&mut self) -> io::Result<()> {
+    fn write_rest(&mut self, ending: Ending, is_cut: bool) -> io::Result<()> {
         if let Some(mut relay) = self.relay.take() {
             relay.finish(&std::mem::take(&mut self.ready), &mut self.ready);
+        }
+        if let Some(renderer) = self.renderer.take() {
+            renderer.finish(ending, is_cut.then(|| self.copy.recall()).flatten(), &mut self.ready);
         }
         self.write_ready()
     }
@@ -293,7 +337,7 @@ impl<W: Write> Write for Stream<W> {
 }
 
 /// A fault in the filter must not cost the user the output of a long command.
-fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+pub fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 

@@ -4,6 +4,7 @@ mod cli;
 mod clients;
 mod commands;
 mod config;
+mod formats;
 mod git;
 mod job;
 mod milestones;

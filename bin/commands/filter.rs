@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use squeeze::{Baseline, Options, Pattern, Type};
 
 use crate::config::{Config, Level};
+use crate::formats::Format;
 use crate::job::{Ending, Job, Stream};
 use crate::pump::{Broken, Pump, Step};
 use crate::store::{Id, Owner, Saved, last};
@@ -43,6 +44,12 @@ pub struct Flags {
     /// Shorten what is unchanged since this earlier output: a file, the ID of a saved run, or `last` for the last run of this command in this directory; may be repeated
     #[arg(long, value_name = "FILE|ID|last", value_hint = clap::ValueHint::FilePath)]
     baseline: Vec<PathBuf>,
+    /// What to print [default: text]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
     /// Print every input line with its format, and why it was kept or cut
     #[arg(long)]
     explain: bool,
@@ -57,8 +64,32 @@ fn type_parser() -> impl TypedValueParser<Value = Type> {
 }
 
 impl Flags {
+    /// The first flag that says what to cut.
+    pub fn asking_for_cut(&self) -> Option<&'static str> {
+        let flags = [
+            ("--level", self.level.is_some()),
+            ("--budget", self.budget.is_some()),
+            ("--drop", !self.drop.is_empty()),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
+    fn format(&self) -> anyhow::Result<Format> {
+        let format = if self.json { Format::Json } else { self.format.unwrap_or_default() };
+        if self.explain && format != Format::Text {
+            bail!("--explain cannot be used with --format {format}, since it has a layout of its own");
+        }
+        match self.asking_for_cut().or((!self.keep.is_empty()).then_some("--keep")) {
+            Some(flag) if !format.has_text() => {
+                bail!("{flag} cannot be used with --format {format}, which gives every problem and no text")
+            }
+            _ => Ok(format),
+        }
+    }
+
     /// The job that these flags ask for, on top of the config file's `options`. A pipe has no `command`.
     pub fn job(self, mut options: Options, command: Option<&last::Command>) -> anyhow::Result<Job> {
+        let format = self.format()?;
         options.content_type = self.content_type;
         options.level = self.level.map_or(options.level, Into::into);
         options.budget = self.budget.map(NonZeroUsize::get).or(options.budget);
@@ -73,6 +104,7 @@ impl Flags {
         Ok(Job {
             save: !self.no_save && !self.explain,
             keeps_copy,
+            format,
             has_time_limit: Owner::current() != Owner::Person,
             ..Job::new(options)
         })
@@ -127,8 +159,9 @@ impl Args {
             let outcome = if path == "-" {
                 filter(Source::standard_input(), job.clone(), &mut interrupts)
             } else {
+                let job = Job { file: Some(path.clone()), ..job.clone() };
                 let file = File::open(path).map_err(Broken::Input);
-                file.and_then(|file| filter(Source::of(&file), job.clone(), &mut interrupts))
+                file.and_then(|file| filter(Source::of(&file), job, &mut interrupts))
             };
             interrupts.obey()?;
             match outcome {

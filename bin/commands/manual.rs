@@ -17,6 +17,7 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
         &[
             ("cargo test 2>&1 | squeeze", "Filter a pipe; `set -o pipefail` keeps the tool's status"),
             ("squeeze run cargo test", "Run a command, filter it, and exit as it did"),
+            ("squeeze run --json pytest", "Print each problem as a line of JSON"),
             ("squeeze show 48201937 1-118", "See lines that were cut"),
         ],
     ),
@@ -29,6 +30,7 @@ const SECTIONS: [(&str, &[(&str, &str)]); 4] = [
         "Files",
         &[
             ("~/.config/squeeze/config.toml", "Settings; follows XDG_CONFIG_HOME"),
+            (".squeeze.toml", "A project's shared settings, at the top of its git work tree"),
             ("~/.local/state/squeeze/store", "Saved runs and statistics; follows XDG_STATE_HOME"),
         ],
     ),

@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use crate::commands::filter::Flags;
 use crate::config::Config;
+use crate::formats::Format;
+use crate::job::Job;
 use crate::policy::CommandLine;
 use crate::sys::process::SHELL;
 use crate::wrap::start;
@@ -31,7 +33,13 @@ impl Args {
             }
             None => (CommandLine::of(&self.command), self.command),
         };
-        let config = Config::load_or_warn();
-        Ok(start(&words, line.inform(self.flags.job(line.options(&config), Some(&line.words()))?, &config)))
+        let mut config = Config::load_or_warn();
+        if self.flags.asking_for_cut().is_some() {
+            config.forget_shared_exemptions();
+        }
+        let job = self.flags.job(line.options(&config), Some(&line.words()))?;
+        // A program that reads a format needs it even of a command that is not filtered.
+        let uncut = (job.format != Format::Text).then(|| Job { is_exempt: true, ..job.clone() });
+        Ok(start(&words, line.inform(job, &config).or(uncut)))
     }
 }

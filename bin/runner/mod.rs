@@ -3,13 +3,16 @@
 //! The filter reads them as any other line, so its line numbers hold. Those that it cuts are put back, at their gaps.
 
 mod command;
+mod guard;
 
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
 use bstr::ByteSlice;
 
-use self::command::{Runner, without_end};
+pub use self::command::Runner;
+use self::command::without_end;
+use self::guard::Guard;
 
 /// A longer line is no command. Past this many bytes, the commands that wait go ahead of the text around them.
 const MAX_BYTES: usize = 1 << 20;
@@ -26,6 +29,8 @@ pub struct Relay {
     /// Hashes of those that have, and of those that wait.
     known: HashSet<u64>,
     hasher: RandomState,
+    /// With a guard, only masks are commands, and all else is text.
+    guard: Option<Guard>,
 }
 
 /// One stream, as the runner would read it.
@@ -55,9 +60,17 @@ fn is_line_end(byte: &u8) -> bool {
 impl Relay {
     /// A relay, if this process is part of a CI job.
     pub fn in_this_job() -> Option<Relay> {
-        let runner = Runner::current()?;
+        Some(Relay::new(Runner::current()?, None))
+    }
+
+    /// A relay to GitHub's runner that passes masks, and lets nothing else act.
+    pub fn guarding() -> Relay {
+        Relay::new(Runner::GitHub { stopped_by: None }, Some(Guard::new()))
+    }
+
+    fn new(runner: Runner, guard: Option<Guard>) -> Relay {
         let side = || Side { runner: runner.clone(), line: Vec::new(), is_mid_line: false };
-        Some(Relay {
+        Relay {
             input: side(),
             output: side(),
             lines_read: 0,
@@ -65,7 +78,8 @@ impl Relay {
             waiting_bytes: 0,
             known: HashSet::new(),
             hasher: RandomState::new(),
-        })
+            guard,
+        }
     }
 
     /// Reads what is about to go into the filter. If it stops early, at the returned length, [`Relay::flush`] is due.
@@ -83,7 +97,8 @@ impl Relay {
         let number = self.lines_read + 1;
         self.lines_read += u64::from(piece.ends_with(b"\n"));
         let Some((line, true)) = self.input.push(piece) else { return false };
-        let Some(may_mask) = self.input.runner.read(&line).map(|command| command.may_mask()) else {
+        let may_mask = self.input.runner.read(&line).map(|command| command.may_mask());
+        let Some(may_mask) = may_mask.filter(|&may_mask| may_mask || self.guard.is_none()) else {
             return false;
         };
         if self.known.len() < MAX_REMEMBERED {
@@ -102,13 +117,16 @@ impl Relay {
     fn write_piece(&mut self, piece: &[u8], out: &mut Vec<u8>) {
         let Some((mut line, is_whole)) = self.output.push(piece) else { return };
         if !is_whole {
-            return out.extend(line);
+            return self.write_text(&line, out);
         }
         if self.known.contains(&self.hasher.hash_one(without_end(&line))) {
             // It is a command of the tool's, which goes out once.
             if let Some(at) =
                 self.waiting.iter().position(|(_, waiting)| without_end(waiting) == without_end(&line))
             {
+                if self.guard.is_some() {
+                    return self.send(at + 1, out);
+                }
                 self.send(at, out);
                 self.waiting_bytes -= self.waiting.pop_front().map_or(0, |(_, command)| command.len());
                 self.output.runner.read(&line);
@@ -121,8 +139,17 @@ impl Relay {
             self.send(self.waiting.partition_point(|&(number, _)| number <= last), out);
         }
         widen_clips(&mut line);
-        self.output.runner.quote(&mut line);
-        out.extend(line);
+        if self.guard.is_none() {
+            self.output.runner.quote(&mut line);
+        }
+        self.write_text(&line, out);
+    }
+
+    fn write_text(&mut self, text: &[u8], out: &mut Vec<u8>) {
+        match &mut self.guard {
+            Some(guard) => guard.write(text, out),
+            None => out.extend_from_slice(text),
+        }
     }
 
     /// Writes all commands that have been read.
@@ -136,11 +163,13 @@ impl Relay {
         self.write(filtered, out);
         self.write_piece(b"", out);
         self.flush(out);
+        self.guard.iter_mut().for_each(|guard| guard.lift(out));
     }
 
     fn send(&mut self, count: usize, out: &mut Vec<u8>) {
         for (_, command) in self.waiting.drain(..count) {
-            let is_mid_line = std::mem::take(&mut self.output.is_mid_line);
+            self.guard.iter_mut().for_each(|guard| guard.lift(out));
+            let is_mid_line = std::mem::take(&mut self.output.is_mid_line) && self.guard.is_none();
             out.extend((is_mid_line || !out.last().is_none_or(is_line_end)).then_some(b'\n'));
             out.extend([without_end(&command), b"\n"].concat());
             self.output.runner.read(&command);

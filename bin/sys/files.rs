@@ -20,6 +20,11 @@ pub fn private() -> OpenOptions {
     options
 }
 
+/// Opens a file to read, without following a link at its own name or waiting for a pipe's writer.
+pub fn open_plain(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
 pub fn make_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }

@@ -36,12 +36,16 @@ pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
 
 /// Prints a report's `--json` form.
 pub fn print_json(report: &impl serde::Serialize) -> anyhow::Result<()> {
-    let mut text = String::new();
-    for c in serde_json::to_string_pretty(report)?.chars() {
-        // JSON escapes only the first 32 control characters.
+    print(safe_json(&serde_json::to_string_pretty(report)?) + "\n")
+}
+
+/// JSON escapes only the first 32 control characters. This escapes the others.
+pub fn safe_json(json: &str) -> String {
+    let mut text = String::with_capacity(json.len() + 1);
+    for c in json.chars() {
         if c != '\n' && drives(c) { text += &format!("\\u{:04x}", u32::from(c)) } else { text.push(c) }
     }
-    print(text + "\n")
+    text
 }
 
 /// The outcome of writing to standard output, where a closed pipe counts as success.

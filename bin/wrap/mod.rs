@@ -114,8 +114,7 @@ impl Running {
                 _ => {}
             }
             if stream.output.due().is_some_and(|due| due <= Instant::now()) {
-                let lines_read = stream.report().map_or(0, |report| report.lines_in);
-                stream.output.draw(lines_read).map_err(Broken::Output)?;
+                stream.output.draw(stream.lines_read()).map_err(Broken::Output)?;
             }
         }
         Ok(())

@@ -31,7 +31,9 @@ struct Report {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<ExitCode> {
-        let mut checks = vec![binary(), settings(), saved_runs()];
+        let mut checks = vec![binary(), settings()];
+        checks.extend(project_settings());
+        checks.push(saved_runs());
         checks.extend(clients::checks());
         checks.push(aliases());
         let report = Report { ok: checks.iter().all(|check| check.status != Status::Problem), checks };
@@ -89,7 +91,7 @@ fn is_script_for_this_version(program: &Path) -> bool {
 
 fn settings() -> Check {
     let check = |status, detail| Check::new("config", status, detail);
-    match (Config::load(), Config::path().filter(|path| path.exists())) {
+    match (Config::load_own(), Config::path().filter(|path| path.exists())) {
         (Err(error), _) => check(Status::Problem, format!("{error:#}")).fix("correct the file, or delete it"),
         _ if config::switched_off() => {
             check(Status::Warning, "SQUEEZE=off is set, so nothing is filtered".into()).fix("unset SQUEEZE")
@@ -97,6 +99,17 @@ fn settings() -> Check {
         (_, Some(path)) => check(Status::Ok, path.display().to_string()),
         (_, None) => check(Status::Ok, "no file, so the defaults apply".into()),
     }
+}
+
+fn project_settings() -> Option<Check> {
+    let path = config::project::path()?;
+    Some(match config::project::read(&path).transpose()? {
+        Ok(settings) => {
+            Check::new("project", Status::Ok, format!("{}: {}", path.display(), settings.outline()))
+        }
+        Err(error) => Check::new("project", Status::Warning, format!("{error:#} (the file is ignored)"))
+            .fix("correct the file, or delete it"),
+    })
 }
 
 fn saved_runs() -> Check {

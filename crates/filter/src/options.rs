@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use regex_automata::meta::Regex;
+use regex_automata::meta::{Config, Regex};
 use regex_automata::util::syntax;
 
 use crate::dedupe::Baseline;
 use crate::types::Type;
+
+const TOO_LARGE: &str = "it is too large";
 
 /// How a [`Filter`](crate::Filter) treats its input. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,8 @@ pub struct Options {
     /// Rules that came with a project, which its reader may not trust. They cut only a log's routine lines and warnings,
     /// and the closing line says so.
     pub shared_drop: Vec<Pattern>,
+    /// The same project's rules for what to keep of a log. They yield to `drop`, and get only a small part of a ceiling.
+    pub shared_keep: Vec<Pattern>,
     /// What markers tell the reader to run, before the ID of the saved copy. The default is `squeeze show`.
     pub recall_command: Option<String>,
     /// Print every input line with its format and its fate, instead of the filtered text.
@@ -83,13 +87,27 @@ impl fmt::Debug for Pattern {
 impl Pattern {
     /// Compiles a pattern.
     pub fn new(pattern: &str) -> Result<Pattern, PatternError> {
+        Pattern::build(pattern, Config::new())
+    }
+
+    /// Compiles a stranger's pattern, and takes its size off the bytes of `room`. Size bounds the time of a match too.
+    #[doc(hidden)]
+    pub fn within(pattern: &str, room: &mut usize) -> Result<Pattern, PatternError> {
+        let plain = Config::new().auto_prefilter(false).onepass(false).backtrack(false);
+        let pattern =
+            Pattern::build(pattern, plain.nfa_size_limit(Some(*room)).hybrid_cache_capacity(64 << 10))?;
+        *room = room.checked_sub(pattern.regex.memory_usage()).ok_or(PatternError(TOO_LARGE.into()))?;
+        Ok(pattern)
+    }
+
+    fn build(pattern: &str, config: Config) -> Result<Pattern, PatternError> {
         Regex::builder()
             .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .configure(Regex::config().utf8_empty(false))
+            .configure(config.utf8_empty(false))
             .build(pattern)
             .map(|regex| Pattern { regex, text: pattern.to_owned() })
             .map_err(|error| {
-                let cause = error.syntax_error().map_or_else(|| error.to_string(), ToString::to_string);
+                let cause = error.syntax_error().map_or_else(|| TOO_LARGE.into(), ToString::to_string);
                 // A syntax error is a drawing of several lines; its last one names the cause.
                 let cause = cause.lines().last().unwrap_or_default();
                 PatternError(cause.trim_start_matches("error: ").to_owned())

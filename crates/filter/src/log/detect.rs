@@ -23,7 +23,7 @@ const CODE: i32 = -10;
 const LINES_AFTER_VERDICT: i64 = 6;
 
 #[derive(Default)]
-pub(super) struct Detector {
+pub(crate) struct Detector {
     log: i64,
     content: i64,
     lines: i64,
@@ -88,6 +88,11 @@ impl Detector {
         self.is_log()
             || has_verdict && 4 * self.written < self.lines
             || self.has_clear_error && 10 * self.written < self.lines && self.content < 2 * self.lines
+    }
+
+    /// The same, by the lowest standard: it is more like a log than like content.
+    pub fn leans_to_log(&self) -> bool {
+        self.is_likely_log() || self.log > self.content
     }
 
     /// Whether a CI service's line may be only quoted here.

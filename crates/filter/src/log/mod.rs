@@ -7,6 +7,7 @@ mod skim;
 mod steps;
 mod writer;
 
+pub(crate) use detect::Detector;
 use pipeline::{CHECK_BYTES, Pipeline};
 use steps::Steps;
 use writer::Flush;

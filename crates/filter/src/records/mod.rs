@@ -5,6 +5,7 @@ mod content;
 mod problem;
 mod recorder;
 mod replay;
+mod shared;
 pub(crate) mod trim;
 mod window;
 

@@ -1,5 +1,6 @@
 //! Puts the parser's roles together as records, with the guard's hits marked, and gives each to a sink.
 
+use super::shared::SharedRules;
 use super::{Kind, NO_RECORD, Novelty, Part, Reason, Record, Row, View, Window, trim};
 use crate::budget::Policy;
 use crate::guard::{self, Guard, Rank};
@@ -21,6 +22,9 @@ pub(crate) trait Sink {
 
     /// Takes a problem that has ended. Says whether it is worth holding.
     fn problem(&mut self, window: &mut Window, id: u32) -> bool;
+
+    /// Sees each line of a replayed text, once it is recorded.
+    fn replayed(&mut self, _: &Line, _: Role, _: Option<Rank>, _: &Parser) {}
 
     /// What is to be parsed of a line, where a replayed text may be squeeze's own output.
     fn unmarked<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
@@ -47,7 +51,7 @@ pub(crate) struct Recorder {
     outputs: usize,
     keep: Vec<Pattern>,
     drop: Vec<Pattern>,
-    shared_drop: Vec<Pattern>,
+    shared: SharedRules,
     is_verbose: bool,
     keeps_context: bool,
 }
@@ -81,7 +85,7 @@ impl Recorder {
             outputs: 0,
             keep: options.keep.clone(),
             drop: options.drop.clone(),
-            shared_drop: options.shared_drop.clone(),
+            shared: SharedRules::new(options),
             is_verbose: options.verbose,
             keeps_context: Policy::of(options.level).keeps_context,
         }
@@ -97,7 +101,7 @@ impl Recorder {
     }
 
     fn has_rules(&self) -> bool {
-        !(self.keep.is_empty() && self.drop.is_empty() && self.shared_drop.is_empty())
+        !(self.keep.is_empty() && self.drop.is_empty() && self.shared.is_empty())
     }
 
     /// The record that the stream of the last line is in the middle of, or `NO_RECORD`.
@@ -134,8 +138,9 @@ impl Recorder {
         let mut row = Row::of(line);
         row.hit = rank.map(|rank| self.guard.hit(line.text, rank));
         if self.has_rules() {
-            row.reason =
-                self.matching_rule(line).or_else(|| self.shared_rule(line, role, &row)).unwrap_or(row.reason);
+            let rule = self.matching_rule(line);
+            let rule = rule.or_else(|| self.shared.matching(line, role, &row, self.streams[slot].kind));
+            row.reason = rule.unwrap_or(row.reason);
         }
         if row.is_guarded() {
             self.last_trouble = line.number;
@@ -209,19 +214,6 @@ impl Recorder {
         } else {
             matches_any(&self.drop, line).then_some(Reason::DropRule)
         }
-    }
-
-    /// A rule that came with a project cannot hide a failure, a summary or content.
-    #[cold]
-    fn shared_rule(&self, line: &Line, role: Role, row: &Row) -> Option<Reason> {
-        let is_minor = match role {
-            Role::Line(kind) => matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm),
-            Role::Start(start) => start.kind == Kind::Warning,
-            Role::Part(_) => self.streams[self.parser.slot()].kind == Kind::Warning,
-            _ => false,
-        };
-        (is_minor && row.hit.is_none() && matches_any(&self.shared_drop, line))
-            .then_some(Reason::SharedDropRule)
     }
 
     #[inline]
@@ -384,7 +376,7 @@ impl Recorder {
     }
 }
 
-fn matches_any(patterns: &[Pattern], line: &Line) -> bool {
+pub(super) fn matches_any(patterns: &[Pattern], line: &Line) -> bool {
     let texts = [line.shown, &line.shown[line.stamp.into()..]];
     patterns.iter().any(|pattern| texts.iter().any(|text| pattern.is_match(text)))
 }

@@ -323,6 +323,8 @@ impl Window {
             _ => return,
         }
         self.noise_bytes = 0;
+        // It has turned out to be an error, which a project's rules may not cut.
+        row.reason = if row.reason == Reason::SharedDropRule { Reason::Noise } else { row.reason };
         (row.record, row.view, self.records[id as usize].rows) = (id, View::Location, at..at + 1);
     }
 
