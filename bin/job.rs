@@ -171,6 +171,9 @@ impl<W: Write> Stream<W> {
 
     /// Shows what a waiting reader needs.
     pub fn idle(&mut self) -> io::Result<()> {
+        if let Some(renderer) = self.renderer.as_mut().filter(|_| !self.has_text) {
+            renderer.idle(&mut self.ready);
+        }
         self.catch_up(true)
     }
 

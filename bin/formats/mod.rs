@@ -113,6 +113,13 @@ impl Renderer {
         self.write(events, out);
     }
 
+    /// Writes what a waiting reader needs.
+    pub fn idle(&mut self, out: &mut Vec<u8>) {
+        let mut events = Vec::new();
+        self.problems.take_if(|problems| guarded(|| problems.idle(&mut events)).is_none());
+        self.write(events, out);
+    }
+
     pub fn finish(mut self, ending: Ending, recall: Option<Recall>, out: &mut Vec<u8>) {
         if let Some(relay) = &mut self.relay {
             let mut commands = Vec::new();

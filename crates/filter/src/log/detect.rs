@@ -90,9 +90,9 @@ impl Detector {
             || self.has_clear_error && 10 * self.written < self.lines && self.content < 2 * self.lines
     }
 
-    /// The same, by the lowest standard: it is more like a log than like content.
+    /// The same, by the lowest standard: it is more like a log than like content, or has a compiler's error.
     pub fn leans_to_log(&self) -> bool {
-        self.is_likely_log() || self.log > self.content
+        self.is_likely_log() || self.log > self.content || self.has_clear_error && self.located > 0
     }
 
     /// Whether a CI service's line may be only quoted here.

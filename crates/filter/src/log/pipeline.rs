@@ -207,6 +207,9 @@ impl Pipeline {
     /// Writes the window, and starts a new one.
     pub fn flush(&mut self, scope: Scope, when: Flush, out: &mut Vec<u8>) {
         self.recorder.close_all(&mut self.deduper);
+        if self.writer.has_failed {
+            self.recorder.window.lift_shared_drops();
+        }
         let situation = self.situation(scope, when);
         let Recorder { window, notes, .. } = &mut self.recorder;
         let held = Held { window, deduper: &self.deduper, bytes: self.read.bytes };

@@ -1,22 +1,24 @@
 //! Makes an event of each record that is a problem or a summary.
 
-use std::collections::VecDeque;
-use std::ops::RangeInclusive;
-
 use super::gate::Gate;
+use super::listed::Listed;
+use super::loose::{self, Form};
+use super::section::Section;
+use super::wording::{self, Wording, text};
 use super::{Event, Problem, Severity, Summary};
 use crate::dedupe::{Changes, Groups};
 use crate::guard::Rank;
 use crate::lines::Line;
 use crate::options::Options;
 use crate::parse::{Parser, Role};
-use crate::records::{self, Kind, Part, Reason, Record, Row, Sink, View, Window, trim};
+use crate::records::{self, Kind, Part, Reason, Record, Row, Sink, Window, trim};
 use crate::text::{BoundedMap, Text, place};
 
-/// A longer message, name or summary is cut off here.
-const MAX_TEXT_BYTES: usize = 2000;
-/// This many failed tests wait for their reports. Past that, the oldest is given as it is.
-const MAX_WAITING: usize = 2000;
+/// The trace of a message follows it within this many lines, and that of a test's report within more.
+const MESSAGE_REACH: u64 = 2;
+const REPORT_REACH: u64 = 30;
+/// A test's result is looked for its log among this many records before it.
+const LOG_REACH: usize = 400;
 
 pub(super) struct Finder {
     pub gate: Gate,
@@ -24,74 +26,187 @@ pub(super) struct Finder {
     numbers: BoundedMap<u64>,
     last_number: u64,
     changes: Option<Changes>,
-    /// Runners list a failed test, report on it and list it again. These have only been listed so far.
-    waiting: VecDeque<(u64, Problem)>,
-    reported: BoundedMap<u32>,
+    listed: Listed,
+    section: Section,
+    /// The last error, while a trace may yet give it a place, with the hash of its test's name.
+    unplaced: Option<(u64, Problem)>,
+    /// The last line that no record took. It is the message of a trace that follows.
+    last_unknown: (u64, Vec<u8>),
 }
 
 impl Finder {
     pub fn new(options: &Options) -> Finder {
-        let (groups, numbers, waiting, reported) = Default::default();
+        let (groups, numbers, listed, section, last_unknown) = Default::default();
         let (gate, changes) = (Gate::new(options.content_type), options.baseline.clone().map(Changes::new));
-        Finder { gate, groups, numbers, last_number: 0, changes, waiting, reported }
+        Finder { gate, groups, numbers, last_number: 0, changes, listed, section, unplaced: None, last_unknown }
     }
 
-    fn describe(
-        &mut self,
-        fields: &records::Problem,
-        record: &Record,
-        input_lines: RangeInclusive<u64>,
-    ) -> Problem {
-        let is_warning =
-            record.kind == Kind::Warning || record.kind == Kind::Finding && fields.place.is_some();
-        let group = self.groups.of(fields, is_warning.into()).0;
-        let group = *self.numbers.entry(group, || {
+    /// Stops waiting for the last error's place.
+    pub fn release_unplaced(&mut self) {
+        if let Some((key, problem)) = self.unplaced.take() {
+            self.give(key, problem);
+        }
+    }
+
+    pub fn finish(&mut self) {
+        self.release_unplaced();
+        self.listed.rest().for_each(|entry| self.emit(entry));
+    }
+
+    /// Groups are numbered only now, so that what is left out leaves no hole.
+    fn emit(&mut self, mut problem: Problem) {
+        let (name, code) = (problem.name.as_deref(), problem.code.as_deref());
+        let message = problem.message.lines().next().unwrap_or_default().as_bytes();
+        let fields = records::Problem { name: name.map(str::as_bytes), code: code.map(str::as_bytes), message, place: None };
+        let group = self.groups.of(&fields, problem.severity as u64).0;
+        problem.group = *self.numbers.entry(group, || {
             self.last_number += 1;
             self.last_number
         });
+        self.gate.push(Event::Problem(problem));
+    }
+
+    fn give(&mut self, key: u64, problem: Problem) {
+        if !(self.listed.report(key, &problem) && self.section.is_recap) {
+            self.emit(problem);
+        }
+    }
+
+    fn add(&mut self, key: u64, problem: Problem) {
+        self.release_unplaced();
+        if problem.path.is_none() { self.unplaced = Some((key, problem)) } else { self.give(key, problem) }
+    }
+
+    /// The problem that waits for a place, if what starts at `line` may be the rest of it.
+    fn continued(&mut self, line: u64, is_trace: bool) -> Option<&mut Problem> {
+        let (_, problem) = self.unplaced.as_mut()?;
+        let is_report = problem.name.is_some();
+        let reach = if is_report && is_trace { REPORT_REACH } else { MESSAGE_REACH };
+        let is_wanted = is_trace || is_report && problem.message.is_empty();
+        (is_wanted && line <= problem.input_lines.end() + reach).then_some(problem)
+    }
+
+    fn problem_of(&self, wording: Wording, place: Option<place::Spot>, severity: Severity, record: &Record) -> Problem {
         Problem {
-            severity: if is_warning { Severity::Warning } else { Severity::Error },
-            name: fields.name.map(text),
-            code: fields.code.map(text),
-            message: text(fields.message),
-            path: fields.place.map(|place| text(place.path)),
-            line: fields.place.map(|place| place.line),
-            column: fields.place.and_then(|place| place.column),
-            input_lines,
-            group,
+            severity,
+            name: wording.name,
+            code: wording.code,
+            message: wording.message,
+            path: place.map(|place| text(place.path)),
+            line: place.map(|place| place.line),
+            column: place.and_then(|place| place.column).filter(|&column| column > 0),
+            input_lines: 0..=0,
+            group: 0,
             unchanged: self.changes.as_ref().map(|_| record.is_unchanged),
         }
     }
 
-    /// Gives up waiting for all but the last `count`.
-    pub fn release(&mut self, count: usize) {
-        let released = self.waiting.drain(..self.waiting.len().saturating_sub(count));
-        released.for_each(|(_, problem)| self.gate.push(Event::Problem(problem)));
+    /// Takes a line that states an error, and is part of no record.
+    fn stated(&mut self, record: &mut Record, rank: Rank, line: &Line, is_claimed: bool) {
+        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
+        // A sentence may be harmless, and so may what a format knows as noise, such as a passing test's output.
+        let is_sure = rank == Rank::Verdict || rank == Rank::Error && !is_claimed;
+        let wording = Wording { name: None, code: None, message: text(line.text) };
+        let severity = if is_sure { Severity::Error } else { Severity::Warning };
+        let problem = self.problem_of(wording, place::find(line.text), severity, record);
+        self.add(0, Problem { input_lines: line.number..=line.number, ..problem });
+    }
+
+    /// Takes a line at the margin under a title that names no test. Says whether it was one.
+    fn follows_nameless(&mut self, line: &Line) -> bool {
+        let Some((_, problem)) = &mut self.unplaced else { return false };
+        if line.number != problem.input_lines.end() + 1 {
+            return false;
+        } else if problem.name.as_ref().is_some_and(|name| wording::is_nameless(name.as_bytes())) {
+            problem.name = Some(text(wording::without_suffix(line.text)));
+            let place = place::find(line.text);
+            (problem.path, problem.line) = (place.map(|place| text(place.path)), place.map(|place| place.line));
+        } else if problem.path.is_some() {
+            problem.message = text([problem.message.as_bytes(), line.text].join(&b'\n').trim_ascii());
+        } else {
+            return false;
+        }
+        problem.input_lines = *problem.input_lines.start()..=line.number;
+        true
+    }
+
+    /// Takes a line that gives a place in a way that the parser does not know. Says whether it was one.
+    fn take_loose(&mut self, record: &mut Record, line: &Line) -> bool {
+        let Some((place, form)) = loose::read(line.text) else { return false };
+        let (above, title) = (self.last_unknown.0, self.last_unknown.1.clone());
+        let is_under = line.number <= above + MESSAGE_REACH;
+        let (first, name, message) = match form {
+            Form::Before(message) => (line.number, None, message),
+            _ if is_under && self.listed.has(&title) => (above, Some(text(&title)), &b""[..]),
+            _ if self.continued(line.number, true).is_some() => {
+                let Some((key, mut problem)) = self.unplaced.take() else { return false };
+                (problem.path, problem.line, problem.column) = (Some(text(place.path)), Some(place.line), place.column);
+                problem.input_lines = *problem.input_lines.start()..=line.number;
+                self.gate.vouch();
+                self.give(key, problem);
+                return true;
+            }
+            Form::Framed if is_under => (above, None, &title[..]),
+            _ => return false,
+        };
+        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
+        let (is_marked, message) = loose::without_mark(message);
+        let severity = if is_marked || name.is_some() { Severity::Error } else { Severity::Warning };
+        let problem = self.problem_of(Wording { name, code: None, message: text(message) }, Some(place), severity, record);
+        self.gate.vouch();
+        self.add(0, Problem { input_lines: first..=line.number, ..problem });
+        true
+    }
+
+    /// The problem of a record, where `source` is the record that says what went wrong.
+    fn describe(&mut self, window: &mut Window, id: u32, source: u32) -> Problem {
+        self.changes.iter_mut().for_each(|changes| changes.compare_problem(window, source, true));
+        let (record, head) = (&window.records[id as usize], window.head(id));
+        let mut fields = records::Problem::of(window, source);
+        if source != id {
+            fields.name = records::Problem::of(window, id).name;
+        }
+        let place = fields.place.filter(|place| fields.name.is_none() || !place::is_library(place.path));
+        let (wording, severity) = (Wording::of(window, source, &fields), severity(window, id, &fields));
+        let mut problem = self.problem_of(wording, place, severity, &window.records[source as usize]);
+        problem.input_lines = window.head(source).first..=window.rows[record.rows.end as usize - 1].last;
+        let indent = window.own(head).len() - window.own(head).unindented().len();
+        self.section.place(&mut problem, window.words(head), indent);
+        problem
     }
 }
 
 impl Sink for Finder {
     fn line(&mut self, record: &mut Record, row: &Row, line: &Line, parser: &mut Parser) -> Option<Reason> {
-        if record.kind == Kind::Content || parser.current().is_git() {
+        let is_content = record.kind == Kind::Content || parser.current().is_git();
+        if is_content || record.kind == Kind::LoggedError || self.follows_nameless(line) {
             return Some(Reason::Noise);
-        } else if matches!(record.kind, Kind::Summary | Kind::LikelySummary) {
-            self.gate.push(Event::Summary(Summary { text: text(line.text), input_line: line.number }));
-        } else if record.kind != Kind::LoggedError && row.hit.is_some() {
-            self.changes.iter().for_each(|changes| changes.compare_line(record, line));
-            let fields = records::Problem {
-                name: None,
-                code: None,
-                message: line.text,
-                place: place::find(line.text),
-            };
-            let problem = self.describe(&fields, record, line.number..=line.number);
-            self.gate.push(Event::Problem(problem));
+        } else if record.kind.is_unknown() && self.take_loose(record, line) {
+            return Some(Reason::Noise);
+        }
+        // A word or two, such as `FAIL` or `Failed examples:`, are a verdict or a title.
+        let is_bare = || line.text.tokens().count() <= usize::from(line.text.ends(":")) + 1;
+        match row.hit {
+            _ if matches!(record.kind, Kind::Summary | Kind::LikelySummary) => {
+                self.release_unplaced();
+                self.gate.push(Event::Summary(Summary { text: text(line.text), input_line: line.number }));
+            }
+            Some(hit) if hit.rank == Rank::Error || !is_bare() => self.stated(record, hit.rank, line, parser.is_claimed),
+            _ => {
+                self.last_unknown.0 = line.number;
+                line.text.clone_into(&mut self.last_unknown.1);
+            }
         }
         (record.kind != Kind::Heading).then_some(Reason::Noise)
     }
 
     fn replayed(&mut self, line: &Line, role: Role, rank: Option<Rank>, parser: &Parser) {
         self.gate.weigh(line, role, rank, parser);
+        self.section.read(line);
+        let goes_on = matches!(role, Role::Part(_) | Role::UnderMessage(_) | Role::Blank);
+        if !goes_on && self.continued(line.number, true).is_none() {
+            self.release_unplaced();
+        }
     }
 
     fn problem(&mut self, window: &mut Window, id: u32) -> bool {
@@ -99,45 +214,71 @@ impl Sink for Finder {
         let record = window.records[id as usize].clone();
         if record.kind == Kind::TestOutput {
             return true;
-        } else if record.is_entry() && record.name != 0 && self.reported.get(record.name).is_some() {
+        } else if self.section.is_pending && record.is_titled {
             return false;
         }
         // `go test -v` gives a test's log before its result.
-        let is_log = |other: &Record| other.kind == Kind::TestOutput && other.name == record.name;
-        let log =
-            record.is_entry().then(|| window.records.iter().rposition(is_log)).flatten().map(|id| id as u32);
-        self.changes.iter_mut().for_each(|changes| changes.compare_problem(window, log.unwrap_or(id), true));
-        let name = records::Problem::of(window, id).name;
-        let fields = records::Problem { name, ..records::Problem::of(window, log.unwrap_or(id)) };
-        let is_unchanged = window.records[log.unwrap_or(id) as usize].is_unchanged;
-        let lines = window.head(log.unwrap_or(id)).first..=window.rows[record.rows.end as usize - 1].last;
-        let mut problem = self.describe(&fields, &Record { is_unchanged, ..record.clone() }, lines);
-        let values = window.rows_of(id).map(|index| &window.rows[index]);
-        for row in values.filter(|row| row.part == Part::Value && row.view == View::Brief) {
-            problem.message.extend(["\n", &text(records::without_margin(window.words(row)))]);
-        }
-        let listed = (record.name != 0)
-            .then(|| self.waiting.iter().position(|(name, _)| *name == record.name))
-            .flatten();
-        let earlier = listed.and_then(|at| self.waiting.remove(at));
-        if record.is_entry() && record.name != 0 && log.is_none() {
-            let fuller = earlier.map(|(_, earlier)| earlier).filter(|_| problem.message.is_empty());
-            self.waiting.push_back((record.name, fuller.unwrap_or(problem)));
-            self.release(MAX_WAITING);
-        } else {
-            self.reported.bump(record.name);
-            self.gate.push(Event::Problem(problem));
+        let is_log = |&other: &u32| {
+            let other = &window.records[other as usize];
+            other.kind == Kind::TestOutput && other.name == record.name
+        };
+        let log = (0..id).rev().take(if record.is_entry() { LOG_REACH } else { 0 }).find(is_log);
+        let mut problem = self.describe(window, id, log.unwrap_or(id));
+        let (head, first) = (window.head(id), *problem.input_lines.start());
+        let is_trace = matches!(head.part, Part::Frame(_) | Part::BeforeFrame);
+        let is_rest = problem.name.is_none() && record.kind == Kind::Failure;
+        if let Some(earlier) = self.continued(first, is_trace).filter(|_| is_rest) {
+            (earlier.path, earlier.line, earlier.column) = (problem.path, problem.line, problem.column);
+            earlier.input_lines = *earlier.input_lines.start()..=*problem.input_lines.end();
+            earlier.severity = Severity::Error;
+            if !is_trace {
+                earlier.message = problem.message;
+            }
+            self.release_unplaced();
+        } else if is_trace {
+            // One frame under a line that names no trouble only says where that was logged.
+            if record.rows.len() > 1 {
+                let (line, message) = &self.last_unknown;
+                problem.message = if first <= line + MESSAGE_REACH { text(message) } else { problem.message };
+                self.add(0, problem);
+            }
+        } else if is_entry(&record, &problem) && log.is_none() {
+            self.release_unplaced();
+            self.listed.list(record.name, problem).into_iter().for_each(|oldest| self.emit(oldest));
+        } else if !is_remark(&record, &problem) {
+            self.add(record.name, problem);
         }
         false
     }
 }
 
-/// A long text is cut between words, since a CI runner cannot mask a part of a secret.
-fn text(bytes: &[u8]) -> String {
-    if bytes.len() <= MAX_TEXT_BYTES {
-        return String::from_utf8_lossy(bytes).into_owned();
-    }
-    let is_break = |byte: &u8| b" \t\n,;\"'()[]{}".contains(byte);
-    let end = bytes.head(MAX_TEXT_BYTES).iter().rposition(is_break).map_or(0, |at| at + 1);
-    format!("{}[... {} bytes]", String::from_utf8_lossy(&bytes[..end]), bytes.len() - end)
+fn severity(window: &Window, id: u32, fields: &records::Problem) -> Severity {
+    let (record, head) = (&window.records[id as usize], window.words(window.head(id)));
+    let states_error = || window.rows_of(id).any(|index| window.rows[index].hit.is_some());
+    let is_warning = match record.kind {
+        Kind::Warning => true,
+        // RuboCop's levels are letters.
+        _ if matches!(fields.message, [b'C' | b'R' | b'W', b':', b' ', ..]) => true,
+        _ if matches!(fields.message, [b'E' | b'F', b':', b' ', ..]) => false,
+        Kind::Finding => fields.place.is_some() || !states_error(),
+        _ => head.starts("● ") && head.ends("Warning:"),
+    };
+    if is_warning { Severity::Warning } else { Severity::Error }
+}
+
+/// Whether it only names a failed test, on which there may be a report elsewhere.
+fn is_entry(record: &Record, problem: &Problem) -> bool {
+    let has_name = problem.name.as_ref().is_some_and(|name| !wording::is_nameless(name.as_bytes()));
+    // In a list, the next test's line may pass for a message.
+    let is_followed = record.rows.len() == 2 && problem.path.is_none() && (record.name != 0 || problem.message.contains("(PENDING"));
+    has_name && (record.is_entry() || is_followed)
+}
+
+/// Whether it says nothing of its own: it is a hint, a title, or a group of tests that fails because one of them has.
+fn is_remark(record: &Record, problem: &Problem) -> bool {
+    let message = problem.message.as_bytes();
+    record.kind == Kind::Finding && message.starts_any(&["hint: ", "note: ", "notice] ", "[notice] "])
+        || record.kind == Kind::Finding && message.has(": note: ")
+        || message.ends_any(&[" subtests failed'", " subtest failed'"])
+        || problem.name.as_deref() == Some("failing tests")
 }

@@ -18,6 +18,8 @@ pub(super) struct Gate {
     /// The search or JSON that the input has been so far.
     document: Option<Box<dyn Document>>,
     has_begun: bool,
+    /// How many problems were found in lines that the detector takes for text.
+    vouched: usize,
     held: Vec<Event>,
     pub passed: Vec<Event>,
 }
@@ -25,7 +27,7 @@ pub(super) struct Gate {
 impl Gate {
     pub fn new(named: Option<Type>) -> Gate {
         let detector = Detector::new(named.filter(|kind| !kind.is_document()));
-        Gate { named, detector, document: None, has_begun: false, held: Vec::new(), passed: Vec::new() }
+        Gate { named, detector, document: None, has_begun: false, vouched: 0, held: Vec::new(), passed: Vec::new() }
     }
 
     pub fn weigh(&mut self, line: &Line, role: Role, rank: Option<Rank>, parser: &Parser) {
@@ -61,11 +63,21 @@ impl Gate {
         }
     }
 
+    pub fn vouch(&mut self) {
+        self.vouched += 1;
+    }
+
+    pub fn pause(&mut self) {
+        if !self.document.as_ref().is_some_and(|document| document.is_certain()) && self.detector.is_likely_log() {
+            self.open();
+        }
+    }
+
     /// Ends the input. What a command printed before it failed is a log, however it looks.
     pub fn finish(&mut self, has_failed: bool) {
         let is_document =
             |document: &mut Box<dyn Document>| document.end().is_none() && document.is_certain();
-        if has_failed || !self.document.as_mut().is_some_and(is_document) && self.detector.leans_to_log() {
+        if has_failed || !self.document.as_mut().is_some_and(is_document) && (self.vouched > 1 || self.detector.leans_to_log()) {
             self.open();
         }
     }

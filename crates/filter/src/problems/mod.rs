@@ -3,6 +3,10 @@
 mod blocks;
 mod finder;
 mod gate;
+mod listed;
+mod loose;
+mod section;
+mod wording;
 
 use std::ops::RangeInclusive;
 
@@ -74,18 +78,31 @@ pub struct Problems {
     replay: Replay,
     finder: Finder,
     has_failed: bool,
+    is_mid_line: bool,
 }
 
 impl Problems {
     /// Of the options, only the type and the baseline count.
     pub fn new(options: &Options) -> Problems {
-        Problems { replay: Replay::new(options), finder: Finder::new(options), has_failed: false }
+        Problems { replay: Replay::new(options), finder: Finder::new(options), has_failed: false, is_mid_line: false }
     }
 
     /// Takes the next bytes of input, split anywhere, and appends what they complete.
     pub fn feed(&mut self, input: &[u8], events: &mut Vec<Event>) {
+        self.is_mid_line = input.last().map_or(self.is_mid_line, |&last| last != b'\n');
         self.replay.feed(input, &mut self.finder);
         events.append(&mut self.finder.gate.passed);
+    }
+
+    /// Takes the last problem for whole. Call it when input has paused for half a second.
+    pub fn idle(&mut self, events: &mut Vec<Event>) {
+        // A tool that stops within a line has only filled its buffer, and its report goes on.
+        if !self.is_mid_line {
+            self.replay.pause(&mut self.finder);
+            self.finder.release_unplaced();
+            self.finder.gate.pause();
+            events.append(&mut self.finder.gate.passed);
+        }
     }
 
     /// Says that the command behind the input failed, so that its errors count even if it looks like content.
@@ -96,7 +113,7 @@ impl Problems {
     /// Ends the input, and returns how many lines it had.
     pub fn finish(mut self, events: &mut Vec<Event>) -> u64 {
         self.replay.finish(&mut self.finder);
-        self.finder.release(0);
+        self.finder.finish();
         self.finder.gate.finish(self.has_failed);
         events.append(&mut self.finder.gate.passed);
         self.replay.lines()

@@ -80,7 +80,9 @@ fn place_of<'a>(window: &'a Window, id: u32, head: &'a [u8]) -> Option<Spot<'a>>
     let in_head = place::find(head).filter(|_| !head.starts("File \""));
     let stated =
         rows().find(|row| row.part == Part::Place).and_then(find).filter(|_| place::leading(head).is_none());
-    let stated = stated.or(in_head).or_else(under_heading);
+    // TAP gives where a test starts, and its trace where it failed.
+    let is_start = || rows().any(|row| row.part == Part::Place && window.words(row).starts("location: "));
+    let stated = stated.filter(|_| !is_start() || in_frames().is_none()).or(in_head).or_else(under_heading);
     let is_told = |row: &&Row| matches!(row.part, Part::Head | Part::Message | Part::Value | Part::Detail);
     let in_text = || rows().filter(is_told).filter_map(find).find(is_own);
     stated.filter(is_own).or_else(in_frames).or(stated).or_else(in_text)
@@ -102,10 +104,16 @@ pub(crate) fn without_place(text: &[u8]) -> &[u8] {
 /// A message's code, and the rest of it without its level.
 fn split_code(text: &[u8]) -> (Option<&[u8]>, &[u8]) {
     let is_mark = |b: u8| !b.is_ascii() || b" :[]#-".contains(&b);
+    let is_marked = text.starts_any(&["✖ ", "⚠ "]);
     let (level, rest) = text.split_while(is_mark).1.split_while(|b| b.is_ascii_alphabetic());
     let has_level = matches!(words::sense(level), Sense::Error | Sense::Warning)
         && (words::after_code(rest).starts_any(&[":", "]", "  "]) || level[1].is_ascii_uppercase());
     let text = if has_level { rest.split_while(|b| b.is_ascii() && is_mark(b)).1 } else { text };
+    let text = if is_marked { text.split_while(is_mark).1 } else { text };
+    // The name of a lint may stand in brackets after the level.
+    if let (lint @ [_, ..], [b']', rest @ ..]) = text.split_while(|b| b.is_ascii_lowercase() || b == b'-') {
+        return (Some(lint), rest.split_while(|b| b" :".contains(&b)).1);
+    }
     let (letters, rest) = text.split_while(|b| b.is_ascii_uppercase());
     let (digits, rest) = rest.split_while(|b| b.is_ascii_digit());
     if (1..=5).contains(&letters.len()) && digits.len() >= 3 && rest.starts_any(&[" ", ":", "]"]) {
@@ -114,11 +122,17 @@ fn split_code(text: &[u8]) -> (Option<&[u8]>, &[u8]) {
     }
     let (message, last) = text.split_at(memchr::memrchr(b' ', text).map_or(0, |at| at + 1));
     let code = match last {
-        [b'[', code @ .., b']'] if code.first().is_some_and(|&b| b.is_ascii_lowercase() || b == b'-') => code,
-        _ if message.ends("  ") && has_level => last,
+        [b'[', code @ .., b']'] if is_rule(code) => code,
+        _ if message.ends("  ") && (has_level || is_marked) => last,
         _ => return (None, text),
     };
     (Some(code), message.trim_ascii_end())
+}
+
+/// Whether a word in brackets after a message names a rule, as `-Wunused`, `no-any-return` and `SC2086` do.
+fn is_rule(word: &[u8]) -> bool {
+    let is_numbered = matches!(word, [b'A'..=b'Z', .., b'0'..=b'9']) && word.iter().all(u8::is_ascii_alphanumeric);
+    is_numbered || matches!(word, [b'a'..=b'z' | b'-', ..]) && !word.is_any(&["recovered", "n/a"])
 }
 
 /// A test's name, without the marks, verdicts and times around it.
@@ -142,7 +156,11 @@ pub(crate) fn test_name(head: &[u8]) -> &[u8] {
             .filter(|_| name.starts("not ok"))
             .map_or(rest, |rest| rest.split_while(|b| is_mark(&b)).1);
     }
-    let ends = [" ... ", " stdout ----", " *** ", " <<< ", " -- Time", " __", " FAILED"];
+    // nextest gives the time and a count first.
+    if let Some(rest) = name.past("s] ").filter(|_| name[0].is_ascii_digit() && name.first_word().ends("s]")) {
+        name = rest.after("(").and_then(|rest| rest.past(") ")).unwrap_or(rest);
+    }
+    let ends = [" ... ", " stdout ----", " *** ", " <<< ", " -- Time", "  Time elapsed", " __", " ⎯", " FAILED"];
     name = &name[..ends.iter().filter_map(|end| name.index_of(end)).min().unwrap_or(name.len())];
     let time = memchr::memrchr(b' ', name).filter(|&at| name[at..].starts(" (") && name.ends("s)"));
     let name = name[..time.unwrap_or(name.len())].trim_ascii();

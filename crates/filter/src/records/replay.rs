@@ -40,6 +40,11 @@ impl Replay {
         self.splitter = splitter;
     }
 
+    /// Ends the records that are open.
+    pub fn pause(&mut self, sink: &mut impl Sink) {
+        self.recorder.close_all(sink);
+    }
+
     pub fn finish(&mut self, sink: &mut impl Sink) {
         std::mem::take(&mut self.splitter).finish(|block| self.read(block, sink));
         self.recorder.close_all(sink);

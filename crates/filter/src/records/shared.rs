@@ -1,12 +1,13 @@
 //! Rules that came with a project. Its reader may not trust them, so they cannot hide a failure, a summary or content.
 
 use super::recorder::matches_any;
-use super::{Kind, Reason, Row};
+use super::{Kind, Reason, Row, Window};
 use crate::budget::Policy;
 use crate::ceiling::Ceiling;
 use crate::lines::Line;
 use crate::options::{Options, Pattern};
 use crate::parse::Role;
+use crate::text::Text;
 
 /// Under a ceiling, the lines that they keep get one part in this many, so that they cannot crowd out errors.
 const PARTS_OF_CEILING: usize = 16;
@@ -19,6 +20,16 @@ pub(super) struct SharedRules {
     keep_bytes: usize,
     /// The lines up to this one hang under an error, and may say what it was.
     spared_through: u64,
+}
+
+impl Window {
+    /// For a command that failed. If nothing explains why, any line may be the reason, and a project's rules cut none.
+    pub fn lift_shared_drops(&mut self) {
+        if !self.records.iter().any(|record| record.explains) {
+            let dropped = self.rows.iter_mut().filter(|row| row.reason == Reason::SharedDropRule);
+            dropped.for_each(|row| row.reason = Reason::Noise);
+        }
+    }
 }
 
 impl SharedRules {
@@ -55,6 +66,8 @@ impl SharedRules {
         }
         let is_minor = match kind {
             Kind::Warning => is_known,
+            // A word of trouble may be all that there is of a failure.
+            Kind::Alarm if !line.text.has_any(&["warn", "Warn", "WARN", "eprecat"]) => false,
             Kind::Text | Kind::Logged | Kind::Alarm => line.number > self.spared_through,
             _ => false,
         };

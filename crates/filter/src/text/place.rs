@@ -124,11 +124,14 @@ pub(crate) fn is_library(text: &[u8]) -> bool {
             | (b"pkg", b"mod")
             | (b"library", b"std" | b"core" | b"alloc" | b"test") => true,
             (b"src", b"runtime" | b"testing") => is_go(),
+            (b"src", b"time" | b"sync" | b"net" | b"os" | b"reflect" | b"internal" | b"encoding") => {
+                is_go() && text.has("go/src/")
+            }
             (b"lib", python) => python.starts("python3"),
             _ => false,
         }
     });
-    is_installed || text.starts("node:")
+    is_installed || text.starts_any(&["node:", "_testmain.go"])
 }
 
 #[cfg(test)]
