@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Tries an installed or released binary as a new user would, in a scratch HOME.
-# Usage: .ci/smoke.sh PATH-TO-SQUEEZE
+# Needs Python and Node. Usage: .ci/smoke.sh PATH-TO-SQUEEZE
 set -euo pipefail
 
 home=$(mktemp -d)
@@ -8,6 +8,12 @@ trap 'rm -rf "$home"' EXIT
 mkdir "$home/bin" "$home/project"
 installed=$(cd "$(dirname "$1")" && pwd)
 cp "$(dirname "$0")/../testdata/logs/cargo-test-fail/input.log" "$home/project/test.log"
+# The manual's snippets are tried as they stand there.
+for pair in python:agent.py js:agent.mjs; do
+    sed -n "/^\`\`\`${pair%:*}\$/,/^\`\`\`\$/{/^\`/d;p;}" "$(dirname "$0")/../docs/formats.md" >"$home/project/${pair#*:}"
+done
+ln -s "$(python3 -c 'import sys; print(sys.executable)')" "$home/bin/python3"
+ln -s "$(node --print process.execPath)" "$home/bin/node"
 cd "$home/project"
 
 env -i HOME="$home" TMPDIR="$home" PATH="$installed:$home/bin:/usr/bin:/bin" SHELL=/bin/bash bash -euo pipefail <<'SCRIPT'
@@ -21,6 +27,16 @@ status=0
 squeeze run -c 'cat test.log; exit 3' >wrapped || status=$?
 test "$status" = 3
 grep -q 'squeeze show' wrapped
+
+echo 'log = open("test.log").read(); print(shorten(log), problems(log)[0]["path"], "has it")' >>agent.py
+echo 'const log = (await import("node:fs")).readFileSync("test.log", "utf8");
+console.log(shorten(log), problems(log)[0].path, "has it");' >>agent.mjs
+python3 agent.py >from-python
+node agent.mjs >from-node
+for result in from-python from-node; do
+    grep -q 'lines cut' "$result"
+    grep -q 'src/shipping.rs has it' "$result"
+done
 
 squeeze init claude >/dev/null
 prefix=$(sed -n 's/.*"CLAUDE_CODE_SHELL_PREFIX": *"\([^"]*\)".*/\1/p' ~/.claude/settings.json)

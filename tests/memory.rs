@@ -60,3 +60,12 @@ fn a_search_whose_matches_are_all_wanted() {
     let input: String = (0..200_000).map(|n| format!("src/a{}.rs:{n}:{text}\n", n / 1000)).collect();
     assert_fits("--keep x", &input);
 }
+
+#[test]
+fn endless_problems_in_each_format() {
+    let text = "x ".repeat(900);
+    let input: String = (0..40_000).map(|n| format!("a{n}.c:1:2: error: {text}\n")).collect();
+    for format in ["json", "quickfix", "github"] {
+        assert_fits(&format!("--format {format}"), &input);
+    }
+}

@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@v7
       - run: rustup update stable && rustup default stable
       - run: sudo apt-get update && sudo apt-get install --yes fish zsh
-      - run: cargo test --locked --no-fail-fast
+      - run: cargo run --locked -- run --format github -- cargo test --locked --no-fail-fast
 
   macos:
     runs-on: macos-15
@@ -32,4 +32,4 @@ jobs:
       - uses: actions/checkout@v7
       - run: rustup update stable && rustup default stable
       - run: brew install fish
-      - run: cargo test --locked --no-fail-fast
+      - run: cargo run --locked -- run --format github -- cargo test --locked --no-fail-fast

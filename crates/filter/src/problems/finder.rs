@@ -32,13 +32,15 @@ pub(super) struct Finder {
     unplaced: Option<(u64, Problem)>,
     /// The last line that no record took. It is the message of a trace that follows.
     last_unknown: (u64, Vec<u8>),
+    /// The lines are quoted code, in a frame that the parser does not know.
+    is_in_frame: bool,
 }
 
 impl Finder {
     pub fn new(options: &Options) -> Finder {
         let (groups, numbers, listed, section, last_unknown) = Default::default();
         let (gate, changes) = (Gate::new(options.content_type), options.baseline.clone().map(Changes::new));
-        Finder { gate, groups, numbers, last_number: 0, changes, listed, section, unplaced: None, last_unknown }
+        Finder { gate, groups, numbers, last_number: 0, changes, listed, section, unplaced: None, last_unknown, is_in_frame: false }
     }
 
     /// Stops waiting for the last error's place.
@@ -135,10 +137,11 @@ impl Finder {
         let Some((place, form)) = loose::read(line.text) else { return false };
         let (above, title) = (self.last_unknown.0, self.last_unknown.1.clone());
         let is_under = line.number <= above + MESSAGE_REACH;
+        self.is_in_frame = matches!(form, Form::Framed);
         let (first, name, message) = match form {
             Form::Before(message) => (line.number, None, message),
             _ if is_under && self.listed.has(&title) => (above, Some(text(&title)), &b""[..]),
-            _ if self.continued(line.number, true).is_some() => {
+            _ if self.continued(line.number, true).is_some_and(|problem| *problem.input_lines.end() > above) => {
                 let Some((key, mut problem)) = self.unplaced.take() else { return false };
                 (problem.path, problem.line, problem.column) = (Some(text(place.path)), Some(place.line), place.column);
                 problem.input_lines = *problem.input_lines.start()..=line.number;
@@ -198,6 +201,11 @@ impl Sink for Finder {
             }
         }
         (record.kind != Kind::Heading).then_some(Reason::Noise)
+    }
+
+    fn unmarked<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
+        self.is_in_frame = self.is_in_frame && line.has_any(&["|", "│", "·", " :"]);
+        if self.is_in_frame { b"" } else { line }
     }
 
     fn replayed(&mut self, line: &Line, role: Role, rank: Option<Rank>, parser: &Parser) {
