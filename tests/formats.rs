@@ -90,13 +90,17 @@ fn data_in_a_ci_job_holds_no_command_and_loses_no_mask() {
     for format in ["json", "quickfix"] {
         let done = outcome(Sandbox::new().command(&["--format", format]).env("GITHUB_ACTIONS", "true"), &log);
         assert!(commands(&done.stdout).is_empty() && !done.stdout.contains('\u{9b}'), "{done:?}");
-        assert!(done.stdout.contains("[error]b") && done.stderr.starts_with("::add-mask::secret\n"), "{done:?}");
+        assert!(
+            done.stdout.contains("[error]b") && done.stderr.starts_with("::add-mask::secret\n"),
+            "{done:?}"
+        );
     }
 }
 
 #[test]
 fn quickfix_lets_no_message_take_over_the_place() {
-    let log = "a.py:3: error: bad at b.py:4:5: x and c(6): y\na.c:1:2: error: key \"k\" of row 7: gone at 12:30\n";
+    let log =
+        "a.py:3: error: bad at b.py:4:5: x and c(6): y\na.c:1:2: error: key \"k\" of row 7: gone at 12:30\n";
     assert_eq!(
         Sandbox::new().pipe(&["--format", "quickfix"], log).stdout,
         "a.py:3: error: bad at b.py:4:5 : x and c(6) : y\na.c:1:2: error: key \"k\" of row 7 : gone at 12:30\n"
@@ -106,7 +110,10 @@ fn quickfix_lets_no_message_take_over_the_place() {
 #[test]
 fn quickfix_says_when_no_error_has_a_place() {
     let done = Sandbox::new().pipe(&["--format", "quickfix"], "error: linker `cc` not found\n");
-    assert!(done.stdout.is_empty() && done.stderr.contains("1 error with no place; see: squeeze show"), "{done:?}");
+    assert!(
+        done.stdout.is_empty() && done.stderr.contains("1 error with no place; see: squeeze show"),
+        "{done:?}"
+    );
 }
 
 #[test]
@@ -127,7 +134,8 @@ fn github_gets_ten_groups_of_a_level_with_places_first() {
     sandbox.write("web/a.ts", "");
     let errors: String = (0..30).map(|n| format!("a.ts({n},1): error TS{}: bad\n", 1000 + n / 2)).collect();
     sandbox.write("log", format!("a.ts(1,1): warning TS2000: odd\nerror: no place\n{errors}"));
-    let output = sandbox.shell("export GITHUB_WORKSPACE=$PWD; cd web; squeeze --format github ../log ../log").stdout;
+    let output =
+        sandbox.shell("export GITHUB_WORKSPACE=$PWD; cd web; squeeze --format github ../log ../log").stdout;
     let found = commands(&output);
     assert_eq!(found[1], "::error file=web/a.ts,line=2,col=1,title=TS1001::bad%0A[... 1 more of this kind]");
     assert!(found[..10].iter().all(|line| line.starts_with("::error file=")), "{found:?}");
@@ -144,8 +152,12 @@ fn the_step_summary_is_added_to_and_quotes_the_log_as_text() {
     };
     run();
     let report = fs::read_to_string(&path).unwrap();
-    assert!(report.starts_with("earlier\n") && report.contains("1 failed") && report.contains("<img"), "{report}");
-    let is_markup = |event| matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. }));
+    assert!(
+        report.starts_with("earlier\n") && report.contains("1 failed") && report.contains("<img"),
+        "{report}"
+    );
+    let is_markup =
+        |event| matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Link { .. }));
     assert!(!Parser::new(&report).any(is_markup), "{report}");
 
     fs::write(&path, vec![b'x'; 1 << 20]).unwrap();

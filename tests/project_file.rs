@@ -66,7 +66,9 @@ fn a_bad_file_warns_and_is_ignored() {
     ] {
         check(project(format!("drop = ['warning']\n{rest}")), cause);
     }
-    for (make, cause) in [("ln -s lint.log", "is a link"), ("mkfifo", "no regular file"), ("mkdir", "no regular file")] {
+    for (make, cause) in
+        [("ln -s lint.log", "is a link"), ("mkfifo", "no regular file"), ("mkdir", "no regular file")]
+    {
         let sandbox = project("");
         assert_eq!(sandbox.shell(&format!("rm .squeeze.toml && {make} .squeeze.toml")).status, 0);
         check(sandbox, cause);
@@ -75,6 +77,7 @@ fn a_bad_file_warns_and_is_ignored() {
 
 #[test]
 fn there_is_room_for_as_many_ordinary_patterns_as_are_allowed() {
-    let patterns: String = (0..64).map(|n| format!("'(?i)^\\[vite{n}\\] (hmr update|page reload) \\S+$',")).collect();
+    let patterns: String =
+        (0..64).map(|n| format!("'(?i)^\\[vite{n}\\] (hmr update|page reload) \\S+$',")).collect();
     assert_eq!(project(format!("drop = [{patterns}]")).run(&["lint.log"]).stderr, "");
 }

@@ -5,7 +5,7 @@ use super::listed::Listed;
 use super::loose::{self, Form};
 use super::section::Section;
 use super::wording::{self, Wording, text};
-use super::{Event, Problem, Severity, Summary};
+use super::{Event, Problem, Severity, Summary, go_events};
 use crate::dedupe::{Changes, Groups};
 use crate::guard::Rank;
 use crate::lines::Line;
@@ -40,7 +40,18 @@ impl Finder {
     pub fn new(options: &Options) -> Finder {
         let (groups, numbers, listed, section, last_unknown) = Default::default();
         let (gate, changes) = (Gate::new(options.content_type), options.baseline.clone().map(Changes::new));
-        Finder { gate, groups, numbers, last_number: 0, changes, listed, section, unplaced: None, last_unknown, is_in_frame: false }
+        Finder {
+            gate,
+            groups,
+            numbers,
+            last_number: 0,
+            changes,
+            listed,
+            section,
+            unplaced: None,
+            last_unknown,
+            is_in_frame: false,
+        }
     }
 
     /// Stops waiting for the last error's place.
@@ -59,7 +70,12 @@ impl Finder {
     fn emit(&mut self, mut problem: Problem) {
         let (name, code) = (problem.name.as_deref(), problem.code.as_deref());
         let message = problem.message.lines().next().unwrap_or_default().as_bytes();
-        let fields = records::Problem { name: name.map(str::as_bytes), code: code.map(str::as_bytes), message, place: None };
+        let fields = records::Problem {
+            name: name.map(str::as_bytes),
+            code: code.map(str::as_bytes),
+            message,
+            place: None,
+        };
         let group = self.groups.of(&fields, problem.severity as u64).0;
         problem.group = *self.numbers.entry(group, || {
             self.last_number += 1;
@@ -88,7 +104,13 @@ impl Finder {
         (is_wanted && line <= problem.input_lines.end() + reach).then_some(problem)
     }
 
-    fn problem_of(&self, wording: Wording, place: Option<place::Spot>, severity: Severity, record: &Record) -> Problem {
+    fn problem_of(
+        &self,
+        wording: Wording,
+        place: Option<place::Spot>,
+        severity: Severity,
+        record: &Record,
+    ) -> Problem {
         Problem {
             severity,
             name: wording.name,
@@ -122,7 +144,8 @@ impl Finder {
         } else if problem.name.as_ref().is_some_and(|name| wording::is_nameless(name.as_bytes())) {
             problem.name = Some(text(wording::without_suffix(line.text)));
             let place = place::find(line.text);
-            (problem.path, problem.line) = (place.map(|place| text(place.path)), place.map(|place| place.line));
+            (problem.path, problem.line) =
+                (place.map(|place| text(place.path)), place.map(|place| place.line));
         } else if problem.path.is_some() {
             problem.message = text([problem.message.as_bytes(), line.text].join(&b'\n').trim_ascii());
         } else {
@@ -141,9 +164,13 @@ impl Finder {
         let (first, name, message) = match form {
             Form::Before(message) => (line.number, None, message),
             _ if is_under && self.listed.has(&title) => (above, Some(text(&title)), &b""[..]),
-            _ if self.continued(line.number, true).is_some_and(|problem| *problem.input_lines.end() > above) => {
+            _ if self
+                .continued(line.number, true)
+                .is_some_and(|problem| *problem.input_lines.end() > above) =>
+            {
                 let Some((key, mut problem)) = self.unplaced.take() else { return false };
-                (problem.path, problem.line, problem.column) = (Some(text(place.path)), Some(place.line), place.column);
+                (problem.path, problem.line, problem.column) =
+                    (Some(text(place.path)), Some(place.line), place.column);
                 problem.input_lines = *problem.input_lines.start()..=line.number;
                 self.gate.vouch();
                 self.give(key, problem);
@@ -155,10 +182,28 @@ impl Finder {
         self.changes.iter().for_each(|changes| changes.compare_line(record, line));
         let (is_marked, message) = loose::without_mark(message);
         let severity = if is_marked || name.is_some() { Severity::Error } else { Severity::Warning };
-        let problem = self.problem_of(Wording { name, code: None, message: text(message) }, Some(place), severity, record);
+        let problem = self.problem_of(
+            Wording { name, code: None, message: text(message) },
+            Some(place),
+            severity,
+            record,
+        );
         self.gate.vouch();
         self.add(0, Problem { input_lines: first..=line.number, ..problem });
         true
+    }
+
+    /// Adds a problem `like` the record's for each of its lines that starts with a place, and is one by itself.
+    fn add_each(&mut self, window: &Window, id: u32, like: &Problem, is_one: impl Fn(&Row, &[u8]) -> bool) {
+        for row in window.rows_of(id).map(|index| &window.rows[index]) {
+            let words = window.words(row);
+            let Some(place) = is_one(row, words).then(|| place::find(words)).flatten() else { continue };
+            let message = records::without_place(words);
+            let (code, message) = records::split_code(message.after("note: ").unwrap_or(message));
+            let (path, line, column) = (Some(text(place.path)), Some(place.line), place.column);
+            let (code, message, input_lines) = (code.map(text), text(message), row.first..=row.last);
+            self.add(0, Problem { code, message, path, line, column, input_lines, ..like.clone() });
+        }
     }
 
     /// The problem of a record, where `source` is the record that says what went wrong.
@@ -168,6 +213,10 @@ impl Finder {
         let mut fields = records::Problem::of(window, source);
         if source != id {
             fields.name = records::Problem::of(window, id).name;
+        }
+        if let Some((place, Form::Before(message))) = loose::read(window.words(head)) {
+            (fields.place, fields.message) = (Some(place), message);
+            self.gate.vouch();
         }
         let place = fields.place.filter(|place| fields.name.is_none() || !place::is_library(place.path));
         let (wording, severity) = (Wording::of(window, source, &fields), severity(window, id, &fields));
@@ -194,7 +243,9 @@ impl Sink for Finder {
                 self.release_unplaced();
                 self.gate.push(Event::Summary(Summary { text: text(line.text), input_line: line.number }));
             }
-            Some(hit) if hit.rank == Rank::Error || !is_bare() => self.stated(record, hit.rank, line, parser.is_claimed),
+            Some(hit) if hit.rank == Rank::Error || !is_bare() => {
+                self.stated(record, hit.rank, line, parser.is_claimed)
+            }
             _ => {
                 self.last_unknown.0 = line.number;
                 line.text.clone_into(&mut self.last_unknown.1);
@@ -203,9 +254,9 @@ impl Sink for Finder {
         (record.kind != Kind::Heading).then_some(Reason::Noise)
     }
 
-    fn unmarked<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
+    fn replaced(&mut self, line: &[u8]) -> Option<Vec<u8>> {
         self.is_in_frame = self.is_in_frame && line.has_any(&["|", "│", "·", " :"]);
-        if self.is_in_frame { b"" } else { line }
+        if self.is_in_frame { Some(Vec::new()) } else { go_events::unwrapped(line) }
     }
 
     fn replayed(&mut self, line: &Line, role: Role, rank: Option<Rank>, parser: &Parser) {
@@ -235,6 +286,8 @@ impl Sink for Finder {
         let (head, first) = (window.head(id), *problem.input_lines.start());
         let is_trace = matches!(head.part, Part::Frame(_) | Part::BeforeFrame);
         let is_rest = problem.name.is_none() && record.kind == Kind::Failure;
+        let has_own_frame = problem.path.is_some()
+            && window.rows_of(id).any(|index| matches!(window.rows[index].part, Part::Frame(_)));
         if let Some(earlier) = self.continued(first, is_trace).filter(|_| is_rest) {
             (earlier.path, earlier.line, earlier.column) = (problem.path, problem.line, problem.column);
             earlier.input_lines = *earlier.input_lines.start()..=*problem.input_lines.end();
@@ -250,11 +303,19 @@ impl Sink for Finder {
                 problem.message = if first <= line + MESSAGE_REACH { text(message) } else { problem.message };
                 self.add(0, problem);
             }
-        } else if is_entry(&record, &problem) && log.is_none() {
+        } else if window.words(head).starts("E ") && is_rest && has_own_frame {
+            // `pytest --tb=line` gives a line for each test, which all make one record.
+            self.add_each(window, id, &problem, |row, _| matches!(row.part, Part::Frame(_)));
+        } else if is_entry(&record, window.words(head), &problem) && log.is_none() {
             self.release_unplaced();
             self.listed.list(record.name, problem).into_iter().for_each(|oldest| self.emit(oldest));
         } else if !is_remark(&record, &problem) {
+            let note = Problem { severity: Severity::Warning, name: None, ..problem.clone() };
             self.add(record.name, problem);
+            // A note with a code of its own is a finding, as ShellCheck's are.
+            self.add_each(window, id, &note, |row, text| {
+                row.part == Part::Detail && text.has(": note: ") && text.has(" [SC")
+            });
         }
         false
     }
@@ -275,18 +336,18 @@ fn severity(window: &Window, id: u32, fields: &records::Problem) -> Severity {
 }
 
 /// Whether it only names a failed test, on which there may be a report elsewhere.
-fn is_entry(record: &Record, problem: &Problem) -> bool {
+fn is_entry(record: &Record, head: &[u8], problem: &Problem) -> bool {
     let has_name = problem.name.as_ref().is_some_and(|name| !wording::is_nameless(name.as_bytes()));
     // In a list, the next test's line may pass for a message.
-    let is_followed = record.rows.len() == 2 && problem.path.is_none() && (record.name != 0 || problem.message.contains("(PENDING"));
-    has_name && (record.is_entry() || is_followed)
+    let is_followed = record.rows.len() == 2 && problem.path.is_none() && record.name != 0;
+    has_name && (record.is_entry() || is_followed || head.has(" (FAILED - "))
 }
 
 /// Whether it says nothing of its own: it is a hint, a title, or a group of tests that fails because one of them has.
 fn is_remark(record: &Record, problem: &Problem) -> bool {
     let message = problem.message.as_bytes();
     record.kind == Kind::Finding && message.starts_any(&["hint: ", "note: ", "notice] ", "[notice] "])
-        || record.kind == Kind::Finding && message.has(": note: ")
+        || problem.severity == Severity::Warning && message.has(": note: ")
         || message.ends_any(&[" subtests failed'", " subtest failed'"])
         || problem.name.as_deref() == Some("failing tests")
 }

@@ -27,7 +27,15 @@ pub(super) struct Gate {
 impl Gate {
     pub fn new(named: Option<Type>) -> Gate {
         let detector = Detector::new(named.filter(|kind| !kind.is_document()));
-        Gate { named, detector, document: None, has_begun: false, vouched: 0, held: Vec::new(), passed: Vec::new() }
+        Gate {
+            named,
+            detector,
+            document: None,
+            has_begun: false,
+            vouched: 0,
+            held: Vec::new(),
+            passed: Vec::new(),
+        }
     }
 
     pub fn weigh(&mut self, line: &Line, role: Role, rank: Option<Rank>, parser: &Parser) {
@@ -68,7 +76,9 @@ impl Gate {
     }
 
     pub fn pause(&mut self) {
-        if !self.document.as_ref().is_some_and(|document| document.is_certain()) && self.detector.is_likely_log() {
+        if !self.document.as_ref().is_some_and(|document| document.is_certain())
+            && self.detector.is_likely_log()
+        {
             self.open();
         }
     }
@@ -77,7 +87,10 @@ impl Gate {
     pub fn finish(&mut self, has_failed: bool) {
         let is_document =
             |document: &mut Box<dyn Document>| document.end().is_none() && document.is_certain();
-        if has_failed || !self.document.as_mut().is_some_and(is_document) && (self.vouched > 1 || self.detector.leans_to_log()) {
+        if has_failed
+            || !self.document.as_mut().is_some_and(is_document)
+                && (self.vouched > 1 || self.detector.leans_to_log())
+        {
             self.open();
         }
     }

@@ -35,7 +35,8 @@ impl Listed {
             waiting.iter().take(REACH).position(|(_, entry)| entry.name.as_deref().is_some_and(is_it))
         };
         // A list leaves out the names of the groups around a test.
-        let is_own = |entry: &str| name.strip_suffix(entry).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '));
+        let is_own =
+            |entry: &str| name.strip_suffix(entry).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '));
         if self.take(key).is_none() {
             names(&self.waiting, &is_own).map(|at| self.waiting.remove(at));
         }
@@ -46,12 +47,17 @@ impl Listed {
             self.reported.bump(hash(&name.as_bytes()[..at]));
         }
         self.reported.bump(key);
-        self.reported.bump(hash_onto(hash(name.as_bytes()) ^ report.line.unwrap_or(0), report.message.as_bytes())) > 1
+        self.reported
+            .bump(hash_onto(hash(name.as_bytes()) ^ report.line.unwrap_or(0), report.message.as_bytes()))
+            > 1
     }
 
     /// Whether a test of this name waits for its report.
     pub fn has(&self, name: &[u8]) -> bool {
-        self.waiting.iter().take(REACH).any(|(_, entry)| entry.name.as_ref().is_some_and(|own| own.as_bytes() == name))
+        self.waiting
+            .iter()
+            .take(REACH)
+            .any(|(_, entry)| entry.name.as_ref().is_some_and(|own| own.as_bytes() == name))
     }
 
     /// The tests on which no report came.

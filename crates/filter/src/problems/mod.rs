@@ -3,6 +3,7 @@
 mod blocks;
 mod finder;
 mod gate;
+mod go_events;
 mod listed;
 mod loose;
 mod section;
@@ -84,7 +85,12 @@ pub struct Problems {
 impl Problems {
     /// Of the options, only the type and the baseline count.
     pub fn new(options: &Options) -> Problems {
-        Problems { replay: Replay::new(options), finder: Finder::new(options), has_failed: false, is_mid_line: false }
+        Problems {
+            replay: Replay::new(options),
+            finder: Finder::new(options),
+            has_failed: false,
+            is_mid_line: false,
+        }
     }
 
     /// Takes the next bytes of input, split anywhere, and appends what they complete.

@@ -34,7 +34,9 @@ impl Section {
     pub fn place(&self, problem: &mut Problem, head: &[u8], indent: usize) {
         let numbers = || {
             let (line, rest) = number(head)?;
-            number(rest.after(":")?).filter(|(_, rest)| rest.starts_any(&[" ", ": "])).map(|(column, _)| (line, column))
+            number(rest.after(":")?)
+                .filter(|(_, rest)| rest.starts_any(&[" ", ": "]))
+                .map(|(column, _)| (line, column))
         };
         let Some((path, named_line)) = &self.file else { return };
         let found = match named_line {

@@ -36,7 +36,8 @@ impl Wording {
             _ => false,
         };
         // YAML starts a text of several lines with `|-`.
-        let mut lines = Vec::from_iter(Some(message).filter(|line| !line.is_any(&["", "|-", "|", "Message:"])));
+        let mut lines =
+            Vec::from_iter(Some(message).filter(|line| !line.is_any(&["", "|-", "|", "Message:"])));
         for line in rows[more + 1..].iter().filter(is_value).map(|row| without_pointer(words(row))) {
             if !line.is_empty() && lines.first() != Some(&line) {
                 lines.push(line);
@@ -45,7 +46,11 @@ impl Wording {
         let lint = || rows.iter().find_map(|row| words(row).past("rust-clippy/")?.past("#"));
         Wording {
             name: name.map(|name| text(without_suffix(&name))),
-            code: fields.code.or(code).map(|code| text(code).trim_matches(['(', ')']).into()).or_else(|| Some(format!("clippy::{}", text(lint()?)))),
+            code: fields
+                .code
+                .or(code)
+                .map(|code| text(code).trim_matches(['(', ')']).into())
+                .or_else(|| Some(format!("clippy::{}", text(lint()?)))),
             message: text(&lines.join(&b'\n')),
         }
     }
@@ -65,7 +70,8 @@ fn lines_of_name(window: &Window, rows: &[&Row], name: &[u8]) -> usize {
     } else if head.ends(":") || !head.after_number().is_some_and(|rest| rest.starts(") ")) {
         return 0;
     }
-    let is_further_in = |pair: &&[&Row]| pair[1].first == pair[0].last + 1 && indent(pair[1]) > indent(pair[0]) + 1;
+    let is_further_in =
+        |pair: &&[&Row]| pair[1].first == pair[0].last + 1 && indent(pair[1]) > indent(pair[0]) + 1;
     let mut nested = rows.windows(2).take(NAME_LINES).take_while(is_further_in);
     let last = nested.position(|pair| window.words(pair[1]).ends(":"));
     // Other runners put the message three columns in, under the name.
@@ -82,7 +88,9 @@ pub(super) fn without_suffix(name: &[u8]) -> &[u8] {
 /// Some tools put a short tag before the place, as in `e: file:///a.kt:4:2 message`.
 fn without_own_place<'a>(message: &'a [u8], fields: &records::Problem) -> &'a [u8] {
     let second = message.past(": ").filter(|rest| message.len() - rest.len() <= 3);
-    let is_place = |rest: &&[u8]| fields.place.is_some_and(|place| memchr::memmem::find(rest.first_word(), place.path).is_some());
+    let is_place = |rest: &&[u8]| {
+        fields.place.is_some_and(|place| memchr::memmem::find(rest.first_word(), place.path).is_some())
+    };
     second.filter(is_place).and_then(|rest| rest.past(" ")).unwrap_or(message)
 }
 

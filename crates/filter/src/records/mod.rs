@@ -9,7 +9,7 @@ mod shared;
 pub(crate) mod trim;
 mod window;
 
-pub(crate) use problem::{Problem, without_margin, without_place};
+pub(crate) use problem::{Problem, split_code, without_margin, without_place};
 pub(crate) use recorder::{Recorder, Sink};
 pub(crate) use replay::Replay;
 pub(crate) use window::{NO_RECORD, Record, Row, Window};

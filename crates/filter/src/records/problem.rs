@@ -102,7 +102,7 @@ pub(crate) fn without_place(text: &[u8]) -> &[u8] {
 }
 
 /// A message's code, and the rest of it without its level.
-fn split_code(text: &[u8]) -> (Option<&[u8]>, &[u8]) {
+pub(crate) fn split_code(text: &[u8]) -> (Option<&[u8]>, &[u8]) {
     let is_mark = |b: u8| !b.is_ascii() || b" :[]#-".contains(&b);
     let is_marked = text.starts_any(&["✖ ", "⚠ "]);
     let (level, rest) = text.split_while(is_mark).1.split_while(|b| b.is_ascii_alphabetic());
@@ -131,7 +131,8 @@ fn split_code(text: &[u8]) -> (Option<&[u8]>, &[u8]) {
 
 /// Whether a word in brackets after a message names a rule, as `-Wunused`, `no-any-return` and `SC2086` do.
 fn is_rule(word: &[u8]) -> bool {
-    let is_numbered = matches!(word, [b'A'..=b'Z', .., b'0'..=b'9']) && word.iter().all(u8::is_ascii_alphanumeric);
+    let is_numbered =
+        matches!(word, [b'A'..=b'Z', .., b'0'..=b'9']) && word.iter().all(u8::is_ascii_alphanumeric);
     is_numbered || matches!(word, [b'a'..=b'z' | b'-', ..]) && !word.is_any(&["recovered", "n/a"])
 }
 
@@ -157,10 +158,12 @@ pub(crate) fn test_name(head: &[u8]) -> &[u8] {
             .map_or(rest, |rest| rest.split_while(|b| is_mark(&b)).1);
     }
     // nextest gives the time and a count first.
-    if let Some(rest) = name.past("s] ").filter(|_| name[0].is_ascii_digit() && name.first_word().ends("s]")) {
+    if let Some(rest) = name.past("s] ").filter(|_| name[0].is_ascii_digit() && name.first_word().ends("s]"))
+    {
         name = rest.after("(").and_then(|rest| rest.past(") ")).unwrap_or(rest);
     }
-    let ends = [" ... ", " stdout ----", " *** ", " <<< ", " -- Time", "  Time elapsed", " __", " ⎯", " FAILED"];
+    let ends =
+        [" ... ", " stdout ----", " *** ", " <<< ", " -- Time", "  Time elapsed", " __", " ⎯", " FAILED"];
     name = &name[..ends.iter().filter_map(|end| name.index_of(end)).min().unwrap_or(name.len())];
     let time = memchr::memrchr(b' ', name).filter(|&at| name[at..].starts(" (") && name.ends("s)"));
     let name = name[..time.unwrap_or(name.len())].trim_ascii();

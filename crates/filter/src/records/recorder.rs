@@ -26,6 +26,11 @@ pub(crate) trait Sink {
     /// Sees each line of a replayed text, once it is recorded.
     fn replayed(&mut self, _: &Line, _: Role, _: Option<Rank>, _: &Parser) {}
 
+    /// What is to be parsed in place of a replayed line, if that is not the line itself.
+    fn replaced(&mut self, _: &[u8]) -> Option<Vec<u8>> {
+        None
+    }
+
     /// What is to be parsed of a line, where a replayed text may be squeeze's own output.
     fn unmarked<'a>(&mut self, line: &'a [u8]) -> &'a [u8] {
         line

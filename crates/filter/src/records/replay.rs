@@ -54,7 +54,9 @@ impl Replay {
         let (mut lines, mut search) = (RawLines::new(text), Search::default());
         while let (start, Some(raw)) = (lines.used(), lines.next()) {
             self.lines += 1;
-            let line = self.reader.read(raw.with(sink.unmarked(raw.bytes)), self.lines);
+            let replaced = sink.replaced(raw.bytes);
+            let bytes = sink.unmarked(replaced.as_deref().unwrap_or(raw.bytes));
+            let line = self.reader.read(raw.with(bytes), self.lines);
             if let Some(service) = Service::of(&line) {
                 self.recorder.parser.join_step(service);
             }

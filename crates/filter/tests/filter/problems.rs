@@ -39,7 +39,11 @@ fn captured(tool: &str) -> String {
 #[test]
 fn a_failed_test_is_one_problem_at_its_deepest_own_frame() {
     for (log, expected) in [
-        (captured("go-test"), "c_test.go:4 TestA|c_test.go:10 TestB/x|c_test.go:10 TestB/y|cart/c.go:2 TestC"),
+        (
+            captured("go-test"),
+            "c_test.go:4 TestA|c_test.go:10 TestB/x|c_test.go:10 TestB/y|cart/c.go:2 TestC",
+        ),
+        (sample("go-test-json"), "money_test.go:92 TestRefund/too_much"),
         (captured("minitest"), "cart.rb:3 CartTest#test_b|t.rb:4 CartTest#test_a"),
         (captured("rspec"), "./spec/c_spec.rb:3 cart adds|./cart.rb:3 cart totals"),
         (
@@ -63,6 +67,7 @@ fn a_failed_test_is_one_problem_at_its_deepest_own_frame() {
 #[test]
 fn a_finding_has_its_place_wherever_its_tool_puts_that() {
     for (tool, expected) in [
+        ("shellcheck-gcc", "a.sh:2 SC2283|a.sh:3 SC2086"),
         ("shellcheck", "a.sh:2 SC2283|a.sh:3 SC2086"),
         ("javac", "A.java:3 rawtypes|A.java:3 rawtypes|A.java:3 unchecked|A.java:4|A.java:5"),
         ("oxlint", "cart.js:2|cart.js:6|cart.js:7"),
@@ -76,12 +81,21 @@ fn a_finding_has_its_place_wherever_its_tool_puts_that() {
         found.sort_by_key(|line| line.split(' ').next().map(String::from));
         assert_eq!(found.join("|"), expected);
     }
-    assert_eq!(outline(&captured("stylelint"))[2..4], ["a.css:2 block-no-empty", "b.css:1 property-no-unknown"]);
+    assert_eq!(
+        outline(&captured("stylelint"))[2..4],
+        ["a.css:2 block-no-empty", "b.css:1 property-no-unknown"]
+    );
+}
+
+#[test]
+fn each_line_of_pytests_shortest_report_is_a_problem() {
+    assert_eq!(outline(&captured("pytest-line"))[..2], ["test_cart.py:3", "test_cart.py:5"]);
 }
 
 #[test]
 fn every_occurrence_is_given_and_a_file_is_remembered_however_many_it_has() {
-    let findings: String = (1..=20_000).map(|n| format!("  {n}:5  error  'v{n}' is not defined  no-undef\n")).collect();
+    let findings: String =
+        (1..=20_000).map(|n| format!("  {n}:5  error  'v{n}' is not defined  no-undef\n")).collect();
     let found = problems(format!("C:\\My Shop\\cart.js\n{findings}"));
     assert_eq!(found.len(), 20_000);
     for (problem, line) in found.iter().zip(1..) {
@@ -93,11 +107,14 @@ fn every_occurrence_is_given_and_a_file_is_remembered_however_many_it_has() {
 #[test]
 fn content_has_none() {
     let is_content = |kind: &str| ["plain", "diff", "gitlog", "search", "json"].contains(&kind);
-    for sample in samples().into_iter().filter(|sample| is_content(&sample.kind)) {
+    for sample in
+        samples().into_iter().filter(|sample| is_content(&sample.kind) && sample.name != "go-test-json")
+    {
         assert_eq!(problems(&sample.input), [], "{}", sample.name);
     }
     let diff = "diff --git a/a.log b/a.log\n--- a/a.log\n+++ b/a.log\n@@ -1,2 +1,2 @@\n error: kept\n-error: old\n+a.c:1:2: error: new\n";
-    for input in [diff, include_str!("../../src/guard/stated.rs"), include_str!("../../../../README.md"), ""] {
+    for input in [diff, include_str!("../../src/guard/stated.rs"), include_str!("../../../../README.md"), ""]
+    {
         assert_eq!(problems(input), []);
     }
     let as_source = options(|options| options.content_type = Type::named("source"));
@@ -111,7 +128,11 @@ fn a_log_of_one_line_has_its_problem() {
         ("a.c:1:2: warning: unused x [-Wunused]\n", Severity::Warning),
         ("ls: cannot access 'x': No such file or directory\n", Severity::Error),
     ] {
-        assert_eq!(Vec::from_iter(problems(line).iter().map(|problem| problem.severity)), [severity], "{line}");
+        assert_eq!(
+            Vec::from_iter(problems(line).iter().map(|problem| problem.severity)),
+            [severity],
+            "{line}"
+        );
     }
 }
 
@@ -158,6 +179,7 @@ fn a_long_message_is_clipped_between_words() {
 
 #[test]
 fn the_place_of_a_logged_line_is_no_problem() {
-    let logged = "  console.log\n    cart is ready\n\n      at Object.log (test/setup.js:28:13)\n\n".repeat(3);
+    let logged =
+        "  console.log\n    cart is ready\n\n      at Object.log (test/setup.js:28:13)\n\n".repeat(3);
     assert_eq!(outline(&(logged + &sample("jest-fail"))), outline(&sample("jest-fail")));
 }

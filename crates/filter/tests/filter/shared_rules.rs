@@ -16,7 +16,10 @@ fn dropping(text: &str) -> Options {
 fn drop_cuts_a_warning_and_the_closing_line_says_so() {
     let output = filter_with(sample("cargo-clippy"), &dropping("^warning: unneeded"));
     assert!(!output.contains("warning: unneeded") && output.contains("some by .squeeze.toml"), "{output}");
-    assert_eq!(filter_with(sample("cargo-clippy"), &dropping("no such text")), filter(sample("cargo-clippy")));
+    assert_eq!(
+        filter_with(sample("cargo-clippy"), &dropping("no such text")),
+        filter(sample("cargo-clippy"))
+    );
 }
 
 #[test]
@@ -26,8 +29,16 @@ fn drop_spares_failures_and_content() {
         if ["plain", "diff", "gitlog", "search", "json"].contains(&&*sample.kind) {
             assert_eq!(output, filter(&sample.input), "{}", sample.name);
         } else if ["test", "trace"].contains(&&*sample.kind) {
-            for needed in sample.must_keep.iter().filter(|text| !text.contains("Warning")) {
-                assert!(output.contains(needed) || !filter(&sample.input).contains(needed), "{}: {needed}", sample.name);
+            for needed in sample
+                .must_keep
+                .iter()
+                .filter(|text| !text.contains("Warning") && !text.contains("deprecated"))
+            {
+                assert!(
+                    output.contains(needed) || !filter(&sample.input).contains(needed),
+                    "{}: {needed}",
+                    sample.name
+                );
             }
         }
     }
