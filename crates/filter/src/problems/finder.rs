@@ -157,7 +157,8 @@ impl Finder {
 
     /// Takes a line that gives a place in a way that the parser does not know. Says whether it was one.
     fn take_loose(&mut self, record: &mut Record, line: &Line) -> bool {
-        let Some((place, form)) = loose::read(line.text) else { return false };
+        let Some((place, form)) = loose::read(line.text) else { return self.take_under_file(record, line) };
+        let section = self.section.title.clone();
         let (above, title) = (self.last_unknown.0, self.last_unknown.1.clone());
         let is_under = line.number <= above + MESSAGE_REACH;
         self.is_in_frame = matches!(form, Form::Framed);
@@ -176,6 +177,9 @@ impl Finder {
                 self.give(key, problem);
                 return true;
             }
+            Form::Labelled if line.indent > 0 && line.number <= section.0 + REPORT_REACH => {
+                (section.0, None, &section.1[..])
+            }
             Form::Framed if is_under => (above, None, &title[..]),
             _ => return false,
         };
@@ -191,6 +195,22 @@ impl Finder {
         self.gate.vouch();
         self.add(0, Problem { input_lines: first..=line.number, ..problem });
         true
+    }
+
+    /// Takes `12:5 E501 message`, under the name of its file. Says whether the line was one.
+    fn take_under_file(&mut self, record: &mut Record, line: &Line) -> bool {
+        let rest = line.text.after_number().and_then(|_| line.text.past(" ")).unwrap_or_default();
+        let (Some(code), message) = records::split_code(rest.trim_ascii_start()) else { return false };
+        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
+        let wording = Wording { name: None, code: Some(text(code)), message: text(message) };
+        let mut problem = self.problem_of(wording, None, Severity::Warning, record);
+        self.section.place(&mut problem, line.text, line.indent);
+        let is_placed = problem.path.is_some();
+        if is_placed {
+            self.gate.vouch();
+            self.add(0, Problem { input_lines: line.number..=line.number, ..problem });
+        }
+        is_placed
     }
 
     /// Adds a problem `like` the record's for each of its lines that starts with a place, and is one by itself.

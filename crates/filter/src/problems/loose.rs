@@ -8,6 +8,8 @@ pub(super) enum Form<'a> {
     Before(&'a [u8]),
     /// `╭─[a.js:9:1]`, at the top of a frame around quoted code.
     Framed,
+    /// `Location: a.py:9:1`, under a title.
+    Labelled,
     /// `a.js:9`, and no more.
     Alone,
 }
@@ -20,6 +22,9 @@ pub(super) fn read(text: &[u8]) -> Option<(Spot<'_>, Form<'_>)> {
         let (line, rest) = crate::text::number(numbers)?;
         let (column, rest) = crate::text::number(rest.after(", col ")?)?;
         return Some((Spot { path, line, column: Some(column) }, Form::Before(rest.after(", ")?)));
+    }
+    if let Some(rest) = text.after("Location: ") {
+        return Some((place::find(rest)?, Form::Labelled));
     }
     let (frame, rest) = text.split_while(|b| !b.is_ascii() || b",-[ ".contains(&b));
     let rest = rest.strip_suffix(b"]").unwrap_or(rest);

@@ -9,6 +9,8 @@ use crate::text::{Text, number, place};
 pub(super) struct Section {
     /// The file that was named last on a line of its own, perhaps with a line number.
     file: Option<(String, Option<u64>)>,
+    /// The last line at the margin, and its number.
+    pub title: (u64, Vec<u8>),
     /// The reports are on tests that are expected to fail.
     pub is_pending: bool,
     /// The reports repeat those above.
@@ -21,12 +23,15 @@ impl Section {
         if line.indent > 0 || words.is_empty() {
             return;
         }
+        self.title.0 = line.number;
+        words.clone_into(&mut self.title.1);
         self.is_pending = words.starts("Pending:");
         self.is_recap |= words.ends_any(&[" failing tests:", " of all failing tests"]);
+        let path = words.strip_suffix(b":").unwrap_or(words);
         if let Some(spot) = words.after("In ").and_then(place::find) {
             self.file = Some((text(spot.path), Some(spot.line)));
-        } else if words.len() < 500 && place::is_path(words) && !words.has_any(&[": ", "  ", "="]) {
-            self.file = Some((text(words), None));
+        } else if words.len() < 500 && place::is_path(path) && !words.has_any(&[": ", "  ", "="]) {
+            self.file = Some((text(path), None));
         }
     }
 

@@ -28,6 +28,11 @@ impl Wording {
             message = rows.get(more + 1).map_or(b"", |row| words(row));
         }
         let (code, message) = split_code(without_own_place(message, fields));
+        // Biome gives the rule on a line that it draws across the screen, and the message under that.
+        let (code, message) = match rows.get(1).filter(|_| message.ends("━━━")) {
+            Some(row) => (Some(message.first_word()), words(row).past(" ").unwrap_or_default()),
+            None => (code, message),
+        };
         let is_value = |row: &&&Row| match row.part {
             // A linter's diff is its suggestion.
             Part::Value => row.view == View::Brief && (name.is_some() || !words(row).starts_any(&["+", "-"])),

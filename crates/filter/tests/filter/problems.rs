@@ -71,6 +71,9 @@ fn a_finding_has_its_place_wherever_its_tool_puts_that() {
         ("shellcheck", "a.sh:2 SC2283|a.sh:3 SC2086"),
         ("javac", "A.java:3 rawtypes|A.java:3 rawtypes|A.java:3 unchecked|A.java:4|A.java:5"),
         ("oxlint", "cart.js:2|cart.js:6|cart.js:7"),
+        ("ruff-grouped", "cart.py:1 F401|cart.py:2 F821"),
+        ("bandit", "./cart.py:1|./cart.py:2"),
+        ("biome", "cart.js:2 lint/suspicious/noDoubleEquals"),
         ("jshint", "cart.js:6|cart.js:7"),
         (
             "rubocop",
