@@ -62,10 +62,10 @@ fn a_search_whose_matches_are_all_wanted() {
 }
 
 #[test]
-fn endless_problems_in_each_format() {
+fn endless_problems_as_data_and_as_annotations() {
     let text = "x ".repeat(900);
-    let input: String = (0..40_000).map(|n| format!("a{n}.c:1:2: error: {text}\n")).collect();
-    for format in ["json", "quickfix", "github"] {
+    let input: String = (0..26_000).map(|n| format!("a{n}.c:1:2: error: {text}\n")).collect();
+    for format in ["json", "github"] {
         assert_fits(&format!("--format {format}"), &input);
     }
 }

@@ -29,9 +29,10 @@ impl Wording {
         }
         let (code, message) = split_code(without_own_place(message, fields));
         // Biome gives the rule on a line that it draws across the screen, and the message under that.
-        let (code, message) = match rows.get(1).filter(|_| message.ends("━━━")) {
-            Some(row) => (Some(message.first_word()), words(row).past(" ").unwrap_or_default()),
-            None => (code, message),
+        let (code, message) = if message.ends("━━━") {
+            (Some(message.first_word()), rows.get(1).and_then(|row| words(row).past(" ")).unwrap_or_default())
+        } else {
+            (code, message)
         };
         let is_value = |row: &&&Row| match row.part {
             // A linter's diff is its suggestion.
@@ -68,7 +69,7 @@ pub(super) fn is_nameless(title: &[u8]) -> bool {
 
 /// How many lines under the title are the rest of its name. Mocha gives each a line further in, and ends with a colon.
 fn lines_of_name(window: &Window, rows: &[&Row], name: &[u8]) -> usize {
-    let indent = |row: &Row| window.own(row).len() - window.own(row).unindented().len();
+    let indent = |row: &Row| window.indent(row);
     let head = window.words(rows[0]);
     if is_nameless(name) {
         return usize::from(rows.len() > 1);
@@ -129,4 +130,10 @@ pub(super) fn text(bytes: &[u8]) -> String {
     let is_break = |byte: &u8| b" \t\n,;\"'()[]{}".contains(byte);
     let end = bytes.head(MAX_TEXT_BYTES).iter().rposition(is_break).map_or(0, |at| at + 1);
     format!("{}[... {} bytes]", String::from_utf8_lossy(&bytes[..end]), bytes.len() - end)
+}
+
+impl Window {
+    pub(super) fn indent(&self, row: &Row) -> usize {
+        self.own(row).len() - self.own(row).unindented().len()
+    }
 }

@@ -21,8 +21,7 @@ pub(crate) struct Replay {
 
 impl Replay {
     pub fn new(options: &Options) -> Replay {
-        let mut plain = Options::default();
-        plain.content_type = options.content_type;
+        let plain = Options { content_type: options.content_type, ..Options::default() };
         let (decoder, splitter, reader) = Default::default();
         Replay { decoder, splitter, reader, recorder: Recorder::new(&plain), lines: 0 }
     }

@@ -1,5 +1,7 @@
 //! Makes an event of each record that is a problem or a summary.
 
+mod lines;
+
 use super::gate::Gate;
 use super::listed::Listed;
 use super::loose::{self, Form};
@@ -28,7 +30,7 @@ pub(super) struct Finder {
     changes: Option<Changes>,
     listed: Listed,
     section: Section,
-    /// The last error, while a trace may yet give it a place, with the hash of its test's name.
+    /// The last error, while the next lines may yet give it a place or a message, with the hash of its test's name.
     unplaced: Option<(u64, Problem)>,
     /// The last line that no record took. It is the message of a trace that follows.
     last_unknown: (u64, Vec<u8>),
@@ -92,7 +94,8 @@ impl Finder {
 
     fn add(&mut self, key: u64, problem: Problem) {
         self.release_unplaced();
-        if problem.path.is_none() { self.unplaced = Some((key, problem)) } else { self.give(key, problem) }
+        let is_whole = problem.path.is_some() && (problem.name.is_some() || !problem.message.is_empty());
+        if !is_whole { self.unplaced = Some((key, problem)) } else { self.give(key, problem) }
     }
 
     /// The problem that waits for a place, if what starts at `line` may be the rest of it.
@@ -125,94 +128,6 @@ impl Finder {
         }
     }
 
-    /// Takes a line that states an error, and is part of no record.
-    fn stated(&mut self, record: &mut Record, rank: Rank, line: &Line, is_claimed: bool) {
-        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
-        // A sentence may be harmless, and so may what a format knows as noise, such as a passing test's output.
-        let is_sure = rank == Rank::Verdict || rank == Rank::Error && !is_claimed;
-        let wording = Wording { name: None, code: None, message: text(line.text) };
-        let severity = if is_sure { Severity::Error } else { Severity::Warning };
-        let problem = self.problem_of(wording, place::find(line.text), severity, record);
-        self.add(0, Problem { input_lines: line.number..=line.number, ..problem });
-    }
-
-    /// Takes a line at the margin under a title that names no test. Says whether it was one.
-    fn follows_nameless(&mut self, line: &Line) -> bool {
-        let Some((_, problem)) = &mut self.unplaced else { return false };
-        if line.number != problem.input_lines.end() + 1 {
-            return false;
-        } else if problem.name.as_ref().is_some_and(|name| wording::is_nameless(name.as_bytes())) {
-            problem.name = Some(text(wording::without_suffix(line.text)));
-            let place = place::find(line.text);
-            (problem.path, problem.line) =
-                (place.map(|place| text(place.path)), place.map(|place| place.line));
-        } else if problem.path.is_some() {
-            problem.message = text([problem.message.as_bytes(), line.text].join(&b'\n').trim_ascii());
-        } else {
-            return false;
-        }
-        problem.input_lines = *problem.input_lines.start()..=line.number;
-        true
-    }
-
-    /// Takes a line that gives a place in a way that the parser does not know. Says whether it was one.
-    fn take_loose(&mut self, record: &mut Record, line: &Line) -> bool {
-        let Some((place, form)) = loose::read(line.text) else { return self.take_under_file(record, line) };
-        let section = self.section.title.clone();
-        let (above, title) = (self.last_unknown.0, self.last_unknown.1.clone());
-        let is_under = line.number <= above + MESSAGE_REACH;
-        self.is_in_frame = matches!(form, Form::Framed);
-        let (first, name, message) = match form {
-            Form::Before(message) => (line.number, None, message),
-            _ if is_under && self.listed.has(&title) => (above, Some(text(&title)), &b""[..]),
-            _ if self
-                .continued(line.number, true)
-                .is_some_and(|problem| *problem.input_lines.end() > above) =>
-            {
-                let Some((key, mut problem)) = self.unplaced.take() else { return false };
-                (problem.path, problem.line, problem.column) =
-                    (Some(text(place.path)), Some(place.line), place.column);
-                problem.input_lines = *problem.input_lines.start()..=line.number;
-                self.gate.vouch();
-                self.give(key, problem);
-                return true;
-            }
-            Form::Labelled if line.indent > 0 && line.number <= section.0 + REPORT_REACH => {
-                (section.0, None, &section.1[..])
-            }
-            Form::Framed if is_under => (above, None, &title[..]),
-            _ => return false,
-        };
-        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
-        let (is_marked, message) = loose::without_mark(message);
-        let severity = if is_marked || name.is_some() { Severity::Error } else { Severity::Warning };
-        let problem = self.problem_of(
-            Wording { name, code: None, message: text(message) },
-            Some(place),
-            severity,
-            record,
-        );
-        self.gate.vouch();
-        self.add(0, Problem { input_lines: first..=line.number, ..problem });
-        true
-    }
-
-    /// Takes `12:5 E501 message`, under the name of its file. Says whether the line was one.
-    fn take_under_file(&mut self, record: &mut Record, line: &Line) -> bool {
-        let rest = line.text.after_number().and_then(|_| line.text.past(" ")).unwrap_or_default();
-        let (Some(code), message) = records::split_code(rest.trim_ascii_start()) else { return false };
-        self.changes.iter().for_each(|changes| changes.compare_line(record, line));
-        let wording = Wording { name: None, code: Some(text(code)), message: text(message) };
-        let mut problem = self.problem_of(wording, None, Severity::Warning, record);
-        self.section.place(&mut problem, line.text, line.indent);
-        let is_placed = problem.path.is_some();
-        if is_placed {
-            self.gate.vouch();
-            self.add(0, Problem { input_lines: line.number..=line.number, ..problem });
-        }
-        is_placed
-    }
-
     /// Adds a problem `like` the record's for each of its lines that starts with a place, and is one by itself.
     fn add_each(&mut self, window: &Window, id: u32, like: &Problem, is_one: impl Fn(&Row, &[u8]) -> bool) {
         for row in window.rows_of(id).map(|index| &window.rows[index]) {
@@ -242,8 +157,7 @@ impl Finder {
         let (wording, severity) = (Wording::of(window, source, &fields), severity(window, id, &fields));
         let mut problem = self.problem_of(wording, place, severity, &window.records[source as usize]);
         problem.input_lines = window.head(source).first..=window.rows[record.rows.end as usize - 1].last;
-        let indent = window.own(head).len() - window.own(head).unindented().len();
-        self.section.place(&mut problem, window.words(head), indent);
+        self.section.place(&mut problem, window.words(head), window.indent(head));
         problem
     }
 }
@@ -251,9 +165,11 @@ impl Finder {
 impl Sink for Finder {
     fn line(&mut self, record: &mut Record, row: &Row, line: &Line, parser: &mut Parser) -> Option<Reason> {
         let is_content = record.kind == Kind::Content || parser.current().is_git();
-        if is_content || record.kind == Kind::LoggedError || self.follows_nameless(line) {
-            return Some(Reason::Noise);
-        } else if record.kind.is_unknown() && self.take_loose(record, line) {
+        if is_content
+            || record.kind == Kind::LoggedError
+            || self.follows_nameless(line)
+            || record.kind.is_unknown() && self.take_loose(record, line)
+        {
             return Some(Reason::Noise);
         }
         // A word or two, such as `FAIL` or `Failed examples:`, are a verdict or a title.
@@ -308,7 +224,12 @@ impl Sink for Finder {
         let is_rest = problem.name.is_none() && record.kind == Kind::Failure;
         let has_own_frame = problem.path.is_some()
             && window.rows_of(id).any(|index| matches!(window.rows[index].part, Part::Frame(_)));
-        if let Some(earlier) = self.continued(first, is_trace).filter(|_| is_rest) {
+        let is_placed = |earlier: &&mut Problem| earlier.name.is_none() && earlier.path.is_some();
+        if let Some(earlier) = self.continued(first, true).filter(is_placed).filter(|_| record.is_titled) {
+            // The message under a place has a cross, as a failed test has.
+            (earlier.severity, earlier.message) = (Severity::Error, problem.name.unwrap_or_default());
+            self.release_unplaced();
+        } else if let Some(earlier) = self.continued(first, is_trace).filter(|_| is_rest) {
             (earlier.path, earlier.line, earlier.column) = (problem.path, problem.line, problem.column);
             earlier.input_lines = *earlier.input_lines.start()..=*problem.input_lines.end();
             earlier.severity = Severity::Error;
@@ -336,6 +257,11 @@ impl Sink for Finder {
             self.add_each(window, id, &note, |row, text| {
                 row.part == Part::Detail && text.has(": note: ") && text.has(" [SC")
             });
+            for row in
+                window.rows_of(id).skip(1).map(|index| &window.rows[index]).filter(|_| !record.is_titled)
+            {
+                self.take_under_file(&record, window.words(row), window.indent(row), row.first);
+            }
         }
         false
     }
