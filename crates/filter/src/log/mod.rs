@@ -1,6 +1,7 @@
 //! The way through for anything that is read line by line: lines, parse, dedupe, budget, render.
 
 mod detect;
+mod evidence;
 mod excerpts;
 mod pipeline;
 mod skim;
@@ -159,7 +160,7 @@ impl Log {
 
     /// The same, by the lower standard for input that has ended.
     pub fn is_likely_log(&self) -> bool {
-        self.pipeline.detector.is_likely_log()
+        self.pipeline.detector.is_likely_log(self.pipeline.writer.has_failed)
     }
 
     /// Whether it is git's output with patches in it, or may turn out to be if it has not ended.

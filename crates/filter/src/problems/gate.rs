@@ -77,7 +77,7 @@ impl Gate {
 
     pub fn pause(&mut self) {
         if !self.document.as_ref().is_some_and(|document| document.is_certain())
-            && self.detector.is_likely_log()
+            && self.detector.is_likely_log(false)
         {
             self.open();
         }

@@ -1,6 +1,6 @@
 //! Lines that look like content rather than a log: code, prose, tables and listings.
 
-use super::Text;
+use super::{Text, number};
 
 /// Code that may quote a level or a time, and is no log line for that.
 pub(crate) fn is_statement_or_comment(text: &[u8]) -> bool {
@@ -10,7 +10,7 @@ pub(crate) fn is_statement_or_comment(text: &[u8]) -> bool {
     is_call
         || text.ends(";")
         || text.starts_any(&["%", ";", "//", "msgid ", "msgstr", "[!["])
-        || text.has("/* ")
+        || text.has_any(&["/* ", "  # "])
 }
 
 /// Source code, configuration or markup.
@@ -39,8 +39,10 @@ pub(crate) fn is_listing(text: &[u8]) -> bool {
 }
 
 pub(crate) fn is_prose(text: &[u8]) -> bool {
-    let is_word = |token: &&[u8]| token[..token.len() - 1].iter().all(u8::is_ascii_alphabetic);
-    text.tokens().filter(is_word).count() >= 9
+    // Box drawing and other symbols start with this byte.
+    let is_letter = |&b: &u8| b.is_ascii_alphabetic() || !b.is_ascii() && b != 0xe2;
+    let is_word = |token: &&[u8]| token[0] != 0xe2 && token[..token.len() - 1].iter().all(is_letter);
+    text.tokens().filter(is_word).count() >= 9 || text.len() > 60 && text.has("。")
 }
 
 /// Whether a line with a time in it is a row of a table or a listing.
@@ -80,6 +82,26 @@ pub(crate) fn is_data(text: &[u8]) -> bool {
     let is_table = text.first().is_some_and(u8::is_ascii) && column_gaps(text) >= 2
         || memchr::memchr2_iter(b'\t', b'|', text).nth(1).is_some();
     (is_setting || is_table || is_code(text)) && !text.has("%")
+}
+
+/// A heading, a directive, or what introduces an example in a document.
+pub(crate) fn is_markup(text: &[u8]) -> bool {
+    text.starts_any(&["## ", "### ", ">>> ", ".. "]) && !text.ends("#") || text.ends("::") && text.has(" ")
+}
+
+/// A line of a dump of the environment.
+pub(crate) fn is_variable(text: &[u8]) -> bool {
+    let (name, rest) =
+        text.after("export ").unwrap_or(text).split_while(|b| b.is_ascii_alphanumeric() || b == b'_');
+    name.first().is_some_and(u8::is_ascii_uppercase) && rest.starts_any(&["=", "\\="])
+}
+
+/// Whether a line's number may be its key: it comes first, or among pairs of keys and values that do not just measure.
+pub(crate) fn is_record(text: &[u8]) -> bool {
+    let is_measure =
+        |pair: &[u8]| pair.past("=").is_none_or(|value| number(value.after("-").unwrap_or(value)).is_some());
+    text.after_number().is_some_and(|rest| !rest.starts_any(&["/", "%"]))
+        || text.first_word().has("=") && (text.starts("id=") || !text.tokens().all(is_measure))
 }
 
 /// How many runs of two or more spaces follow other text, as between the columns of a table.

@@ -9,6 +9,7 @@ mod capacity;
 mod causes;
 mod ceilings;
 mod dependencies;
+mod detection;
 mod documents;
 mod endings;
 mod failures;
