@@ -77,6 +77,9 @@ impl<'a> Chooser<'a> {
                 _ => {}
             }
         }
+        // Tests may log as a server does, but a verdict explains their run.
+        let has_verdict = window.records.iter().any(|record| record.is_titled && record.explains);
+        let situation = Situation { is_server: situation.is_server && !has_verdict, ..situation };
         let views = vec![View::Hidden; window.records.len()];
         let (runs, listings, tallies) = Default::default();
         Chooser {

@@ -40,7 +40,7 @@ impl Chooser<'_> {
 
     /// The same, and apart from them the exceptions that were merely logged while tests ran, the nearest to a failed
     /// test first.
-    fn verdicts_and_logged(&self) -> (Vec<u32>, Vec<u32>) {
+    pub(super) fn verdicts_and_logged(&self) -> (Vec<u32>, Vec<u32>) {
         let distinct = self.distinct();
         let tests: Vec<u32> = distinct
             .iter()
@@ -66,6 +66,8 @@ impl Chooser<'_> {
         explaining.sort_by_key(|&id| (self.record(id).novelty != Novelty::New, !self.record(id).is_titled));
         // Under a ceiling, one failure that can be acted on is worth more than the names of a few more.
         self.show(explaining.first(), View::Brief, Reason::Failure, usize::MAX);
+        // What says how the run ended comes last, and has no place.
+        self.show(others.iter().rev().take(Policy::FEW), View::Headline, Reason::Failure, usize::MAX);
         if self.situation.scope == Scope::FailedStep {
             self.show(&explaining, View::Headline, Reason::Failure, self.policy.step);
             self.show(others.iter().rev(), View::Headline, Reason::Failure, self.policy.errors_of_step);
@@ -76,7 +78,7 @@ impl Chooser<'_> {
                 explaining.iter().chain(&others).chain(&logged),
                 View::Headline,
                 Reason::Failure,
-                usize::MAX,
+                self.policy.headlines,
             );
         }
     }

@@ -1,6 +1,6 @@
 //! One change often breaks a hundred places in three ways. Each way gets an example, and the rest are listed under it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use foldhash::fast::FixedState;
@@ -41,6 +41,7 @@ impl Chooser<'_> {
             group.seen += 1;
             let stays = match record.novelty {
                 Novelty::New => true,
+                Novelty::Variant if self.policy.keeps_variants => true,
                 // The reader of a CI job cannot cheaply run it again, and the step's allowance bounds what is shown.
                 _ if self.situation.scope == Scope::FailedStep && group.seen <= Policy::HANDFUL => true,
                 Novelty::Variant if record.kind != Kind::Failure => {
@@ -126,6 +127,11 @@ impl Chooser<'_> {
             let member = &mut members[index];
             (member.path, member.line, member.name) =
                 (path, line, problem.name.map(marker::name).unwrap_or_default());
+            // Its hints may quote other code, which its place shows anyway.
+            if member.differs && member.name.is_empty() {
+                member.differs = problem.message != Problem::of(window, member.example).message
+                    || !difference(window, member.record, member.example).is_empty();
+            }
             self.selection.listings[index] = Listing::Place;
             self.selection.order.push(Pick::Member(index as u32, Listing::Place));
         }
@@ -133,7 +139,8 @@ impl Chooser<'_> {
 
     /// Adds names and what differs to the places that are listed.
     pub(super) fn list_differences(&mut self, kinds: &[Kind], allowance: usize) {
-        let (mut spent, turns, mut said) = (0, self.members_in_turn(kinds), Vec::new());
+        let (mut spent, turns, mut said) =
+            (0, self.members_in_turn(kinds), HashSet::<u64, FixedState>::default());
         let members = Rc::make_mut(&mut self.selection.members);
         for index in turns {
             let member = &mut members[index];
@@ -151,9 +158,13 @@ impl Chooser<'_> {
             let text = mix(hash(&member.difference), member.example.into());
             let is_said = said.contains(&text);
             spent += usize::from(!is_said) * member.difference.len() + member.name.len();
-            spent += usize::from(!is_said || !member.name.is_empty())
-                * (member.path.len() + "[... with at :123]".len());
-            said.extend([key, text].into_iter().filter(|_| !is_free));
+            let place = if member.path.is_empty() {
+                "; ".len()
+            } else {
+                member.path.len() + "[... with at :123]".len()
+            };
+            spent += usize::from(!is_said || !member.name.is_empty()) * place;
+            said.extend([key, text]);
             self.selection.listings[index] = Listing::Whole;
             self.selection.order.push(Pick::Member(index as u32, Listing::Whole));
         }

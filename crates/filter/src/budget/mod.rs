@@ -134,7 +134,7 @@ impl Chooser<'_> {
     fn warnings_in_full(&mut self) {
         let (first, _) = self.by_novelty(&self.of_kinds(WARNINGS), Novelty::New);
         if !self.is_explained {
-            self.list_differences(WARNINGS, self.policy.full_warnings);
+            self.list_differences(WARNINGS, self.policy.warnings);
             self.show(&first, View::Full, Reason::Warning, self.policy.full_warnings);
         } else if self.is_mass {
             self.show(

@@ -1,12 +1,14 @@
 //! The allowances and counts that steer which of a log's lines are kept.
 //!
 //! An allowance is in bytes, of which a log has about three to a token. It holds for one window of a log, or for one
-//! step of a CI job. The headlines of distinct failures and a tool's own summaries have none.
+//! step of a CI job. A tool's own summaries have none, and an error that finds no room is counted.
 
 use crate::options::Level;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Policy {
+    /// For the messages and places of distinct failures. It holds a hundred or so.
+    pub headlines: usize,
     /// For failures in full. Some ten reports are as many as a reader acts on at once; the rest are brief.
     pub full_failures: usize,
     /// The same, where there are so many failures that each stands for a group, or for tests that fail in like words.
@@ -108,16 +110,17 @@ impl Policy {
     pub const ANSWER_TOKENS: usize = 3000;
 
     const NORMAL: Policy = Policy {
+        headlines: 12_000,
         full_failures: 10_000,
         full_examples: 4000,
         full_variants: 2500,
         full_findings: 3000,
         brief_failures: 16_000,
         places: 8000,
-        differences: 2000,
+        differences: 3500,
         closing_list: 2500,
         stated: 3600,
-        under_stated: 1800,
+        under_stated: 2400,
         warnings: 3000,
         full_warnings: 1200,
         places_of_warnings: 1000,
@@ -142,6 +145,7 @@ impl Policy {
         match level {
             Level::Normal => Policy::NORMAL,
             Level::Light => Policy {
+                headlines: ALL,
                 full_failures: ALL,
                 full_examples: ALL,
                 full_variants: ALL,

@@ -73,7 +73,7 @@ impl Selection {
         limited
     }
 
-    /// The rows of the distinct errors that are neither shown nor listed, one for each record.
+    /// The rows of the distinct errors that are neither shown nor listed, one for each record in each gap.
     pub fn errors_cut(&self, window: &Window, has_lists: bool) -> Vec<usize> {
         let mut cut: Vec<usize> = (0..window.rows.len())
             .filter(|&at| window.rows[at].is_guarded() && !self.reasons[at].keeps())
@@ -105,7 +105,13 @@ impl Selection {
             });
             !is_known && row.hit.is_some_and(|hit| told.insert(hit.key))
         });
-        cut.dedup_by_key(|at| window.rows[*at].record);
+        cut.dedup_by(|&mut at, &mut before| {
+            let is_problem =
+                window.record_of(&window.rows[at]).is_some_and(|record| record.kind.is_problem());
+            is_problem
+                && window.rows[at].record == window.rows[before].record
+                && !self.reasons[before..at].iter().any(|reason| reason.keeps())
+        });
         cut
     }
 }

@@ -6,9 +6,9 @@ use std::collections::HashSet;
 use foldhash::fast::FixedState;
 
 use super::Policy;
-use super::chooser::Chooser;
+use super::chooser::{Chooser, Scope};
 use crate::guard::Rank;
-use crate::records::{Kind, Reason, Row, View};
+use crate::records::{Kind, Novelty, Reason, Row, View};
 use crate::text::{BoundedMap, Text};
 
 impl Chooser<'_> {
@@ -27,10 +27,17 @@ impl Chooser<'_> {
                 picked.push(index);
             }
         }
+        let mut logged = self.verdicts_and_logged().1;
+        logged.sort_unstable();
+        picked.retain(|&index| logged.binary_search(&rows[index].record).is_err());
         spent = 0;
-        for index in picked {
-            if spent < self.policy.under_stated {
-                spent += self.hanging(index);
+        for (index, view) in [View::Brief, View::Full]
+            .into_iter()
+            .flat_map(|view| picked.iter().map(move |&index| (index, view)))
+        {
+            if spent < self.policy.under_stated && (view == View::Brief || self.situation.scope != Scope::Log)
+            {
+                spent += self.hanging(index, view);
             }
         }
     }
@@ -66,15 +73,16 @@ impl Chooser<'_> {
         titles.last().copied().filter(|_| is_aside).map_or(0, |title| self.keep(title, Reason::Heading))
     }
 
-    /// Keeps the name, values and place of the error's record, and the few lines under it. Returns what that adds.
-    fn hanging(&mut self, index: usize) -> usize {
+    /// Keeps this view of the error's record, and the few lines under it: in full, all that no shape knows. Returns what
+    /// that adds.
+    fn hanging(&mut self, index: usize, view: View) -> usize {
         let (window, row) = (self.window, &self.window.rows[index]);
         let mut spent = 0;
         if window
             .record_of(row)
             .is_some_and(|record| record.kind.is_problem() && self.exclusions[row.record as usize].is_none())
         {
-            for at in window.rows_of(row.record).filter(|&at| window.rows[at].shows_in(View::Brief)) {
+            for at in window.rows_of(row.record).filter(|&at| window.rows[at].shows_in(view)) {
                 spent += self.keep(at, Reason::UnderStated);
             }
         }
@@ -83,7 +91,8 @@ impl Chooser<'_> {
             let Some(record) = window.record_of(next).filter(|record| record.kind != Kind::Step) else {
                 break;
             };
-            let is_promised = window.words(row).ends(":") && next.first <= row.last + 2;
+            let is_promised = window.words(row).ends(":") && next.first <= row.last + 2
+                || view == View::Full && record.novelty != Novelty::Repeat;
             let is_under = next.record == row.record
                 || record.kind.is_unknown()
                     && (indent(next) > indent(row)

@@ -40,7 +40,7 @@ impl Chooser<'_> {
             .collect::<Vec<_>>()
             .into_iter();
         let mut spent = 0;
-        for id in first_findings.chain(self.of_kinds(&[Kind::Failure])) {
+        for id in first_findings.chain(self.verdicts_and_logged().0) {
             let record = self.record(id);
             if spent >= self.policy.neighbours || self.left == 0 {
                 break;

@@ -16,7 +16,6 @@ use crate::lines::Line;
 use crate::options::Options;
 use crate::parse::{Parser, shapes};
 use crate::records::{Kind, Novelty, Reason, Record, Row, Sink, Window, trim};
-use crate::text::template::fixed_words;
 use crate::text::{BoundedMap, hash, words};
 use crate::types::Type;
 
@@ -126,7 +125,10 @@ impl Sink for Deduper {
             _ => false,
         };
         if is_tally {
-            self.round = self.round.max(self.counts.bump(fixed_words(line.text).next().map_or(0, hash)));
+            let text = shapes::after_clock(line.text);
+            self.round = self
+                .round
+                .max(self.counts.bump(words::spans(text).next().map_or(0, |word| hash(&text[word]))));
         }
         if !matches!(kind, Kind::Text | Kind::Logged | Kind::Alarm | Kind::LikelySummary | Kind::LoggedError)
         {

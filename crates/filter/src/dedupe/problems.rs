@@ -103,7 +103,7 @@ fn without_addresses(mut hash: u64, mut text: &[u8]) -> u64 {
 pub(crate) struct Groups {
     /// The group of each record's key, and of each wording.
     known: BoundedMap<u64>,
-    /// For wordings that differ in one word: the group of the first, and how many there have been.
+    /// For wordings that differ in one word: the last group of their own that they got, and how many there have been.
     families: BoundedMap<(u64, u32)>,
 }
 
@@ -150,9 +150,9 @@ impl Groups {
                 mix(salt ^ (count << 2 | left_out) as u64, hands[(left_out + 1) % 3]),
                 hands[(left_out + 2) % 3],
             );
-            let (first, members) = self.families.entry(pair, || (own, 0));
+            let (last, members) = self.families.entry(pair, || (own, 0));
             *members += 1;
-            group = if *members > Policy::DISTINCT_LINES { *first } else { group };
+            if *members > Policy::DISTINCT_LINES { group = *last } else { *last = own }
         }
         self.known.insert(own, group);
         (group, group == own)

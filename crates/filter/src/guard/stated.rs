@@ -97,13 +97,11 @@ fn by_word(text: &[u8], span: &Range<usize>, sense: Sense) -> Option<Rank> {
     let starts_clause =
         |before: &[u8]| before.is_empty() || before.ends_any(&[": ", "] ", "> ", "- ", "* ", ". "]);
     let (is_so, rank) = match sense {
-        Sense::Class if word.ends("Warning") => return None,
+        _ if word.ends("Warning") || word.is("exception") => return None,
         Sense::Class => {
             (is_thrown() || after.is_empty() && (!before.has(" ") || before.ends(": ")), Rank::Error)
         }
-        Sense::Error if word.is_any(&["Error", "Exception"]) && is_thrown() && is_meant() => {
-            (true, Rank::Error)
-        }
+        Sense::Error if word.is_any(&["Error", "Exception"]) && is_thrown() => (true, Rank::Error),
         Sense::Error if is_label(text, span) => {
             (word.len() > 3 && is_meant() || after.starts("!"), Rank::Error)
         }

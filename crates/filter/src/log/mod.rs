@@ -75,11 +75,11 @@ impl Log {
         self.pipeline.detector.conclude();
     }
 
-    /// All whole lines so far have gone out raw, and the `prompt` too, in `spent`.
-    pub fn skip_to_here(&mut self, prompt: Option<Vec<u8>>, spent: Size) {
-        let lines = self.lines_read();
-        self.pipeline.writer.renderer.start_after(lines, spent, prompt);
-        (self.pipeline.recorder.shown_through, self.pipeline.recorder.has_trimmed) = (lines, false);
+    /// The lines up to this one have gone out raw, and the `prompt` too, in `spent`.
+    pub fn skip_to(&mut self, line: u64, prompt: Option<Vec<u8>>, spent: Size) {
+        self.pipeline.writer.renderer.start_after(line, spent, prompt);
+        self.pipeline.recorder.shown_through = line;
+        self.pipeline.recorder.has_trimmed &= line < self.lines_read();
     }
 
     pub fn finish(&mut self, has_failed: bool, out: &mut Vec<u8>) {

@@ -264,7 +264,7 @@ impl Pipeline {
         // An agent reads at the end, and a ceiling may drop lines anyway, so a pause need not provide for every future.
         let is_guess = when == Flush::Paused && !self.audience.is_client;
         let (lines, has_baseline) = (self.read.lines_by_type.iter().sum(), self.deduper.changes.is_some());
-        let is_repetitive = is_guess || 2 * self.read.repeats > lines && !self.is_recognised();
+        let is_repetitive = is_guess || 2 * self.read.repeats > lines && 10 * self.read.claimed < lines;
         Situation {
             scope: if scope == Scope::Log && self.is_answer() { Scope::Answer } else { scope },
             has_failed: self.writer.has_failed || is_guess,

@@ -94,7 +94,7 @@ impl Writer {
         self.count_unchanged(held, situation, &selection);
         let first = self.renderer.next_row(window);
         if !self.write(held, Page { end: if has_rest { told } else { page.end }, ..page }, when, notes, out) {
-            self.renderer.closing.errors_cut += errors.iter().filter(|&&row| row >= first).count() as u64;
+            self.renderer.errors_unmarked += errors.iter().filter(|&&row| row >= first).count() as u64;
         }
     }
 
@@ -182,7 +182,12 @@ impl Writer {
         let is_lost = |wanted: &[Reason]| {
             let is_wanted =
                 |row: u32| row as usize >= shown && wanted.contains(&selection.reasons[row as usize]);
-            selection.order[count..].iter().any(|pick| matches!(*pick, Pick::Row(row) if is_wanted(row)))
+            selection.order[count..].iter().any(|&pick| match pick {
+                Pick::Row(row) => is_wanted(row),
+                Pick::Member(member, _) => is_wanted(
+                    held.window.records[selection.members[member as usize].example as usize].rows.start,
+                ),
+            })
         };
         if !situation.is_open || when != Flush::End {
             if is_lost(&[Reason::Failure, Reason::Finding, Reason::Stated]) {

@@ -176,7 +176,11 @@ impl OpenRecord {
             code::Quote::AfterColon if self.previous == Part::Message && self.blanks == 0 => Part::Message,
             code::Quote::AfterColon | code::Quote::Change if is_diagnostic => Part::Source,
             code::Quote::AfterNumber
-                if is_diagnostic && self.lines == 0 && self.blanks > 0 && !words::has_alarm(text) =>
+                if is_diagnostic
+                    && self.lines == 0
+                    && self.blanks > 0
+                    && !words::has_alarm(text)
+                    && !shapes::counts(text) =>
             {
                 Part::Source
             }

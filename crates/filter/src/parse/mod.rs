@@ -44,6 +44,7 @@ pub(crate) struct Parser {
     pub is_claimed: bool,
     /// The guard says that the last line states an error.
     states_error: bool,
+    is_boilerplate: bool,
 }
 
 /// The state of one of the interleaved streams.
@@ -84,6 +85,7 @@ impl Parser {
             shapes,
             is_claimed: false,
             states_error: false,
+            is_boilerplate: false,
         }
     }
 
@@ -143,7 +145,7 @@ impl Parser {
             _ if self.is_in_preamble() => {
                 line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo ")
             }
-            Role::Noise if self.shapes.of(line) == Shape::Passed => true,
+            Role::Noise if self.is_boilerplate || self.shapes.of(line) == Shape::Passed => true,
             // A sentence may be the name of a group of tests, or what a warning says.
             Role::HEADING | Role::Noise => rank == Rank::Trouble && self.stream.among_passes > 0,
             _ => rank == Rank::Trouble && self.stream.open.as_ref().is_some_and(OpenRecord::is_warning),
@@ -206,6 +208,7 @@ impl Parser {
         if self.runner.is_some() && self.stream.kind.is_git() {
             role = self.as_evidence(role);
         }
+        self.is_boilerplate = role == Role::BOILERPLATE;
         self.follow(line, role)
     }
 

@@ -22,7 +22,11 @@ impl<'a> Problem<'a> {
         let is_named = record.is_titled || record.name != 0 && record.kind == Kind::Failure;
         let told = || {
             let is_told = |row: &&Row| matches!(row.part, Part::Value | Part::Detail | Part::Follower);
-            let row = rows().find(|row| row.view == View::Headline).or_else(|| rows().find(is_told));
+            // RSpec gives the statement that failed before what went wrong.
+            let headline = rows()
+                .skip_while(|row| row.view != View::Headline)
+                .find(|row| !window.words(row).starts("Failure/Error: "));
+            let row = headline.or_else(|| rows().find(is_told));
             row.map_or(&[][..], |row| without_margin(window.words(row)))
         };
         let (name, text) = match head.index_of(" - ") {
@@ -46,6 +50,7 @@ pub(super) fn describe(window: &mut Window, id: u32) {
         let head = window.words(window.head(id));
         rows().any(|row| matches!(row.part, Part::Place | Part::Frame(_)))
             || without_place(head).len() < head.len()
+            || place::find(head).is_some()
     };
     let tells = |row: &Row| {
         let text = window.words(row);
@@ -95,7 +100,8 @@ pub(crate) fn without_margin(text: &[u8]) -> &[u8] {
 
 /// A message without the place that stands in its first or second word.
 pub(crate) fn without_place(text: &[u8]) -> &[u8] {
-    let after_column = || text.after_number()?.after(":")?.after_number().filter(|rest| rest.starts(" "));
+    let after_column =
+        || text.after_number()?.after(":")?.after_number().filter(|rest| rest.starts_any(&[" ", ": "]));
     let after_place = |text| place::leading(text).map(|place| place.rest);
     let rest = after_place(text).or_else(after_column).or_else(|| after_place(text.past(" ")?));
     rest.map_or(text, |rest| rest.split_while(|b| b": -".contains(&b)).1)

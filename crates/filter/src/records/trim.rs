@@ -78,7 +78,7 @@ fn quoted_line(rows: &mut [Row], window: &Window) {
         matches!(row.part, Part::Source | Part::Value) && window.words(row).starts_any(&["|", "│", "^"])
     };
     if let Some(at) = (1..rows.len()).find(|&at| is_pointer(&rows[at]) && rows[at - 1].part == Part::Source) {
-        rows[at - 1].view = View::Brief;
+        (rows[at - 1].view, rows[at].view) = (View::Brief, View::Brief);
     }
 }
 

@@ -66,6 +66,7 @@ impl Renderer {
             (0, 0) => String::new(),
             (added, removed) => format!(": +{added} -{removed}"),
         };
+        let errors = errors + std::mem::take(&mut self.errors_unmarked);
         if errors > 0 {
             note = format!("{note}{} {}", if note.is_empty() { ":" } else { "," }, marker::errors(errors));
         }
@@ -78,6 +79,7 @@ impl Renderer {
 
     /// Counts lines as cut, and offers them as the closing line's example.
     pub(crate) fn count_gap(&mut self, first: u64, last: u64, rank: u8) {
+        self.closing.errors_cut += std::mem::take(&mut self.errors_unmarked);
         self.closing.lines_cut += last - first + 1;
         let best = self.closing.example_gap.map(|(from, to)| (self.example_rank, to - from));
         if best < Some((rank, last - first)) {

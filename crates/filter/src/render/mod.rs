@@ -48,6 +48,8 @@ pub(crate) struct Renderer {
     /// The log is a CI service's, so its stamps are furniture.
     pub is_ci: bool,
     pub closing: Closing,
+    /// Errors of earlier windows whose gap has had no room for a marker yet.
+    pub errors_unmarked: u64,
     /// How near the closing line's example lies to a failure.
     example_rank: u8,
     counts: Counts,
@@ -82,37 +84,49 @@ impl Renderer {
             page.selection.errors_cut(page.window, page.style != Style::NoNotes),
         );
         let mut index = self.next_row(page.window);
+        // The markers of a group wait for the lines of its example that are shown only to spare a gap.
+        let mut example = None;
+        let list = |example: &mut Option<usize>, next: Option<usize>, out: &mut Vec<u8>| {
+            let record = |index: usize| page.window.rows[index].record;
+            if let Some(last) = example.take_if(|last| next.is_none_or(|next| record(next) != record(*last)))
+            {
+                groups::write(page, last, out);
+            }
+        };
         while index < page.end {
             let gap = index..index + reasons[index..].iter().take_while(|reason| !reason.keeps()).count();
             if gap.is_empty() {
+                list(&mut example, Some(index), out);
                 self.write_row(page, index, out);
                 self.write_notes(page, index, &shown, out);
-                if page.style != Style::NoNotes {
-                    groups::write(page, index, out);
-                }
+                example = (page.style != Style::NoNotes).then_some(index);
                 index += 1;
             } else {
                 if self.is_small(page, gap.clone()) {
-                    let lines = gap.clone().filter(|&index| reasons[index] != Reason::Furniture);
-                    lines.for_each(|index| self.write_row(page, index, out));
+                    for index in gap.clone().filter(|&index| reasons[index] != Reason::Furniture) {
+                        list(&mut example, Some(index), out);
+                        self.write_row(page, index, out);
+                    }
                     filled(gap.clone());
                 } else {
-                    let count = errors.partition_point(|&row| row < gap.end)
-                        - errors.partition_point(|&row| row < gap.start);
-                    self.write_gap(page, gap.clone(), count as u64, out);
+                    list(&mut example, None, out);
+                    let before = |end| errors.partition_point(|&row| row < end);
+                    self.write_gap(page, gap.clone(), (before(gap.end) - before(gap.start)) as u64, out);
                 }
                 self.closing.trimmed |= reasons[gap.clone()].contains(&Reason::Furniture);
                 index = gap.end;
             }
             self.shown_through = page.window.rows[index - 1].last;
         }
+        list(&mut example, None, out);
         self.count_written(&out[start..]);
     }
 
     /// What `write` would write.
     pub fn trial(&self, page: Page) -> Vec<u8> {
         let mut out = Vec::new();
-        Renderer { shown_through: self.shown_through, is_ci: self.is_ci, ..Renderer::default() }.write(
+        let Renderer { shown_through, is_ci, errors_unmarked, .. } = *self;
+        Renderer { shown_through, is_ci, errors_unmarked, ..Renderer::default() }.write(
             page,
             &mut out,
             |_| (),

@@ -84,16 +84,22 @@ impl Stream {
         }
     }
 
-    /// Lets the raw input so far go out, and reads on. An unfinished line waits, unless it is a `prompt`.
-    pub(super) fn release_raw(&mut self, prompt: Option<Vec<u8>>, out: &mut Vec<u8>) {
+    /// Lets the raw input so far go out, and reads on. An unfinished line waits, unless it is a `prompt`. So do the lines
+    /// after line `last`.
+    pub(super) fn release_raw(&mut self, prompt: Option<Vec<u8>>, last: u64, out: &mut Vec<u8>) {
         let (Mode::Log(log), Some(original)) = (&mut self.mode, &mut self.original) else { return };
-        let text = if prompt.is_some() { original.unreleased() } else { original.unreleased_lines() };
+        let mut text = if prompt.is_some() { original.unreleased() } else { original.unreleased_lines() };
+        let last = last.min(log.lines_read());
+        for _ in last..log.lines_read() {
+            text = &text
+                [..memchr::memrchr(b'\n', &text[..text.len().saturating_sub(1)]).map_or(0, |end| end + 1)];
+        }
         let tokens = if self.options.budget.is_some() { estimate_tokens(text) } else { 0 };
         self.past.spent = self.past.spent.plus(Size { bytes: text.len(), tokens });
         if !text.is_empty() {
             original.release_raw(text.len(), out);
-            log.skip_to_here(prompt, self.past.spent);
-            self.past.released_through = log.lines_read();
+            log.skip_to(last, prompt, self.past.spent);
+            self.past.released_through = last;
         }
     }
 
@@ -123,7 +129,11 @@ impl Stream {
             // A CI job's lines wait for their step's verdict, and are nearly all cut.
             let is_ci = log.main_type() == Type::CI;
             self.try_to_commit(out);
-            if has_budget || is_one_line || is_ci { self.commit(out) } else { self.release_raw(None, out) }
+            if has_budget || is_one_line || is_ci {
+                self.commit(out)
+            } else {
+                self.release_raw(None, u64::MAX, out)
+            }
         } else if self.cut_content_if_asked(has_budget, out) {
             self.original = None;
         } else {

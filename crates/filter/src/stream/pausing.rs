@@ -68,20 +68,18 @@ impl Stream {
         let (is_log, prompt) = (log.is_log(), log.prompt().filter(|_| can_end_a_line));
         log.preview(prompt.is_some(), sink(&mut self.original, out));
         let (is_ci, is_patch) = (log.main_type() == Type::CI, log.is_patch(false));
-        self.try_to_commit(out);
         // Noise that is held now may pay for the closing line later, however slowly it comes.
-        let is_only_noise = is_log
-            && prompt.is_none()
-            && self.original.as_ref().is_some_and(|original| original.filtered.is_empty());
+        let last = if is_log && prompt.is_none() && !is_patch { log.shown_through() } else { u64::MAX };
+        self.try_to_commit(out);
         // In a CI log, everything waits for the end of its step.
-        if is_ci || is_only_noise && !is_patch {
+        if is_ci || self.original.is_some() && last <= self.past.released_through {
             return;
         }
         if is_log && self.is_over_half_the_client_limit() && self.may_cut(Moment::Waiting) {
             // Raw text would leave no room for the errors still to come.
             self.commit(out);
         } else if !self.is_over_half_the_budget() {
-            self.release_raw(prompt.clone(), out);
+            self.release_raw(prompt.clone(), last, out);
         } else if is_log && self.is_over_budget() {
             self.commit(out);
         }

@@ -20,6 +20,8 @@ pub(crate) fn pieces(message: &[u8]) -> impl Iterator<Item = Piece<'_>> {
         let (before, rest) = message.split_at(at);
         let (len, is_name) = quoted(before, rest).map_or_else(|| word(rest), |len| (len, true));
         at += len;
+        // `undefined: total`.
+        let is_name = is_name || at == message.len() && before.ends(": ") && rest[0].is_ascii_lowercase();
         Some(Piece { text: &rest[..len], start: before.len(), is_name })
     })
 }

@@ -66,7 +66,7 @@ fn comparisons_in_another_order_are_no_change_but_other_values_are() {
 fn values_that_have_moved_to_another_failure_or_gone_are_a_change() {
     let first = run(&[report("tax", 10, "  left: 1\n right: 2"), report("ship", 20, "  left: 3\n right: 4")]);
     for values in ["  left: 3\n right: 4", "  left: 1"] {
-        assert_cuts(&filter_with(run(&[report("tax", 10, values)]), &after(&first)), &["unchanged"]);
+        assert_cuts(&filter_with(run(&[report("tax", 10, values)]), &after(&first)), &["[... unchanged]"]);
     }
 }
 
@@ -114,8 +114,8 @@ fn a_duration_or_a_digest_in_a_message_is_a_value() {
         [("gave up after 15s", "gave up after 30s"), ("bad sum a1b2c3d4e5f6", "bad sum f1b2c3d4e5f6")]
     {
         let run = |message| run(&[report("tax", 10, "  left: 1").replace("the totals differ", message)]);
-        assert_keeps(&filter_with(run(before), &after(&run(before))), &["unchanged"]);
-        assert_cuts(&filter_with(run(now), &after(&run(before))), &["unchanged"]);
+        assert_keeps(&filter_with(run(before), &after(&run(before))), &["[... unchanged]"]);
+        assert_cuts(&filter_with(run(now), &after(&run(before))), &["[... unchanged]"]);
     }
 }
 
@@ -126,4 +126,64 @@ fn a_runners_own_timing_inside_a_failure_is_no_change() {
     for earlier in [filter(&first), first] {
         assert_keeps(&filter_with(&second, &after(&earlier)), &["[... unchanged]"]);
     }
+}
+
+fn trace(last: &str) -> String {
+    let frame = "Traceback (most recent call last):\n  File \"/srv/a.py\", line 9, in f\n    g(row)\n";
+    let chain = "\nThe above exception was the direct cause of the following exception:\n\n";
+    format!("{}{frame}ValueError: empty\n{chain}{frame}{last}\n", passes(60))
+}
+
+#[test]
+fn spaces_and_the_row_of_a_data_file_are_a_change() {
+    for (before, now) in
+        [("line 187 is bad", "line 950 is bad"), ("got 'a  b'", "got 'a    b'"), ("at a.csv:7", "at a.csv:8")]
+    {
+        let [before, now] = [before, now].map(|message| trace(&format!("RecordError: {message}")));
+        assert_cuts(&filter_with(&now, &after(&before)), &["[... unchanged]"]);
+    }
+}
+
+#[test]
+fn an_unchanged_chain_shows_the_exception_that_ended_the_run() {
+    let run = trace("RecordError: line 187 is bad");
+    let output = filter_with(&run, &after(&run));
+    assert_keeps(&output, &["[... unchanged]", "RecordError: line 187 is bad"]);
+    assert_cuts(&output, &["ValueError"]);
+}
+
+#[test]
+fn an_entry_in_a_closing_list_is_unchanged_only_if_its_failure_is() {
+    let run = |error| {
+        let report = format!("____ test_a ____\nE   KeyError: {error}\n\na.py:3: KeyError\n");
+        format!(
+            "{}{report}=== short test summary info ===\nFAILED a.py::test_a - KeyErr...\n=== 1 failed in 1s ===\n",
+            passes(60)
+        )
+    };
+    let output = filter_with(run("'tax'"), &after(&run("'sum'")));
+    assert_keeps(&output, &["KeyError: 'tax'", "1 new, 0 unchanged"]);
+    assert_cuts(&output, &["[... unchanged]"]);
+}
+
+#[test]
+fn many_unchanged_failures_fold_and_the_closing_line_counts_all_three_sorts() {
+    let reports = |names: &[&str]| {
+        run(&Vec::from_iter(names.iter().map(|name| report(name, 10, &format!("  left: {name}\n right: 2")))))
+    };
+    let (first, second) = (reports(&["tax", "sum", "fee", "old"]), reports(&["tax", "sum", "fee", "new"]));
+    for earlier in [filter(&first), first] {
+        let output = filter_with(&second, &after(&earlier));
+        assert_keeps(&output, &["[... also unchanged: sum at src/a.rs:10; fee at src/a.rs:10]", "left: new"]);
+        assert_keeps(&output, &["failures: 1 new, 3 unchanged, 1 not printed again"]);
+        assert_cuts(&output, &["fixed"]);
+    }
+}
+
+#[test]
+fn a_figure_that_changed_stays() {
+    let run =
+        |rate| format!("{}Statements covered {rate} of all\n{}a.c:1:1: error: x\n", passes(60), passes(60));
+    assert_keeps(&filter_with(run(99.6), &after(&run(99.8))), &["covered 99.6"]);
+    assert_cuts(&filter_with(run(99.8), &after(&run(99.8))), &["covered"]);
 }

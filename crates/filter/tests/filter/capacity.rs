@@ -6,8 +6,8 @@ use squeeze_filter::{ClientLimits, Level, Options};
 
 use crate::promises::check_all;
 use crate::support::{
-    Live, assert_cuts, assert_keeps, at, buried, filter, filter_with, lines, noise, options, passes, remark,
-    step, word,
+    Live, accounted, assert_cuts, assert_keeps, at, buried, filter_with, lines, noise, options, passes,
+    remark, step, word,
 };
 
 /// Checks the promises with pauses on both sides of each limit, and returns the output without pauses.
@@ -22,6 +22,11 @@ fn errors(count: usize) -> String {
     lines(count, |n| format!("{path}a.c:{n}:1: error: no member named {}", word(n)))
 }
 
+/// The level at which each of them is shown.
+fn light() -> Options {
+    options(|options| options.level = Level::Light)
+}
+
 /// Unknown lines that have nothing in common, of about 1,000 bytes each.
 fn chatter(numbers: Range<usize>) -> String {
     numbers.map(|n| format!("{} {}\n", remark(n), word(n).repeat(330))).collect()
@@ -29,7 +34,7 @@ fn chatter(numbers: Range<usize>) -> String {
 
 #[test]
 fn a_log_with_nothing_to_cut_in_its_first_mebibyte_is_cut_later() {
-    let output = checked(&(errors(4300) + &buried("error: boom")), &Options::default());
+    let output = checked(&(errors(4300) + &buried("error: boom")), &light());
     assert_eq!(output.matches("no member").count(), 4300);
     assert_keeps(&output, &["error: boom", "[... lines 4302-4499]"]);
 }
@@ -42,7 +47,7 @@ fn a_ceiling_keeps_the_first_errors_and_the_end_of_more_than_the_window_holds() 
         [options(|options| options.budget = Some(2000)), options(|options| options.client = Some(client))]
     {
         let output = checked(&input, &ceiling);
-        assert_keeps(&output, &[&word(0), &word(15), "4300 errors generated.", "errors too"]);
+        assert_keeps(&output, &[&word(0), "a.c:3, 4, 5", "4300 errors generated.", "errors too"]);
         assert!(output.len() < 10_000);
     }
 }
@@ -80,21 +85,21 @@ fn a_test_whose_output_fills_the_window_keeps_its_failure() {
 #[test]
 fn a_cut_that_would_not_pay_is_not_made_after_the_first_mebibyte() {
     let input = errors(4300) + &passes(4) + "error: boom\n";
-    assert!(filter(&input) == input);
+    assert!(filter_with(&input, &light()) == input);
 }
 
 #[test]
 fn a_nul_just_after_the_first_mebibyte_does_not_mean_binary() {
     let mut input = errors(4300) + &buried("error: boom");
     input.insert((1 << 20) + 100, '\0');
-    assert!(filter(&input).contains("[... lines 4302-4499]"));
+    assert!(filter_with(&input, &light()).contains("[... lines 4302-4499]"));
 }
 
 #[test]
-fn errors_early_in_a_step_that_is_too_long_to_hold_all_stay() {
+fn errors_early_in_a_step_that_is_too_long_to_hold_are_shown_or_counted() {
     let body = passes(800) + &chatter(0..50) + &errors(1000) + "\n" + &chatter(50..3000);
     let so_far = Live::new(options(|options| options.level = Level::Hard)).feed(&step("make", &body));
-    assert_eq!(so_far.matches("no member").count(), 1000);
+    assert_eq!(accounted(&so_far, 1000, |n| format!("named {}\n", word(n))), 1000, "{so_far}");
 }
 
 #[test]

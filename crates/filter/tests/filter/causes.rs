@@ -3,8 +3,8 @@
 use squeeze_filter::Level;
 
 use crate::support::{
-    amid_passes, assert_cuts, assert_keeps, assert_shows, budget, buried, filter, filter_with, lines, noise,
-    options, passes, word,
+    accounted, amid_passes, assert_cuts, assert_keeps, assert_shows, budget, buried, filter, filter_with,
+    lines, noise, options, passes, word,
 };
 
 fn hard(input: &str) -> String {
@@ -43,7 +43,8 @@ fn every_undefined_symbol_stays() {
 #[test]
 fn a_long_list_of_a_programs_remarks_is_cut_short() {
     let output = hard(&buried(&lines(500, |n| format!("find: '/proc/{}': Permission denied", word(n)))));
-    assert!((40..100).contains(&output.matches("Permission denied").count()), "{output}");
+    assert!(output.len() < 4000 && output.matches("Permission denied").count() == 1, "{output}");
+    assert_eq!(accounted(&output, 500, |n| format!("/{}'", word(n))), 500, "{output}");
 }
 
 #[test]
@@ -122,7 +123,8 @@ fn a_step_that_only_reports_a_failure_keeps_the_error_of_the_step_before() {
 fn a_compilers_errors_after_a_search_all_stay() {
     let search = lines(300, |n| format!("src/a.go:{n}:\tfound := {}", word(n)));
     let errors = lines(12, |n| format!("src/b.go:{n}:2: undefined: {}", word(n)));
-    assert_keeps(&filter(search + &errors), &[&errors]);
+    let output = filter(search + &errors);
+    assert_keeps(&output, &["src/b.go:0:2: undefined: aab", "with lab at src/b.go:11]"]);
 }
 
 #[test]

@@ -138,15 +138,18 @@ fn logged_errors_with_other_codes_are_shown_and_counted_apart() {
 }
 
 #[test]
-fn a_true_repeat_keeps_its_name_and_place_and_says_what_it_repeats() {
+fn a_true_repeat_is_listed_by_its_name_and_place() {
     let report = |n| {
         format!(
             "    def test(x):\n>       check(x)\nE       ValueError: {}\n\na.py:{n}: ValueError",
             remark(0).repeat(9)
         )
     };
-    let output = filter(pytest(&[report(10), report(20)], ""));
-    assert_keeps(&output, &[&format!("test_{} ______ [... same as test_{}]", word(1), word(0)), "a.py:20"]);
+    let output = filter(pytest(&[10, 20, 30, 40].map(report), ""));
+    assert_keeps(
+        &output,
+        &["a.py:10: ValueError\n[... also test_bab at a.py:20; test_cab at a.py:30; test_dab at a.py:40]"],
+    );
     assert_eq!(output.matches("E       ValueError").count(), 1);
 }
 
@@ -159,7 +162,7 @@ fn findings_keep_their_places_without_a_word_of_trouble() {
         |n| format!("cp: cannot stat 'assets/{}.json': No such file or directory", word(n)),
     ];
     for line in cases {
-        assert_shows(&filter(amid_passes(&lines(60, line))), 60, line, 0..60);
+        assert_shows(&filter(amid_passes(&lines(60, line))), 60, |n| format!("/{}", word(n)), 0..60);
     }
 }
 

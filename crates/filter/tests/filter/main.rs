@@ -14,6 +14,8 @@ mod documents;
 mod endings;
 mod failures;
 mod gaps;
+mod groups;
+mod guard;
 mod listings;
 mod memory;
 mod odd_input;

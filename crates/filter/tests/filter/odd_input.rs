@@ -3,7 +3,7 @@
 use squeeze_filter::Options;
 
 use crate::promises::{check_all, run_split};
-use crate::support::{assert_keeps, buried, filter, lines, noise, options, word};
+use crate::support::{accounted, assert_keeps, buried, filter, lines, noise, options, word};
 
 fn bytes(input: &[u8]) -> Vec<u8> {
     run_split(input, &Options::default(), &[], false).bytes
@@ -85,11 +85,12 @@ fn an_error_deep_in_a_huge_line_stays() {
 }
 
 #[test]
-fn more_distinct_errors_than_any_table_holds_all_stay() {
+fn more_distinct_errors_than_any_table_holds_are_shown_or_counted() {
     let output = filter(lines(40_000, |n| {
         format!("src/a.c:{n}:1: error: no member {}\n{}", word(n), "   Compiling a v1.0.0\n".repeat(3))
     }));
-    assert_eq!(output.matches("error: no member").count(), 40_000);
+    let listed = output.lines().filter(|line| line.starts_with("[... with ")).count();
+    assert_eq!(output.matches("error: no member").count() + listed + accounted(&output, 0, word), 40_000);
 }
 
 #[test]

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use squeeze_filter::{Filter, Options, Recall, Report, estimate_tokens};
 
 pub const ID: &str = "12345678";
+/// An error that tests plant in logs. Whatever surrounds it, it is shown or counted.
+pub const PLANTED: &str = "fatal: cannot read the quokka ledger";
 
 /// What a filter wrote, and what it reported.
 pub struct Run {
@@ -62,6 +64,9 @@ pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
     if is_binary {
         return;
     }
+    for run in [&whole, &paused] {
+        check_planted(input, run, options);
+    }
     // A budget may leave no room for the last marker, or for the recall command.
     let read = |run| shown_lines(input, run, options.budget.is_none());
     if let (Some(kept), Some(with_pauses)) = (read(&whole), read(&paused)) {
@@ -71,6 +76,28 @@ pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
     }
 }
 
+/// Panics unless the first line that is [`PLANTED`] is shown, or counted in its gap and in the closing line.
+fn check_planted(input: &[u8], run: &Run, options: &Options) {
+    let is_planted = |line: &[u8]| without_stamp(line) == PLANTED.as_bytes();
+    let Some(index) = input.split(|&b| b == b'\n').position(is_planted) else { return };
+    let output = String::from_utf8_lossy(&run.bytes);
+    if run.is_relaid || output.contains("quokka") || options.budget.is_some_and(|budget| budget < 100) {
+        return;
+    }
+    let is_around =
+        |line: &&str| gap(line).is_some_and(|(first, last)| (first..=last).contains(&(index + 1)));
+    let is_counted = |marker: &str| marker.contains(" error");
+    let closing = output.lines().next_back().unwrap_or_default();
+    // Under a ceiling, the closing line alone may stand for the last gap.
+    let has_ceiling = options.budget.is_some() || options.client.is_some();
+    assert!(
+        output.lines().find(is_around).map_or(has_ceiling, is_counted),
+        "line {} is silent in:\n{output}",
+        index + 1
+    );
+    assert!(is_counted(closing), "the closing line counts no error: {closing}");
+}
+
 fn is_utf16(input: &[u8]) -> bool {
     input.starts_with(b"\xff\xfe") || input.starts_with(b"\xfe\xff")
 }
@@ -78,12 +105,10 @@ fn is_utf16(input: &[u8]) -> bool {
 /// The numbers of the input's lines that the output shows. Panics unless the output is the input's
 /// own lines, in order, and every other line is furniture or lies in a marked gap.
 ///
-/// `None` for what is laid out anew, and for input whose lines this plain reader cannot follow.
+/// `None` for what is laid out anew, and for input that has markers of its own.
 fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize>> {
     let lines: Vec<Vec<u8>> = input.split_inclusive(|&b| b == b'\n').map(without_colour).collect();
-    let is_hard =
-        |line: &Vec<u8>| line.contains(&b'\r') || line.contains(&0x1b) || find(line, b"[... ").is_some();
-    if run.is_relaid || is_utf16(input) || lines.iter().any(is_hard) {
+    if run.is_relaid || is_utf16(input) || lines.iter().any(|line| find(line, b"[... ").is_some()) {
         return None;
     }
     let has_diff = lines.iter().any(|line| {
@@ -91,7 +116,8 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
     });
     let has_commits = lines.iter().any(|line| find(line, b"commit ").is_some());
     let is_furniture = |line: &[u8]| {
-        let text = without_stamp(line);
+        let visible = without_controls(line);
+        let text = without_stamp(&visible);
         text.trim_ascii().is_empty()
             || has_diff
                 && [&b" "[..], b"index ", b"--- ", b"+++ ", b"similarity ", b"\\ "]
@@ -104,6 +130,11 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
     for shown in run.bytes.split_inclusive(|&b| b == b'\n').map(without_colour) {
         let context = String::from_utf8_lossy(&shown);
         if let Some((first, last)) = gap(&context) {
+            // A prompt that was drawn over afterwards counts as not shown.
+            if next == first && is_redrawn(&lines[next - 1]) {
+                kept.remove(&next);
+                next -= 1;
+            }
             assert!(next < first && last <= lines.len(), "{context} is out of order, after line {next}");
             assert!(
                 lines[next..first - 1].iter().all(|line| is_furniture(line)),
@@ -115,9 +146,20 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
             && context.matches(']').count() == 1
             || shown.trim_ascii().is_empty())
         {
+            let following = lines[next..].iter().find(|line| !is_furniture(line));
+            // Texts that were drawn over each other in one line may come out as several.
+            if next > 0
+                && is_drawn_in(&lines[next - 1], &shown)
+                && !following.is_some_and(|line| is_shown_as(line, &shown) || is_drawn_in(line, &shown))
+            {
+                continue;
+            }
             loop {
                 assert!(next < lines.len(), "not from the input: {context}");
-                if is_shown_as(&lines[next], &shown) || is_short_header(&lines[next..], &shown) {
+                if is_shown_as(&lines[next], &shown)
+                    || is_drawn_in(&lines[next], &shown)
+                    || is_short_header(&lines[next..], &shown)
+                {
                     break;
                 }
                 assert!(is_furniture(&lines[next]), "line {} is gone unmarked, before {context}", next + 1);
@@ -130,11 +172,52 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
     if !has_room {
         return Some(kept);
     }
-    assert!(lines[next..].iter().all(|line| is_furniture(line)), "unmarked cut after line {next}");
+    assert!(
+        lines[next..].iter().all(|line| is_furniture(line)),
+        "unmarked cut after line {next}: {:?}\n{}",
+        String::from_utf8_lossy(&lines[next.saturating_sub(1)..].join(&b'\n')),
+        String::from_utf8_lossy(&run.bytes)
+    );
     assert_eq!(cut as u64, run.report.lines_cut, "the count of cut lines is wrong");
     let last = run.bytes.trim_ascii_end().rsplit(|&b| b == b'\n').next().unwrap_or_default();
     assert!(cut == 0 || find(last, format!("squeeze show {ID}").as_bytes()).is_some(), "no closing line");
     Some(kept)
+}
+
+fn is_redrawn(line: &[u8]) -> bool {
+    line.contains(&b'\r') || line.contains(&0x1b)
+}
+
+/// Whether `line` moves the cursor, and has the characters of `shown` in order, its spaces and markers aside.
+fn is_drawn_in(line: &[u8], shown: &[u8]) -> bool {
+    let (mut rest, mut is_in_marker) = (line.iter(), false);
+    let mut is_there = |at: usize| {
+        is_in_marker |= shown[at..].starts_with(b"[... ");
+        let is_own = is_in_marker || shown[at] == b' ';
+        is_in_marker &= shown[at] != b']';
+        is_own || rest.any(|&byte| byte == shown[at])
+    };
+    is_redrawn(line) && (0..shown.len()).all(&mut is_there)
+}
+
+/// The line without its escape sequences, and without the marks that CI runners draw and erase.
+fn without_controls(line: &[u8]) -> Vec<u8> {
+    let is_mark = |text: &&[u8]| [&b"travis_"[..], b"section_"].iter().any(|mark| find(text, mark).is_some());
+    let mut visible = Vec::new();
+    for drawing in line.split(|&b| b == b'\r').filter(|drawing| !is_redrawn(line) || !is_mark(drawing)) {
+        let mut pieces = drawing.split(|&b| b == 0x1b);
+        visible.extend(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            let len = match piece {
+                [b'[', rest @ ..] => 2 + rest.iter().take_while(|b| (0x20..0x40).contains(*b)).count(),
+                [b']' | b'_', ..] => piece.iter().position(|&b| b == 7).map_or(piece.len(), |at| at + 1),
+                [b'(' | b')', ..] => 2,
+                _ => 1,
+            };
+            visible.extend(piece.get(len..).unwrap_or_default());
+        }
+    }
+    visible
 }
 
 /// Whether it is a line of a commit's header that the short form stands for, or the empty graph beside one.

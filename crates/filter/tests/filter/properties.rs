@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use squeeze_filter::{ClientLimits, Level, Options, Pattern, Type};
 
-use crate::promises::{check_all, run_split};
+use crate::promises::{PLANTED, check_all, run_split};
 use crate::support::{options, samples};
 
 static LINES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
@@ -23,7 +23,9 @@ fn spliced() -> impl Strategy<Value = Vec<u8>> {
         prop::collection::vec(prop_oneof![4 => 0x20..0x7fu8, 1 => Just(b'\n'), 1 => 0x80..=0xffu8], 0..60);
     let long_line = (100..3000usize)
         .prop_map(|len| format!("{} error: far {}\n", "x ".repeat(len), "y".repeat(len)).into_bytes());
-    prop::collection::vec(prop_oneof![10 => excerpt, 2 => junk, 1 => long_line], 0..8)
+    let redrawn = "((\r|\x1b\\[2K|\x1b\\[1G|\x1b\\[1A|\x1b\\[3C)(got [0-9]{2}%|error: disk full|linking [a-z]{5})){1,5}\n"
+        .prop_map(String::into_bytes);
+    prop::collection::vec(prop_oneof![10 => excerpt, 2 => junk, 1 => long_line, 1 => redrawn], 0..8)
         .prop_map(|parts| parts.concat())
 }
 
@@ -64,6 +66,11 @@ proptest! {
     #[test]
     fn hold_with_any_options(input in spliced(), options in any_options(), cuts in cuts()) {
         check_all(&input, &options, &cuts);
+    }
+
+    #[test]
+    fn hold_with_an_error_planted_anywhere(before in spliced(), after in spliced(), options in any_options(), cuts in cuts()) {
+        check_all(&[&before, &b"\n"[..], PLANTED.as_bytes(), b"\n", &after].concat(), &options, &cuts);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The ways in which test runners lay out a failure's report.
 
-use crate::support::{amid_passes, assert_cuts, assert_keeps, filter, lines, passes, remark};
+use crate::support::{amid_passes, assert_cuts, assert_keeps, filter, lines, passes, remark, word};
 
 #[test]
 fn a_report_behind_a_bar_is_no_quoted_code() {
@@ -77,8 +77,9 @@ fn bare_assertions_differ_by_their_code() {
     let (first, second) = (report("login", "user in admins"), report("total", "sum(prices) == 4"));
     let run = |other: &str| filter(format!("{}{first}{other}Ran 62 tests in 0.1s\n", passes(60)));
     assert_keeps(&run(&second), &["user in admins", "sum(prices) == 4"]);
-    assert_cuts(&run(&second), &["same as"]);
-    assert_keeps(&run(&report("logout", "user in admins")), &["same as"]);
+    let many = |code: fn(usize) -> String| run(&lines(4, |n| report(&word(n), &code(n))));
+    assert_cuts(&many(|n| format!("{} in admins", word(n))), &["[... also"]);
+    assert_keeps(&many(|_| "user in admins".into()), &["[... also test_aab"]);
 }
 
 #[test]

@@ -85,19 +85,16 @@ fn lines_that_differ_in_one_name_are_repeats() {
 fn a_repeated_error_keeps_its_places_and_past_the_allowance_a_count() {
     let errors =
         |count| lines(count, |n| format!("src/file{n}.ts({n},1): error TS2305: Module has no member 'x'."));
-    assert_keeps(&filter(noise(100) + &errors(60)), &[&errors(60)]);
+    assert_keeps(&filter(noise(100) + &errors(60)), &[&errors(1), "at src/file1.ts:1; ", "src/file59.ts:59"]);
     let output = filter(errors(1000) + "Found 1000 errors.\n");
-    assert_keeps(&output, &["'x'. [... x1000]\n", "file60.ts", "Found 1000 errors."]);
-    assert_cuts(&output, &["file500.ts"]);
+    assert_keeps(&output, &["file60.ts:60", " more like it]", "Found 1000 errors."]);
+    assert_cuts(&output, &["file900.ts"]);
 }
 
 #[test]
-fn the_first_warnings_stay_whole_and_the_rest_as_headline_and_place() {
+fn the_first_warnings_stay_whole_and_the_rest_are_listed() {
     let output = filter(buried(&lines(20, |n| warning(n, "a") + &warning(n, "a"))));
-    assert_keeps(
-        &output,
-        &["in kind 0", &format!("the {} of `a` is odd [... x2]\n --> src/a.rs:19:1", word(19))],
-    );
+    assert_keeps(&output, &["in kind 0", &format!("[... with {} at src/a.rs:19]", word(19))]);
     assert_cuts(&output, &["in kind 19"]);
 }
 
@@ -232,13 +229,13 @@ fn interleaved_streams_keep_their_own_blocks() {
 fn levels_cut_less_and_more() {
     let input = buried(
         &(warning(1, "a")
-            + &lines(150, |n| format!("{} said {} to {}.", word(n), word(n * 7), word(n * 13)))
+            + &lines(400, |n| format!("{} said {} to {}.", word(n), word(n * 7), word(n * 13)))
             + "error: boom"),
     );
     let [light, normal, hard] = [Level::Light, Level::Normal, Level::Hard]
         .map(|level| filter_with(&input, &options(|options| options.level = level)));
-    assert_eq!(light.matches(" said ").count(), 150);
-    assert!((10..100).contains(&normal.matches(" said ").count()) && normal.contains("is odd"), "{normal}");
+    assert_eq!(light.matches(" said ").count(), 400);
+    assert!((10..200).contains(&normal.matches(" said ").count()) && normal.contains("is odd"), "{normal}");
     assert!(hard.contains("error: boom") && !hard.contains("is odd") && hard.len() < 400, "{hard}");
 }
 

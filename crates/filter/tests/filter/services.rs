@@ -3,15 +3,16 @@
 use crate::promises::check_all;
 use crate::support::{assert_cuts, assert_keeps, filter, lines, noise, remark};
 
-/// Fills in a job: `{passing}` is a step's output with a harmless error, and `{failing}` the one that matters.
+/// Fills in a job: `{passing}` is a step's output with an error that fails nothing, and `{failing}` the one that matters.
 #[track_caller]
 fn assert_finds_the_step(frame: &str, wanted: &[&str]) {
-    let passing = format!("{}a.c:1:1: error: harmless\n{}", noise(60), noise(60));
+    let passing = format!("{}a.c:1:1: error: harmless\n{}all is well\n{}", noise(60), noise(30), noise(30));
     let failing = format!("{}{}the cause, in no known shape\n", noise(60), lines(3, remark));
     let job = frame.replace("{passing}\n", &passing).replace("{failing}\n", &failing);
     let output = filter(&job);
     assert_keeps(&output, &[wanted, &["the cause, in no known shape"]].concat());
-    assert_cuts(&output, &["harmless"]);
+    assert_cuts(&output, &["all is well"]);
+    assert_eq!(output.matches("error: harmless").count(), 1, "{output}");
     check_all(job.as_bytes(), &Default::default(), &[10, job.len() / 2, job.len() - 9]);
 }
 

@@ -154,6 +154,14 @@ pub fn assert_shows(
     assert_eq!(shown, Vec::from_iter(wanted), "in:\n{output}");
 }
 
+/// How many errors the output shows of those with the numbers below `count`, and counts in its gaps.
+pub fn accounted(output: &str, count: usize, text: impl Fn(usize) -> String) -> usize {
+    let notes = output.lines().filter_map(|line| line.strip_prefix("[... line")?.split_once(": "));
+    let counted: usize = notes.filter_map(|(_, note)| note.split(' ').next()?.parse::<usize>().ok()).sum();
+    let is_listed = |n| [" at ", ";", "]"].iter().any(|end| output.contains(&format!(" {}{end}", word(n))));
+    counted + (0..count).filter(|&n| output.contains(&text(n)) || is_listed(n)).count()
+}
+
 /// A different word of letters for each number, since lines that differ only in digits are repeats.
 pub fn word(n: usize) -> String {
     let digits = iter::successors(Some(n + 26 * 26), |n| Some(n / 26).filter(|&n| n > 0));

@@ -82,9 +82,9 @@ impl Go {
         Some(match (string("\"Action\":\"")?, test) {
             (b"pass" | b"skip", Some(test)) => Role::Passed(test),
             (b"fail", Some(_)) => Role::FAILED_TEST,
-            (b"output", _)
-                if output.starts_any(&["=== ", "--- ", "PASS\\n", "FAIL\\n", "?   \\t", "\\n"]) =>
-            {
+            // The event that follows says the same.
+            (b"output", _) if output.starts_any(&["--- FAIL", "FAIL\\n"]) => Role::BOILERPLATE,
+            (b"output", _) if output.starts_any(&["=== ", "--- ", "PASS\\n", "?   \\t", "\\n"]) => {
                 Role::Noise
             }
             (b"output", Some(test)) => {

@@ -124,8 +124,9 @@ pub(super) fn leveled(text: &[u8]) -> Option<Shape> {
     words::spans(head).take(12).enumerate().find_map(|(index, span)| {
         let word = &head[span.clone()];
         let (before, after) = (&head[..span.start], &head[span.end..]);
-        let sense = Some(words::sense(word))
-            .filter(|sense| matches!(sense, Sense::Error | Sense::Warning | Sense::Class))?;
+        let sense = Some(words::sense(word)).filter(|sense| {
+            matches!(sense, Sense::Error | Sense::Warning | Sense::Class) && !word.is("exception")
+        })?;
         let is_first = !before.has(" ");
         if sense == Sense::Class || word.is("Exception") {
             let is_thrown = after.starts_any(&[":", " [", ") "])
