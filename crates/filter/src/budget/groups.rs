@@ -172,49 +172,32 @@ impl Chooser<'_> {
 
     /// Past a handful, the tallies of tests that passed fold into the last.
     pub(super) fn fold_tallies(&mut self) {
-        let text = |id: u32| self.window.words(self.window.head(id));
-        let mut tallies = self.of_kinds(&[Kind::Summary, Kind::LikelySummary]);
-        tallies.retain(|&id| is_passing_tally(text(id)));
-        let first_word = |id: u32| words::spans(text(id)).next().map(|word| &text(id)[word]);
-        tallies.sort_by_key(|&id| first_word(id));
-        for kind in tallies.chunk_by(|&a, &b| first_word(a) == first_word(b)) {
-            let Some((&last, earlier)) = kind.split_last().filter(|_| kind.len() > Policy::HANDFUL) else {
-                continue;
-            };
-            earlier.iter().for_each(|&id| self.exclusions[id as usize] = Some(Reason::Tallied));
-            let folded = earlier.iter().filter(|&&id| !self.is_written(id));
-            let (count, tests) =
-                folded.fold((0, 0), |sum, &id| (sum.0 + 1, sum.1 + passed(text(id)).unwrap_or(0)));
-            self.selection.tallies.extend((count > 0).then_some((
-                self.record(last).rows.start,
-                count,
-                tests,
-            )));
+        let tally = |id: u32| {
+            let text = self.window.words(self.window.head(id));
+            Some((words::spans(text).next().map(|word| hash(&text[word])), id, tests_passed(self.window, id)?))
+        };
+        let mut tallies: Vec<_> = self.of_kinds(&[Kind::Summary, Kind::LikelySummary]).into_iter().filter_map(tally).collect();
+        tallies.sort_unstable();
+        for kind in tallies.chunk_by(|a, b| a.0 == b.0).filter(|kind| kind.len() > Policy::HANDFUL) {
+            let (earlier, last) = (&kind[..kind.len() - 1], kind[kind.len() - 1].1);
+            earlier.iter().for_each(|tally| self.exclusions[tally.1 as usize] = Some(Reason::Tallied));
+            let folded = earlier.iter().filter(|tally| !self.is_written(tally.1));
+            let (count, tests) = folded.fold((0, 0u64), |sum, tally| (sum.0 + 1, sum.1.saturating_add(tally.2)));
+            self.selection.tallies.extend((count > 0).then_some((self.record(last).rows.start, count, tests)));
         }
     }
 }
 
-pub(crate) fn is_passing_tally(summary: &[u8]) -> bool {
-    (summary.starts("ok ") || passed(summary).is_some()) && !words::has_alarm(summary)
-}
-
-/// How many tests a tally says have passed: `12 passed`, `Passed: 12`, `12 examples`.
-fn passed(tally: &[u8]) -> Option<u64> {
-    let tokens: Vec<&[u8]> = tally.tokens().collect();
-    let by = |names: &[&str]| {
-        let is_named = |token: &[u8]| {
-            names.iter().any(|name| token.head(name.len()).eq_ignore_ascii_case(name.as_bytes()))
-        };
-        let labelled = tokens
-            .windows(2)
-            .find_map(|pair| number(pair[1]).filter(|_| is_named(pair[0]) && pair[0].ends(":")));
-        labelled.or_else(|| {
-            tokens
-                .windows(2)
-                .find_map(|pair| number(pair[0]).filter(|found| found.1.is_empty() && is_named(pair[1])))
-        })
+/// If a summary is the tally of tests that all passed, how many it counts: `12 passed`, `Passed: 12`, `12 examples`.
+pub(crate) fn tests_passed(window: &Window, id: u32) -> Option<u64> {
+    let text = Some(window.words(window.head(id))).filter(|_| !window.records[id as usize].is_bad_news)?;
+    let count = |name: &str| {
+        let (before, after) = text.split_at(text.index_of(name)?);
+        let labelled = after.first_word().ends(":").then(|| number(after.past(":")?.trim_ascii_start())).flatten();
+        let digits = before.rsplit(|&b| b == b' ').nth(1).and_then(number).filter(|found| found.1.is_empty());
+        Some(labelled.or(digits)?.0)
     };
-    by(&["pass"]).or_else(|| by(&["test", "example", "spec", "run"])).map(|found| found.0)
+    ["pass", "Pass", "tests", "Tests", "examples", "specs"].into_iter().find_map(count).or(text.starts("ok ").then_some(0))
 }
 
 /// What a record says that its example does not: names in the message, or else values, or else details.

@@ -13,13 +13,12 @@ mod surroundings;
 
 use chooser::Chooser;
 pub(crate) use chooser::{Scope, Situation};
-pub(crate) use groups::is_passing_tally;
+pub(crate) use groups::tests_passed;
 pub(crate) use policy::Policy;
 pub(crate) use selection::{Listing, Member, Pick, Selection};
 
 use crate::records::Window;
 use crate::records::{Kind, Novelty, Reason, View};
-use crate::text::words;
 
 /// Under a ceiling, this many of the last summaries go before the failures.
 const LAST_SUMMARIES: usize = 2;
@@ -109,7 +108,7 @@ impl Chooser<'_> {
 
     fn all_summaries(&mut self) {
         let mut likely = self.of_kinds(&[Kind::LikelySummary]);
-        likely.sort_by_key(|&id| words::has_alarm(self.window.words(self.window.head(id))));
+        likely.sort_by_key(|&id| self.record(id).is_bad_news);
         self.show(
             self.of_kinds(&[Kind::Summary, Kind::Step]).iter().rev(),
             View::Full,

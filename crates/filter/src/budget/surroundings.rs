@@ -250,13 +250,6 @@ impl Chooser<'_> {
     }
 
     fn says_it_failed(&self) -> bool {
-        let says_so = |record: &Record| match record.kind {
-            Kind::Failure => true,
-            Kind::Summary | Kind::LikelySummary => {
-                words::has_alarm(self.window.words(&self.window.rows[record.rows.start as usize]))
-            }
-            _ => false,
-        };
-        self.window.records.iter().any(says_so)
+        self.window.records.iter().any(|record| record.kind == Kind::Failure || record.is_bad_news)
     }
 }

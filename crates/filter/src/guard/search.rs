@@ -7,8 +7,8 @@ use aho_corasick::packed::{Config, Searcher};
 
 use crate::text::Text;
 
-/// Every such line holds one of these. Each has four bytes or more, and there are few, as the vector search needs.
-const NEEDLES: &[&str] = &[
+/// Every such line holds one of these. The vector search needs four bytes of each, and is half as quick past 32.
+const NEEDLES: &[&str; 32] = &[
     "rror",
     "RROR",
     "ERR!",
@@ -39,9 +39,9 @@ const NEEDLES: &[&str] = &[
     "curl: (",
     "✗ ",
     "✖ ",
-    "✘ ",
+    
     "❌ ",
-    "● ",
+    
     "Traceback (",
 ];
 
@@ -58,7 +58,7 @@ pub(crate) struct Search {
 
 impl Search {
     /// Lines may be skimmed before they are asked about, so the search runs only this far ahead.
-    const AHEAD: usize = 1024;
+    const AHEAD: usize = 512;
     const LONGEST_NEEDLE: usize = 16;
 
     /// Where the first needle starts.

@@ -47,7 +47,7 @@ impl Pipeline {
         while let Some(found) = next_with_needle(&text[..end], from) {
             from = found.end + 1;
             let line = reader.read(RawLine::new(&text[found.clone()]), 0).text;
-            if !self.is_worth_reading(line) && !line.starts_any(&["Traceback (", "● "]) {
+            if !self.is_worth_reading(line) && !line.starts("Traceback (") {
                 continue;
             } else if std::mem::take(&mut has_title) {
                 done = self.read_preamble(text, out);

@@ -112,7 +112,7 @@ impl Pipeline {
                 self.skim(&mut lines);
             }
             let (used, Some(raw)) = (lines.used(), lines.next()) else { break };
-            let line = reader.read(raw, self.read.lines + 1);
+            let mut line = reader.read(raw, self.read.lines + 1);
             if self.writer.renderer.is_mid_line() {
                 let room = self.writer.room(&self.recorder.window, Flush::End);
                 self.writer.renderer.end_unfinished(&line, room, out);
@@ -127,7 +127,7 @@ impl Pipeline {
                 break;
             }
             (self.read.lines, self.read.bytes) = (line.number, self.read.bytes + raw.bytes.len() as u64 + 1);
-            self.take(&line, search.is_in(block, used..used + raw.bytes.len()));
+            self.take(&mut line, || search.is_in(block, used..used + raw.bytes.len()));
             if line.number == self.writer.renderer.shown_through
                 && let Some(notes) = &mut self.recorder.notes
             {
@@ -152,9 +152,11 @@ impl Pipeline {
     }
 
     #[inline]
-    fn take(&mut self, line: &Line, has_needle: bool) {
-        let stamp = if self.recorder.parser.is_in_preamble() { self.stamp_of_step(line) } else { line.stamp };
-        let (role, rank) = self.recorder.read(&Line { stamp, ..*line }, has_needle, &mut self.deduper);
+    fn take(&mut self, line: &mut Line, has_needle: impl FnMut() -> bool) {
+        if self.recorder.parser.is_in_preamble() {
+ line.stamp = self.stamp_of_step(line);
+ }
+        let (role, rank) = self.recorder.read(line, has_needle, &mut self.deduper);
         let (parser, is_repeat) = (&self.recorder.parser, self.deduper.last_repeat == line.number);
         self.read.lines_by_type[parser.current().index()] += 1;
         self.read.repeats += u64::from(is_repeat);

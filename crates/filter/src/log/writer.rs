@@ -117,7 +117,7 @@ impl Writer {
                 // A pause may not spend the room that the end needs.
                 Kind::Warning if self.ceiling.is_some() => false,
                 Kind::Failure | Kind::Finding if reason == Reason::Grouped => self.ceiling.is_none(),
-                Kind::Summary if reason == Reason::Summary && budget::is_passing_tally(window.words(row)) => {
+                Kind::Summary if reason == Reason::Summary && budget::tests_passed(window, row.record).is_some() => {
                     false
                 }
                 _ => reason.keeps() && (reason != Reason::NearEnd || record.novelty == Novelty::New),

@@ -42,8 +42,6 @@ pub(crate) struct Parser {
     pub shapes: Shapes,
     /// A format knew the last line, as opposed to the shapes alone.
     pub is_claimed: bool,
-    /// The guard says that the last line states an error.
-    states_error: bool,
     is_boilerplate: bool,
 }
 
@@ -84,7 +82,6 @@ impl Parser {
             failed_tests: FailedTests::default(),
             shapes,
             is_claimed: false,
-            states_error: false,
             is_boilerplate: false,
         }
     }
@@ -133,20 +130,26 @@ impl Parser {
         self.runner.as_ref().is_some_and(|runner| !runner.is_running())
     }
 
-    /// Whether there is a positive reason why the last line, which had this role, states no error.
-    pub fn excuses(&mut self, line: &Line, role: Role, rank: Rank) -> bool {
+    /// Whether the last line, which had this role, states no error whatever its words: it is code, a frame, a line of a
+    /// diff or a tool's boilerplate.
+    #[inline]
+    pub fn excuses(&self, line: &Line, role: Role) -> bool {
         match role {
-            Role::Line(Kind::Step)
-            | Role::Part(Part::Source | Part::Listing | Part::Boilerplate | Part::Context)
-            | Role::Part(Part::Frame(_) | Part::BeforeFrame | Part::AfterFrame)
-            | Role::Passed(_) => true,
-            _ if self.stream.kind.is_git() && formats::may_be_diff(line.own) => true,
+            Role::Blank | Role::Passed(_) | Role::Line(Kind::Step) => true,
+            Role::Part(Part::Source | Part::Listing | Part::Context) => true,
+            Role::Part(Part::Frame(_) | Part::BeforeFrame | Part::AfterFrame) => true,
+            _ => self.is_boilerplate || self.stream.kind.is_git() && formats::may_be_diff(line.own),
+        }
+    }
+
+    /// Whether there is a positive reason why the last line states no error, though its words have this rank.
+    pub fn explains_away(&mut self, line: &Line, role: Role, rank: Rank) -> bool {
+        match role {
             // A runner echoes a step's script in colour, and indents its settings.
-            _ if self.is_in_preamble() => {
-                line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo ")
-            }
-            Role::Noise if self.is_boilerplate || self.shapes.of(line) == Shape::Passed => true,
-            // A sentence may be the name of a group of tests, or what a warning says.
+            _ if self.is_in_preamble() => line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo "),
+            Role::Noise if self.shapes.of(line) == Shape::Passed => true,
+            // A sentence may be the name of a test or a group of tests, or what a warning says.
+            Role::HEADING if self.is_claimed => rank == Rank::Trouble,
             Role::HEADING | Role::Noise => rank == Rank::Trouble && self.stream.among_passes > 0,
             _ => rank == Rank::Trouble && self.stream.open.as_ref().is_some_and(OpenRecord::is_warning),
         }
@@ -191,19 +194,19 @@ impl Parser {
         self.stream.format.as_ref().map_or(&[], |format| format.rewritten())
     }
 
+    /// `states_error` asks the guard, since an error is never a detail of a warning.
     #[inline]
-    pub fn read(&mut self, line: &Line, states_error: bool) -> Role {
+    pub fn read(&mut self, line: &Line, states_error: &mut dyn FnMut() -> bool) -> Role {
         if line.source != self.stream.source {
             self.switch_stream(line.source);
         }
-        self.states_error = states_error;
         self.is_claimed = true;
         if self.runner.is_some() && self.stream.kind.is_git() && !formats::may_be_diff(line.own) {
             (self.stream.kind, self.stream.format, self.stream.open) = (Type::GENERIC, None, None);
         }
         let mut role = match self.runner.as_mut().and_then(|runner| runner.read(line)) {
             Some(role) => role,
-            None => self.ask(line),
+            None => self.ask(line, states_error),
         };
         if self.runner.is_some() && self.stream.kind.is_git() {
             role = self.as_evidence(role);
@@ -213,7 +216,7 @@ impl Parser {
     }
 
     #[inline]
-    fn ask(&mut self, line: &Line) -> Role {
+    fn ask(&mut self, line: &Line, states_error: &mut dyn FnMut() -> bool) -> Role {
         let stream = &mut self.stream;
         if !line.text.is_empty() && stream.open.as_mut().is_some_and(OpenRecord::takes_message) {
             return Role::Part(Part::Message);
@@ -226,11 +229,11 @@ impl Parser {
             self.failed_tests.note_blank(line);
             return Role::Blank;
         }
-        self.read_unclaimed(line)
+        self.read_unclaimed(line, states_error)
     }
 
     #[inline(never)]
-    fn read_unclaimed(&mut self, line: &Line) -> Role {
+    fn read_unclaimed(&mut self, line: &Line, states_error: &mut dyn FnMut() -> bool) -> Role {
         if let Some(part) = self.stream.open.as_mut().and_then(|open| open.marked_part(line)) {
             self.is_claimed = false;
             return Role::Part(part);
@@ -244,7 +247,7 @@ impl Parser {
         if self.failed_tests.is_reported_at(line) {
             return Role::Start(Start { is_title: true, has_paragraphs: true, ..Start::of(Kind::Failure) });
         }
-        let open = stream.open.as_mut().filter(|open| !(self.states_error && open.is_warning()));
+        let open = stream.open.as_mut().filter(|open| !(open.is_warning() && states_error()));
         if let Some(part) = open.and_then(|open| open.part(line, &mut self.shapes)) {
             return Role::Part(part);
         }

@@ -116,12 +116,13 @@ impl Recorder {
 
     /// Parses a line and records it. Only one with a needle of the guard's search can state an error.
     #[inline]
-    pub fn read(&mut self, line: &Line, has_needle: bool, sink: &mut impl Sink) -> (Role, Option<Rank>) {
-        let mut rank = if has_needle { guard::rank_of_drawings(line.text) } else { None };
+    pub fn read(&mut self, line: &Line, mut has_needle: impl FnMut() -> bool, sink: &mut impl Sink) -> (Role, Option<Rank>) {
         // So much may be more than progress, so the closing line must offer the saved copy.
         self.has_trimmed |= line.raw.len() > line.shown.len() + MANY_REDRAWS_BYTES;
-        let mut role = self.parser.read(line, rank > Some(Rank::Trouble));
-        rank = rank.filter(|&rank| !self.parser.excuses(line, role, rank));
+        let mut rank_of_line = || if has_needle() { guard::rank_of_drawings(line.text) } else { None };
+        let mut role = self.parser.read(line, &mut || rank_of_line() > Some(Rank::Trouble));
+        let rank = if self.parser.excuses(line, role) { None } else { rank_of_line() };
+        let rank = rank.filter(|&rank| !self.parser.explains_away(line, role, rank));
         if rank.is_some()
             && matches!(role, Role::Noise | Role::PROGRESS | Role::HEADING | Role::Line(Kind::Text))
         {
@@ -254,9 +255,9 @@ impl Recorder {
                 .window
                 .push_content(Row { record: last.record, part: Part::Value, ..row }, verbatim(line));
         }
+        record.is_bad_news = matches!(kind, Kind::Summary | Kind::LikelySummary) && words::has_alarm(line.text);
         let is_headed = stream.heading_indent <= line.indent
-            && (matches!(kind, Kind::Content | Kind::Alarm)
-                || kind == Kind::Summary && words::has_alarm(line.text));
+            && (matches!(kind, Kind::Content | Kind::Alarm) || kind == Kind::Summary && record.is_bad_news);
         let id = self
             .window
             .open(Record { heading: if is_headed { stream.heading } else { NO_RECORD }, ..record });

@@ -60,7 +60,7 @@ impl Replay {
                 self.recorder.parser.join_step(service);
             }
             let has_needle = search.is_in(text, start..start + raw.bytes.len());
-            let (role, rank) = self.recorder.read(&line, has_needle, sink);
+            let (role, rank) = self.recorder.read(&line, || has_needle, sink);
             sink.replayed(&line, role, rank, &self.recorder.parser);
             let most = if self.recorder.open_record() == NO_RECORD { WINDOW_BYTES } else { 2 * WINDOW_BYTES };
             if self.recorder.window.bytes() > most {

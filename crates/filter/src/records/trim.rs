@@ -10,7 +10,8 @@ pub(crate) fn problem(window: &mut Window, id: u32) {
     if rows.len() == 1 && window.rows[rows.start as usize].part == Part::Head {
         return;
     }
-    let indices: Vec<usize> = window.rows_of(id).collect();
+    let mut indices = Vec::with_capacity(rows.len());
+    indices.extend(window.rows_of(id));
     let mut rows: Vec<Row> = indices.iter().map(|&index| window.rows[index]).collect();
     by_part(&mut rows);
     quoted_line(&mut rows, window);
@@ -108,7 +109,8 @@ fn frames(rows: &mut [Row], window: &Window, is_test: bool) {
             name.is_library = true;
         }
     }
-    let mut inward: Vec<usize> = (0..rows.len()).filter(|&at| frame(&rows[at]).is_some()).collect();
+    let mut inward = Vec::with_capacity(rows.len());
+    inward.extend((0..rows.len()).filter(|&at| frame(&rows[at]).is_some()));
     let is_innermost_last = frame(&rows[inward[0]]).is_some_and(|frame| frame.is_innermost_last);
     let is_own = |row: &Row| frame(row).is_some_and(|frame| !frame.is_library);
     let mut seen = Vec::new();

@@ -117,6 +117,8 @@ pub(crate) struct Record {
     pub is_bare: bool,
     /// It says where or how something failed, and not only that it did.
     pub explains: bool,
+    /// It is a summary that tells of trouble.
+    pub is_bad_news: bool,
     /// The baseline has it too.
     pub is_unchanged: bool,
     /// The baseline has it with other numbers.
@@ -142,6 +144,7 @@ impl Record {
             is_listed: false,
             is_bare: true,
             explains: false,
+            is_bad_news: false,
             is_unchanged: false,
             is_changed_figure: false,
             is_aside: false,

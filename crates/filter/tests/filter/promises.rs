@@ -44,6 +44,7 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
 
 /// Panics unless filtering `input`, in reads that end at `cuts`, keeps every promise.
 pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
+    if let Ok(p) = std::env::var("DUMP") { std::fs::write(format!("{p}/{}.in", std::thread::current().name().unwrap()), input).unwrap(); std::fs::write(format!("{p}/{}.opt", std::thread::current().name().unwrap()), format!("{options:?} {cuts:?}\n{}\n=======\n{}", String::from_utf8_lossy(&run_split(input, options, &[], false).bytes), String::from_utf8_lossy(&run_split(input, options, cuts, true).bytes))).unwrap(); } // TEMP
     let whole = run_split(input, options, &[], false);
     let split = run_split(input, options, cuts, false);
     assert!(whole.bytes == split.bytes, "the output depends on how the input is split");
@@ -146,11 +147,11 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
             && context.matches(']').count() == 1
             || shown.trim_ascii().is_empty())
         {
-            let following = lines[next..].iter().find(|line| !is_furniture(line));
+            let following = || lines[next..].iter().find(|line| !is_furniture(line));
             // Texts that were drawn over each other in one line may come out as several.
             if next > 0
                 && is_drawn_in(&lines[next - 1], &shown)
-                && !following.is_some_and(|line| is_shown_as(line, &shown) || is_drawn_in(line, &shown))
+                && !following().is_some_and(|line| is_shown_as(line, &shown) || is_drawn_in(line, &shown))
             {
                 continue;
             }
