@@ -36,6 +36,8 @@ pub(crate) struct Situation {
     pub was_explained: bool,
     /// The window's end is, or may be, that of the run.
     pub is_at_end: bool,
+    /// The choice must provide for any input that may yet come.
+    pub may_grow: bool,
     /// More of the run may come.
     pub is_open: bool,
     pub has_baseline: bool,

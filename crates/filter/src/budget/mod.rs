@@ -135,7 +135,7 @@ impl Chooser<'_> {
         if !self.is_explained {
             self.list_differences(WARNINGS, self.policy.warnings);
             self.show(&first, View::Full, Reason::Warning, self.policy.full_warnings);
-        } else if self.is_mass {
+        } else if self.is_mass || self.situation.may_grow {
             self.show(
                 first.iter().take(Policy::FEW),
                 View::Brief,

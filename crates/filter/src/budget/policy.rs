@@ -104,8 +104,6 @@ impl Policy {
     pub const DIFFERENCE_BYTES: usize = 100;
     /// In a log that mostly repeats itself, the first lines of each kind may take one byte in this many.
     pub const RARE_SHARE: u64 = 10;
-    /// A CI step that failed is parsed whole if it has no more than this before its end.
-    pub const STEP_READ_WHOLE: usize = 8 << 10;
     /// Under an agent, a script's output is its answer up to this many tokens.
     pub const ANSWER_TOKENS: usize = 3000;
 

@@ -7,8 +7,8 @@ use aho_corasick::packed::{Config, Searcher};
 
 use crate::text::Text;
 
-/// Every such line holds one of these. The vector search needs four bytes of each, and is half as quick past 32.
-const NEEDLES: &[&str; 32] = &[
+/// Every such line holds one of these. The vector search needs four bytes of each, and takes 64 at most.
+const NEEDLES: &[&str] = &[
     "rror",
     "RROR",
     "ERR!",
@@ -39,9 +39,11 @@ const NEEDLES: &[&str; 32] = &[
     "curl: (",
     "✗ ",
     "✖ ",
+    "✘ ",
     
     "❌ ",
     
+    "● ",
     "Traceback (",
 ];
 

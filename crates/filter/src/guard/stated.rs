@@ -64,7 +64,7 @@ pub(crate) fn rank_of_drawings(text: &[u8]) -> Option<Rank> {
 pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
     if is_passed(text) {
         return None;
-    } else if text.starts_any(&["not ok ", "✗ ", "✖ ", "❌ "]) {
+    } else if text.starts_any(&["not ok ", "✗ ", "✖ ", "✘ ", "❌ "]) {
         return (!text.has_any(&["# TODO", "# SKIP"])).then_some(Rank::Verdict);
     }
     let end = &text[text.len().saturating_sub(END_BYTES).max(END_BYTES.min(text.len()))..];

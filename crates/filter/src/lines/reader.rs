@@ -45,12 +45,12 @@ impl Reader {
     pub fn read<'a>(&'a mut self, raw: RawLine<'a>, number: u64) -> Line<'a> {
         let mut shown = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
         shown = shown.strip_prefix(BOM).unwrap_or(shown);
-        if raw.has_codes {
+        if raw.has_codes() {
             self.uncoloured.clear();
             escapes::resolve(shown, &mut self.uncoloured);
             shown = &self.uncoloured;
         }
-        let columns = raw.has_marks.then(|| u16::try_from(stamp::after_columns(shown)?).ok()).flatten();
+        let columns = raw.has_marks().then(|| u16::try_from(stamp::after_columns(shown)?).ok()).flatten();
         let (mut stamp, is_timed, mut own) = match (stamp::leading(shown), columns) {
             (Some(Stamp::Runner(len)), _) => (len as u16, false, &shown[len..]),
             (Some(Stamp::Other(len)), _) => (0, true, &shown[len..]),
@@ -58,7 +58,7 @@ impl Reader {
             (None, Some(len)) => (len, false, &shown[len.into()..]),
             (None, None) => (0, false, shown),
         };
-        if stamp > 0 && raw.has_marks && own.has("^[[") {
+        if stamp > 0 && raw.has_marks() && own.has("^[[") {
             self.without_carets.clear();
             escapes::strip_colours(own, "^[[", &mut self.without_carets);
             let inner = escapes::within_carets(own);
@@ -66,13 +66,13 @@ impl Reader {
             (stamp, own) = (stamp.saturating_add(inner.start.min(256) as u16), &self.without_carets);
         }
         let (mut source, unpeeled) = (0, own.len());
-        if let Some(prefix) = self.sources.peel(own, raw.has_marks) {
+        if let Some(prefix) = self.sources.peel(own, raw.has_marks()) {
             (source, own) = (prefix.0, &own[prefix.1..]);
             // `docker compose logs -t` puts a stamp inside the prefix, and a service may have prefixes of its own.
             if let Some(Stamp::Runner(len) | Stamp::Other(len)) = stamp::leading(own) {
                 own = &own[len..];
             }
-            if let Some((inner, len)) = self.sources.peel(own, raw.has_marks) {
+            if let Some((inner, len)) = self.sources.peel(own, raw.has_marks()) {
                 (source, own) = (source.wrapping_add(inner.rotate_left(7)), &own[len..]);
             }
         }
@@ -80,7 +80,7 @@ impl Reader {
         own = own.after("[info] ").unwrap_or(own);
         let before = if stamp > 0 { stamp.into() } else { shown.len() - unpeeled };
         let prefix = (before + unpeeled - own.len()) as u16;
-        if raw.has_marks && garbled::repair(own, &mut self.repaired) {
+        if raw.has_marks() && garbled::repair(own, &mut self.repaired) {
             own = &self.repaired;
         }
         let unindented = own.unindented();

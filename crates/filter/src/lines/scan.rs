@@ -9,20 +9,31 @@ use crate::text::simd::{self, equal, within};
 #[derive(Clone, Copy)]
 pub(crate) struct RawLine<'a> {
     pub bytes: &'a [u8],
-    /// It may have an escape sequence or a redraw.
-    pub has_codes: bool,
-    /// It may have a tab or a caret, as `gh`'s columns and colours do, the `$` that announces a prefix, or a garbled symbol.
-    pub(super) has_marks: bool,
+    /// One word, since two flags that are written apart and read together stall the processor on each line.
+    signs: usize,
 }
 
 impl RawLine<'_> {
+    const CODES: usize = 1;
+    const MARKS: usize = 2;
+
     pub fn new(bytes: &[u8]) -> RawLine<'_> {
-        RawLine { bytes, has_codes: true, has_marks: true }
+        RawLine { bytes, signs: RawLine::CODES | RawLine::MARKS }
     }
 
     /// The same line, cut down to these of its bytes.
     pub fn with(self, bytes: &[u8]) -> RawLine<'_> {
-        RawLine { bytes, has_codes: self.has_codes, has_marks: self.has_marks }
+        RawLine { bytes, signs: self.signs }
+    }
+
+    /// It may have an escape sequence or a redraw.
+    pub fn has_codes(self) -> bool {
+        self.signs & RawLine::CODES != 0
+    }
+
+    /// It may have a tab or a caret, as `gh`'s columns and colours do, the `$` that announces a prefix, or a garbled symbol.
+    pub(super) fn has_marks(self) -> bool {
+        self.signs & RawLine::MARKS != 0
     }
 }
 
@@ -56,7 +67,7 @@ impl<'a> RawLines<'a> {
             [b'\r', b'\n', ..] => at + 1,
             _ => return marked(rest, at),
         };
-        Some(RawLine { bytes: &rest[..len], has_codes: false, has_marks: false })
+        Some(RawLine { bytes: &rest[..len], signs: 0 })
     }
 
     /// Passes whole lines of this many bytes.
@@ -92,7 +103,7 @@ fn marked(text: &[u8], mut from: usize) -> Option<RawLine<'_>> {
         has_codes |= codes & (line >> u8::from(is_ending)) != 0;
         has_marks |= marks & line != 0;
         if ends != 0 {
-            return Some(RawLine { bytes: &text[..end], has_codes, has_marks });
+            return Some(RawLine { bytes: &text[..end], signs: usize::from(has_codes) * RawLine::CODES + usize::from(has_marks) * RawLine::MARKS });
         }
         from += simd::WIDTH;
     }
@@ -128,7 +139,7 @@ mod tests {
             prop_assert!(found.iter().map(|line| line.bytes).eq(lines.iter().map(String::as_bytes)));
             for (found, line) in found.iter().zip(&lines) {
                 let text = line.strip_suffix('\r').unwrap_or(line);
-                prop_assert_eq!([found.has_codes, found.has_marks], [text.contains(['\x1b', '\r']), text.contains('\t')]);
+                prop_assert_eq!([found.has_codes(), found.has_marks()], [text.contains(['\x1b', '\r']), text.contains('\t')]);
             }
         }
     }

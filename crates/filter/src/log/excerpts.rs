@@ -11,6 +11,9 @@ const LINES_ABOVE: usize = 4;
 const LINES_BELOW: usize = Policy::HANGING_LINES + 1;
 /// Where a test gives its place last, as pytest does, its name and values stand this far above that.
 const LINES_OF_REPORT: usize = 12;
+/// The end of a step that is read is a few times as much as can be shown of it, since much is noise.
+const END_BYTES: usize = 16 << 10;
+const UNEXPLAINED_END_BYTES: usize = 48 << 10;
 
 impl Pipeline {
     /// Reads whole lines of a step that did not fail. Only an error that is new to the job is worth parsing.
@@ -21,18 +24,19 @@ impl Pipeline {
         self.set_aside(false);
     }
 
-    /// Reads whole lines of a step that failed. If no error is stated, any line may explain it, so all are read.
+    /// Reads whole lines of a step that failed. If no error is stated, any line may explain it, so more of its end is read.
     pub fn read_failed(&mut self, text: &[u8], has_title: bool, out: &mut Vec<u8>) {
-        let end = start_above(text, text.len(), Policy::END_LINES as usize + Policy::SIMILAR_LINES as usize);
+        let above = |bytes: usize| start_above(text, text.len().saturating_sub(bytes), 0);
         let (mut reader, mut at) = (Reader::default(), 0);
         let mut ranks = std::iter::from_fn(|| {
             let line = next_with_needle(text, at)?;
             at = line.end + 1;
             Some(guard::rank(reader.read(RawLine::new(&text[line]), 0).text))
         });
+        let end = start_above(text, text.len(), Policy::END_LINES as usize).max(above(END_BYTES));
+        let end = if end > 0 && ranks.any(|rank| rank > Some(Rank::Trouble)) { end } else { above(UNEXPLAINED_END_BYTES) };
         let mut done = 0;
-        if end > Policy::STEP_READ_WHOLE && !self.reads_all() && ranks.any(|rank| rank > Some(Rank::Trouble))
-        {
+        if end > 0 && !self.reads_all() {
             done = if has_title { self.read_preamble(text, out) } else { 0 };
             done += self.read_excerpts(&text[done..], end.saturating_sub(done), false, out);
             self.pass_over(&text[done..end.max(done)]);
@@ -47,7 +51,7 @@ impl Pipeline {
         while let Some(found) = next_with_needle(&text[..end], from) {
             from = found.end + 1;
             let line = reader.read(RawLine::new(&text[found.clone()]), 0).text;
-            if !self.is_worth_reading(line) && !line.starts("Traceback (") {
+            if !self.is_worth_reading(line) && !line.starts_any(&["Traceback (", "● "]) {
                 continue;
             } else if std::mem::take(&mut has_title) {
                 done = self.read_preamble(text, out);

@@ -160,7 +160,7 @@ impl Pipeline {
         let (parser, is_repeat) = (&self.recorder.parser, self.deduper.last_repeat == line.number);
         self.read.lines_by_type[parser.current().index()] += 1;
         self.read.repeats += u64::from(is_repeat);
-        self.read.claimed += u64::from(parser.is_claimed && role != Role::Blank);
+        self.read.claimed += u64::from(parser.is_claimed && !matches!(role, Role::Blank));
         self.detector.weigh(line, role, rank, parser.is_claimed.then(|| parser.current()), is_repeat);
     }
 
@@ -275,6 +275,7 @@ impl Pipeline {
             repetitive_bytes: if is_repetitive { self.read.bytes - self.schedule.flushed_bytes } else { 0 },
             was_explained: self.writer.was_explained,
             is_after_failure: scope == Scope::Aside && when == Flush::End,
+            may_grow: is_guess,
             is_at_end: when != Flush::Full,
             is_open: matches!(when, Flush::Full | Flush::Paused),
             has_baseline,

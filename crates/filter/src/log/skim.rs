@@ -34,7 +34,7 @@ fn noise(recorder: &mut Recorder, lines: &mut RawLines, first: u64) -> u64 {
 #[inline(never)]
 fn repeats(recorder: &mut Recorder, deduper: &mut Deduper, lines: &mut RawLines, first: u64) -> u64 {
     let (mut number, mut last) = (first, None);
-    while let Some(raw) = lines.peek().filter(|raw| !raw.has_codes) {
+    while let Some(raw) = lines.peek().filter(|raw| !raw.has_codes()) {
         let text = raw.bytes.strip_suffix(b"\r").unwrap_or(raw.bytes);
         let Some(Repeat { key, stamp, prefix, is_logged }) =
             deduper.repeats.as_ref().and_then(|known| known.find(text))

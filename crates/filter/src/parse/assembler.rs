@@ -3,7 +3,7 @@
 //! A line belongs to the open record unless it starts something else. One with no shape of its own
 //! belongs if it is indented under the record, or follows it closely.
 
-use super::role::Start;
+use super::role::{Form, Start};
 use super::shapes::{self, Shape, Shapes, code, frames};
 use crate::lines::Line;
 use crate::records::{Frame, Kind, Part};
@@ -70,7 +70,7 @@ impl OpenRecord {
             messages: 0,
             followers: 0,
             promises_more: start.is_title || text.ends_any(&[":", "DATA RACE"]),
-            has_paragraphs: start.has_paragraphs
+            has_paragraphs: start.form == Form::Paragraphs
                 || start.is_title && (shapes::is_numbered(text) || text.ends(":")),
             is_after_panic: is_problem && is_panic(text),
             tag: split_tag(text).map(|(tag, _)| hash(tag)),
@@ -80,7 +80,7 @@ impl OpenRecord {
     }
 
     pub fn is_fenced(&self) -> bool {
-        self.start.is_fenced
+        self.start.is_fenced()
     }
 
     pub fn is_problem(&self) -> bool {
@@ -116,7 +116,7 @@ impl OpenRecord {
         let is_indented = line.indent > self.indent;
         self.trace
             .part(line.text, is_indented, self.previous)
-            .or_else(|| self.code_part(line.text, is_indented || self.start.is_fenced))
+            .or_else(|| self.code_part(line.text, is_indented || self.start.is_fenced()))
     }
 
     /// What any other `line` is to this record, or `None` if the record is over.
@@ -124,7 +124,7 @@ impl OpenRecord {
         if !self.is_problem() || self.tag.is_some() && split_tag(line.text).is_some() {
             return None;
         }
-        let is_inside = self.start.is_fenced || line.indent > self.indent;
+        let is_inside = self.start.is_fenced() || line.indent > self.indent;
         let shape = shapes.of(line);
         // Python's diffs point at a change with `? ^^`, and leave a blank line under that.
         if self.previous == Part::Value && self.blanks <= 1 && line.text.starts_any(&["? ", "+ "]) {
@@ -239,7 +239,7 @@ impl OpenRecord {
     }
 
     fn shaped_part(&mut self, line: &Line, shape: Shape, is_inside: bool, is_close: bool) -> Option<Part> {
-        let Start { kind, is_title, is_fenced, .. } = self.start;
+        let (Start { kind, is_title, .. }, is_fenced) = (self.start, self.is_fenced());
         let is_reported = is_fenced || is_title && (is_inside || is_close && self.messages == 0);
         let is_nested = is_inside && kind != Kind::Warning && shapes::located(line.text).is_none();
         match shape {
@@ -287,7 +287,7 @@ impl OpenRecord {
     }
 
     fn unknown_part(&mut self, line: &Line, is_inside: bool, is_close: bool) -> Option<Part> {
-        let Start { kind, is_title, is_fenced, .. } = self.start;
+        let (Start { kind, is_title, .. }, is_fenced) = (self.start, self.is_fenced());
         let follows_message =
             self.blanks == 0 && matches!(self.previous, Part::Message | Part::Value | Part::Detail);
         if !is_inside || self.previous == Part::Follower {

@@ -13,7 +13,7 @@ pub(crate) mod shapes;
 use assembler::{OpenRecord, is_test_name};
 use failed_tests::FailedTests;
 use formats::Format;
-pub(crate) use role::{Role, Start};
+pub(crate) use role::{Form, Role, Start};
 use shapes::{Shape, Shapes};
 
 use crate::guard::Rank;
@@ -211,7 +211,7 @@ impl Parser {
         if self.runner.is_some() && self.stream.kind.is_git() {
             role = self.as_evidence(role);
         }
-        self.is_boilerplate = role == Role::BOILERPLATE;
+        self.is_boilerplate = matches!(role, Role::Part(Part::Boilerplate));
         self.follow(line, role)
     }
 
@@ -245,7 +245,7 @@ impl Parser {
         let stream = &mut self.stream;
         self.is_claimed = false;
         if self.failed_tests.is_reported_at(line) {
-            return Role::Start(Start { is_title: true, has_paragraphs: true, ..Start::of(Kind::Failure) });
+            return Role::Start(Start { is_title: true, form: Form::Paragraphs, ..Start::of(Kind::Failure) });
         }
         let open = stream.open.as_mut().filter(|open| !(open.is_warning() && states_error()));
         if let Some(part) = open.and_then(|open| open.part(line, &mut self.shapes)) {

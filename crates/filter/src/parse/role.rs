@@ -20,7 +20,7 @@ pub(crate) enum Role {
     /// With this line, a hunk has exactly as many as its header counts.
     EndOfHunk(Part),
     /// The test with this name passed, so what it printed is noise.
-    Passed(u64),
+    Passed(u32),
     /// A line of a lock file or a generated file, with what it changes.
     Generated {
         added: bool,
@@ -37,19 +37,32 @@ pub(crate) struct Start {
     pub kind: Kind,
     /// The line names a test, and the message comes later.
     pub is_title: bool,
-    /// The record runs until its format ends it, whatever its lines look like.
-    pub is_fenced: bool,
-    /// It is an entry in a list of results, and a full report may follow.
-    pub is_listed: bool,
-    /// Its parts are set apart by blank lines.
-    pub has_paragraphs: bool,
+    pub form: Form,
     /// The hash of its test's name, where the format knows it, or 0.
-    pub name: u64,
+    pub name: u32,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    Usual,
+    /// The record runs until its format ends it, whatever its lines look like.
+    Fenced,
+    /// It is an entry in a list of results, and a full report may follow.
+    Listed,
+    /// Its parts are set apart by blank lines.
+    Paragraphs,
+}
+
+// Each line has a role, which is passed in a register at this size.
+const _: () = assert!(size_of::<Option<Role>>() == 8);
 
 impl Start {
     pub const fn of(kind: Kind) -> Start {
-        Start { kind, is_title: false, is_fenced: false, is_listed: false, has_paragraphs: false, name: 0 }
+        Start { kind, is_title: false, form: Form::Usual, name: 0 }
+    }
+
+    pub fn is_fenced(self) -> bool {
+        self.form == Form::Fenced
     }
 }
 
@@ -59,7 +72,7 @@ impl Role {
     pub const WARNING: Role = Role::Start(Start::of(Kind::Warning));
     pub const FAILED_TEST: Role = Role::Start(Start { is_title: true, ..Start::of(Kind::Failure) });
     pub const FENCED_TEST: Role =
-        Role::Start(Start { is_title: true, is_fenced: true, ..Start::of(Kind::Failure) });
+        Role::Start(Start { is_title: true, form: Form::Fenced, ..Start::of(Kind::Failure) });
     pub const SUMMARY: Role = Role::Line(Kind::Summary);
     pub const HEADING: Role = Role::Line(Kind::Heading);
     pub const PROGRESS: Role = Role::Line(Kind::Progress);

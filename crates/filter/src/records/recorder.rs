@@ -7,7 +7,7 @@ use crate::guard::{self, Guard, Rank};
 use crate::lines::Line;
 use crate::options::{Options, Pattern};
 use crate::parse::shapes::is_scope;
-use crate::parse::{MAX_STREAMS, Parser, Role, Start};
+use crate::parse::{Form, MAX_STREAMS, Parser, Role, Start};
 use crate::stream::explain::Notes;
 use crate::text::{Text, words};
 
@@ -173,7 +173,7 @@ impl Recorder {
                 self.close(slot, sink);
             }
             Role::Passed(name) => {
-                self.pass(name);
+                self.pass(name.into());
                 self.push_noise(row, line);
             }
             Role::Generated { added, removed } => self.push_generated(added, removed, row, line),
@@ -276,9 +276,9 @@ impl Recorder {
     pub(super) fn start(&mut self, start: Start, row: Row, line: &Line, sink: &mut impl Sink) {
         let slot = self.parser.slot();
         let mut record = Record {
-            name: start.name,
+            name: start.name.into(),
             is_titled: start.is_title,
-            is_listed: start.is_listed,
+            is_listed: start.form == Form::Listed,
             is_open: true,
             ..self.record(start.kind)
         };

@@ -149,8 +149,8 @@ fn shown_lines(input: &[u8], run: &Run, has_room: bool) -> Option<BTreeSet<usize
         {
             let following = || lines[next..].iter().find(|line| !is_furniture(line));
             // Texts that were drawn over each other in one line may come out as several.
-            if next > 0
-                && is_drawn_in(&lines[next - 1], &shown)
+            let mut drawn = lines[..next].iter().rev().take_while(|line| is_redrawn(line)).take(8);
+            if drawn.any(|line| is_drawn_in(line, &shown))
                 && !following().is_some_and(|line| is_shown_as(line, &shown) || is_drawn_in(line, &shown))
             {
                 continue;

@@ -156,7 +156,7 @@ impl Cargo {
             retried if retried.ends(" PASS") => Role::WARNING,
             _ => fenced_test(rest.rsplit(|&b| b == b')' || b == b']').next().unwrap_or(rest)),
         };
-        self.state = if matches!(role, Role::Start(start) if start.is_fenced) {
+        self.state = if matches!(role, Role::Start(start) if start.is_fenced()) {
             State::NextestFailure
         } else {
             State::Running

@@ -2,7 +2,7 @@
 
 use crate::guard::Search;
 use crate::lines::{Line, line_ends, without_stamp};
-use crate::parse::role::{Role, Start};
+use crate::parse::role::{Form, Role, Start};
 use crate::records::Kind;
 use crate::text::hash;
 
@@ -67,14 +67,14 @@ pub(super) fn failed_test(name: &[u8]) -> Role {
 
 /// The same, for a report that runs until the format ends it.
 pub(super) fn fenced_test(name: &[u8]) -> Role {
-    Role::Start(Start { is_fenced: true, ..test(name) })
+    Role::Start(Start { form: Form::Fenced, ..test(name) })
 }
 
 /// The same, for an entry in a list of results that has its message under it.
 pub(super) fn listed_test(name: &[u8]) -> Role {
-    Role::Start(Start { is_listed: true, ..test(name) })
+    Role::Start(Start { form: Form::Listed, ..test(name) })
 }
 
 fn test(name: &[u8]) -> Start {
-    Start { is_title: true, name: hash(name.trim_ascii()), ..Start::of(Kind::Failure) }
+    Start { is_title: true, name: hash(name.trim_ascii()) as u32, ..Start::of(Kind::Failure) }
 }

@@ -9,9 +9,9 @@ use crate::text::{Text, hash, place};
 #[derive(Default)]
 pub(super) struct Go {
     /// With `-v`, a test's log comes before its result. This is the test that is logging.
-    running: Option<u64>,
+    running: Option<u32>,
     /// The test that the last line was a log of, and the indentation of that log.
-    logging: Option<(u64, usize)>,
+    logging: Option<(u32, usize)>,
 }
 
 impl Format for Go {
@@ -74,10 +74,10 @@ impl Format for Go {
 
 impl Go {
     /// One line of `-json`.
-    fn event(&mut self, text: &[u8], logging: Option<u64>) -> Option<Role> {
+    fn event(&mut self, text: &[u8], logging: Option<u32>) -> Option<Role> {
         let string = |key| text.past(key).map(|value| value.split_while(|b| b != b'"').0);
         let test =
-            string("\"Test\":\"").map(|name| hash(name) ^ hash(string("\"Package\":\"").unwrap_or_default()));
+            string("\"Test\":\"").map(|name| (hash(name) ^ hash(string("\"Package\":\"").unwrap_or_default())) as u32);
         let output = text.past("\"Output\":\"").unwrap_or_default().trim_ascii_start();
         Some(match (string("\"Action\":\"")?, test) {
             (b"pass" | b"skip", Some(test)) => Role::Passed(test),
@@ -98,11 +98,11 @@ impl Go {
     }
 }
 
-fn output_of(test: u64) -> Role {
+fn output_of(test: u32) -> Role {
     Role::Start(Start { name: test, ..Start::of(Kind::TestOutput) })
 }
 
 /// The test that `RUN   TestName` or `PASS: TestName (0.00s)` names.
-fn test_name(status: &[u8]) -> u64 {
-    hash(status.tokens().nth(1).unwrap_or_default())
+fn test_name(status: &[u8]) -> u32 {
+    hash(status.tokens().nth(1).unwrap_or_default()) as u32
 }

@@ -70,7 +70,7 @@ impl Format for Jest {
         }
         self.console = None;
         let role = self.frame(text)?;
-        self.fenced = matches!(role, Role::Start(start) if start.is_fenced);
+        self.fenced = matches!(role, Role::Start(start) if start.is_fenced());
         Some(role)
     }
 

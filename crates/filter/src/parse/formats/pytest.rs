@@ -73,7 +73,7 @@ impl Format for Pytest {
             Section::ShortSummary if text.starts_any(&["SKIPPED ", "XFAIL ", "PASSED "]) => Some(Role::Noise),
             Section::ShortSummary if text.starts_any(&["FAILED ", "ERROR "]) => {
                 let id = text.past(" ").unwrap_or_default();
-                let name = hash(test_name(&id[..id.index_of(" - ").unwrap_or(id.len())]));
+                let name = hash(test_name(&id[..id.index_of(" - ").unwrap_or(id.len())])) as u32;
                 Some(Role::Start(Start { name, ..Start::of(Kind::Failure) }))
             }
             Section::ShortSummary => None,
