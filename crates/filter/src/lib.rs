@@ -1,15 +1,12 @@
 //! The filter behind `squeeze`. Programs should depend on `squeeze-filters`, which has the stable API.
 
 mod budget;
-mod ceiling;
-mod clip;
 mod dedupe;
 mod documents;
 mod filter;
 mod guard;
 mod lines;
 mod log;
-mod marker;
 mod options;
 mod parse;
 mod problems;
@@ -17,15 +14,14 @@ mod records;
 mod render;
 mod stream;
 mod text;
-mod tokens;
 mod types;
 
 pub use dedupe::Baseline;
 pub use filter::{Filter, Report, filter};
-pub use marker::Recall;
+pub use render::marker::Recall;
 pub use options::{ClientLimits, Level, Options, Pattern, PatternError};
 pub use problems::{Event, Failure, Problem, Problems, Severity, Summary, failures, stated_errors};
-pub use tokens::estimate_tokens;
+pub use text::tokens::estimate_tokens;
 pub use types::Type;
 
 /// Settings that make a property test repeatable and quick.

@@ -8,7 +8,7 @@ use foldhash::fast::FixedState;
 use super::Policy;
 use super::chooser::{Chooser, Scope};
 use super::selection::{Listing, Member, Pick};
-use crate::marker;
+use crate::render::marker;
 use crate::records::{Kind, Novelty, Part, Problem, Reason, Row, View, Window, without_margin};
 use crate::text::{Text, char_start, hash, mix, number, wording, words};
 

@@ -3,6 +3,7 @@
 //! Each choice rests on what came before the record or on its distance from the end, so later lines can only
 //! take its place. That is why a pause, which chooses as if the run had failed there, loses nothing.
 
+pub(crate) mod ceiling;
 mod chooser;
 mod failures;
 mod groups;

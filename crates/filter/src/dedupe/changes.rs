@@ -3,7 +3,7 @@
 
 use super::baseline::{Baseline, Entry};
 use crate::lines::Line;
-use crate::marker::{self, Tally};
+use crate::render::marker::{self, Tally};
 use crate::records::{Kind, Part, Problem, Record, Row, View, Window};
 use crate::text::template::Template;
 use crate::text::volatile::Hashes;

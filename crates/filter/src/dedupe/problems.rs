@@ -123,10 +123,11 @@ impl Groups {
         let known = self.known.get(mix(record.key, salt)).copied();
         let (group, is_new) = match known {
             Some(group) => (group, false),
+            None if record.is_titled && record.is_bare => (salt, self.known.get(salt).is_none()),
             None => self.of(&Problem::of(window, id), mix(salt, record.kind as u64)),
         };
         let record = &mut window.records[id as usize];
-        self.known.insert(mix(record.key, salt), group);
+        self.known.insert(if group == salt { salt } else { mix(record.key, salt) }, group);
         record.group = group;
         if is_new {
             record.novelty = Novelty::New;

@@ -1,7 +1,7 @@
 //! Whole lines for the documents that are read line by line.
 
 use crate::text::Text;
-use crate::tokens::hundredths;
+use crate::text::tokens::hundredths;
 
 /// The rest of a longer line is not read.
 const MAX_LINE_BYTES: usize = 4096;

@@ -1,6 +1,6 @@
 //! What a tool says of its own troubles amid its results. They are set apart, and shown before any result is.
 
-use crate::marker;
+use crate::render::marker;
 
 /// Past this many, a message is held only if its cause is new. Past twice this, all are only counted.
 const MAX_MESSAGES: usize = 25;

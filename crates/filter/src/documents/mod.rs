@@ -14,8 +14,8 @@ mod units;
 
 use excerpt::Excerpt;
 
-use crate::ceiling::Size;
-use crate::marker::Closing;
+use crate::budget::ceiling::Size;
+use crate::render::marker::Closing;
 use crate::options::Options;
 use crate::text::Text;
 use crate::text::content::{is_code, is_prose};

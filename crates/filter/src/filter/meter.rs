@@ -1,7 +1,7 @@
 //! The sizes that a report gives.
 
 use crate::text::Text;
-use crate::tokens::hundredths;
+use crate::text::tokens::hundredths;
 
 /// Counts bytes, and estimates tokens: in full at first, and then from a sample.
 #[derive(Default)]

@@ -6,7 +6,7 @@ mod meter;
 use encoding::Encoding;
 use meter::Meter;
 
-use crate::marker::{Closing, Recall};
+use crate::render::marker::{Closing, Recall};
 use crate::options::Options;
 use crate::stream::Stream;
 use crate::types::Type;

@@ -6,10 +6,10 @@ mod search;
 mod stated;
 
 pub(crate) use search::Search;
-pub(crate) use stated::{Rank, is_passed, rank, rank_of_drawings};
+pub(crate) use stated::{Rank, is_passed, rank};
 
 use crate::text::template::{Template, fixed_words};
-use crate::text::{BoundedMap, hash_onto};
+use crate::text::{BoundedMap, Memo, hash_onto};
 
 /// What is known of a line that states an error.
 #[derive(Clone, Copy)]
@@ -29,9 +29,15 @@ pub(crate) struct Guard {
     seen: BoundedMap<u32>,
     step: u32,
     template: Template,
+    ranks: Memo<Option<Rank>>,
 }
 
 impl Guard {
+    /// How surely a line that has a needle states an error.
+    pub fn rank(&mut self, text: &[u8]) -> Option<Rank> {
+        self.ranks.of(text, stated::rank_of_drawings)
+    }
+
     pub fn hit(&mut self, text: &[u8], rank: Rank) -> Hit {
         self.template.read(text);
         let key = self.template.hash;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::Search;
 use crate::text::Text;
 use crate::text::words::{self, Sense};
 
@@ -49,8 +50,9 @@ const PREPOSITIONS: &[&str; 11] = &[
     " while ",
 ];
 
-/// Of a long line, only this much of each end is read.
-const END_BYTES: usize = 1024;
+/// Of a longer line, only this much is read on each side of a needle.
+const WHOLE_BYTES: usize = 1024;
+const AROUND_BYTES: usize = 100;
 
 /// For a line in which texts were drawn over each other, and so stand on lines of their own.
 pub(crate) fn rank_of_drawings(text: &[u8]) -> Option<Rank> {
@@ -67,9 +69,17 @@ pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
     } else if text.starts_any(&["not ok ", "✗ ", "✖ ", "✘ ", "❌ "]) {
         return (!text.has_any(&["# TODO", "# SKIP"])).then_some(Rank::Verdict);
     }
-    let end = &text[text.len().saturating_sub(END_BYTES).max(END_BYTES.min(text.len()))..];
-    let by_mark = text.has_any(&[": *** ", "curl: ("]).then_some(Rank::Error);
-    by_words(text.head(END_BYTES)).max(by_words(end)).max(by_mark)
+    let by_mark = |text: &[u8]| text.has_any(&[": *** ", "curl: ("]).then_some(Rank::Error);
+    if text.len() <= WHOLE_BYTES {
+        return by_words(text).max(by_mark(text));
+    }
+    let mut from = 0;
+    let around_needles = std::iter::from_fn(|| {
+        let at = from + Search::first(text.get(from..)?)?;
+        from = at + AROUND_BYTES / 2;
+        Some(&text[at.saturating_sub(AROUND_BYTES)..text.len().min(at + AROUND_BYTES)])
+    });
+    around_needles.filter_map(|text| by_words(text).max(by_mark(text))).max()
 }
 
 /// The name of a test that passed may hold any word.
@@ -154,7 +164,6 @@ fn is_label(text: &[u8], span: &Range<usize>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::guard::Search;
 
     #[test]
     fn knows_the_plain_ways_to_state_an_error() {

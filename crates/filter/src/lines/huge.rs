@@ -2,7 +2,7 @@
 //! its first words of trouble, which may be anywhere.
 
 use super::escapes;
-use crate::marker;
+use crate::render::marker;
 use crate::text::{char_start, words};
 
 /// A line up to this long is held whole.

@@ -14,9 +14,9 @@ use steps::Steps;
 use writer::Flush;
 
 use crate::budget::Scope;
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::lines::{Block, Splitter};
-use crate::marker::{self, Closing};
+use crate::render::marker::{self, Closing};
 use crate::options::Options;
 use crate::stream::explain::Notes;
 use crate::text::Text;

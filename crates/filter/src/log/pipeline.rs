@@ -4,7 +4,7 @@ use super::detect::Detector;
 use super::skim;
 use super::writer::{Flush, Held, Writer};
 use crate::budget::{Policy, Scope, Situation};
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::dedupe::Deduper;
 use crate::guard::{self, Guard, Search};
 use crate::lines::{Line, RawLine, RawLines, Reader};
@@ -13,7 +13,7 @@ use crate::parse::Role;
 use crate::parse::ci::Service;
 use crate::records::{Kind, NO_RECORD, Reason, Recorder};
 use crate::text::{Text, count_lines, words};
-use crate::tokens::estimate_tokens;
+use crate::text::tokens::estimate_tokens;
 use crate::types::Type;
 
 /// Sizes are checked each time that this much has been read.
@@ -412,7 +412,7 @@ impl Pipeline {
 
     /// In a step that failed, any word of trouble may start a report. In another, only an error that is new counts.
     pub fn is_worth_reading(&mut self, line: &[u8]) -> bool {
-        let is_stated = guard::rank_of_drawings(line).is_some();
+        let is_stated = self.recorder.guard.rank(line).is_some();
         if self.recorder.is_aside {
             is_stated && !self.recorder.guard.has_seen(line)
         } else {

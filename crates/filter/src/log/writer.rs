@@ -1,14 +1,14 @@
 //! Turns the window into output: at the end, when it is full, and for show at a pause.
 
 use crate::budget::{self, Pick, Policy, Selection, Situation};
-use crate::ceiling::{Ceiling, Size, most_that_fit};
+use crate::budget::ceiling::{Ceiling, Size, most_that_fit};
 use crate::dedupe::Deduper;
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::options::Options;
 use crate::records::{Kind, Novelty, Reason, Row, Window};
 use crate::render::{Page, Renderer, Style};
 use crate::stream::explain::Notes;
-use crate::tokens::estimate_tokens;
+use crate::text::tokens::estimate_tokens;
 use crate::types::Type;
 
 /// When the window is flushed.

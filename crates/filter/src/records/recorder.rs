@@ -3,7 +3,7 @@
 use super::shared::SharedRules;
 use super::{Kind, NO_RECORD, Novelty, Part, Reason, Record, Row, View, Window, trim};
 use crate::budget::Policy;
-use crate::guard::{self, Guard, Rank};
+use crate::guard::{Guard, Rank};
 use crate::lines::Line;
 use crate::options::{Options, Pattern};
 use crate::parse::shapes::is_scope;
@@ -119,7 +119,7 @@ impl Recorder {
     pub fn read(&mut self, line: &Line, mut has_needle: impl FnMut() -> bool, sink: &mut impl Sink) -> (Role, Option<Rank>) {
         // So much may be more than progress, so the closing line must offer the saved copy.
         self.has_trimmed |= line.raw.len() > line.shown.len() + MANY_REDRAWS_BYTES;
-        let mut rank_of_line = || if has_needle() { guard::rank_of_drawings(line.text) } else { None };
+        let mut rank_of_line = || if has_needle() { self.guard.rank(line.text) } else { None };
         let mut role = self.parser.read(line, &mut || rank_of_line() > Some(Rank::Trouble));
         let rank = if self.parser.excuses(line, role) { None } else { rank_of_line() };
         let rank = rank.filter(|&rank| !self.parser.explains_away(line, role, rank));

@@ -3,7 +3,7 @@
 use super::recorder::matches_any;
 use super::{Kind, Reason, Row, Window};
 use crate::budget::Policy;
-use crate::ceiling::Ceiling;
+use crate::budget::ceiling::Ceiling;
 use crate::lines::Line;
 use crate::options::{Options, Pattern};
 use crate::parse::Role;

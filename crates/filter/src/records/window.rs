@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Kind, Novelty, Part, Reason, View};
 use crate::budget::Policy;
-use crate::clip;
+use crate::render::clip;
 use crate::guard::Hit;
 use crate::lines::Line;
 use crate::text::count_lines;
@@ -26,6 +26,8 @@ pub(crate) struct Row {
     pub stamp: u16,
     /// Bytes before the tool's own text: the stamp, and any prefix.
     pub prefix: u16,
+    /// Bytes of whitespace after that, or fewer.
+    pub indent: u8,
     /// It states an error, and the parser knows no reason to think otherwise.
     pub hit: Option<Hit>,
     pub part: Part,
@@ -51,6 +53,7 @@ impl Row {
             repeats: 0,
             stamp,
             prefix: stamp,
+            indent: 0,
             hit: None,
             part: Part::Head,
             view: View::Hidden,
@@ -60,7 +63,7 @@ impl Row {
     }
 
     pub fn of(line: &Line) -> Row {
-        Row { prefix: line.prefix, ..Row::new(line.number, line.stamp) }
+        Row { prefix: line.prefix, indent: line.indent.min(u8::MAX.into()) as u8, ..Row::new(line.number, line.stamp) }
     }
 
     /// Whether it is the first line to state its error, which must be shown or counted.
@@ -201,7 +204,9 @@ impl Window {
 
     /// The same, without the whitespace around it.
     pub fn words(&self, row: &Row) -> &[u8] {
-        self.own(row).trim_ascii()
+        let own = self.own(row);
+        // A changed line of a diff is held as it came, so its indentation may be another.
+        own.get(usize::from(row.indent)..).filter(|_| own.first() == Some(&b' ')).unwrap_or(own).trim_ascii()
     }
 
     /// The first row of a record that has any.

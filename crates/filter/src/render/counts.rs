@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::{Page, Renderer, Style};
 use crate::dedupe::Deduper;
-use crate::marker;
+use crate::render::marker;
 use crate::parse::shapes::after_clock;
 use crate::records::{Kind, Novelty, Reason};
 use crate::text::char_start;

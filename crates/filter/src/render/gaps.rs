@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::{Page, Renderer, Style};
 use crate::budget::Policy;
-use crate::marker;
+use crate::render::marker;
 use crate::records::Row;
 use crate::records::{Kind, Part, Reason};
-use crate::tokens::hundredths;
+use crate::text::tokens::hundredths;
 
 /// No marker of a gap is longer.
 const MAX_MARKER_BYTES: usize = 40;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Page;
 use crate::budget::{Listing, Member};
-use crate::marker;
+use crate::render::marker;
 use crate::records::Problem;
 
 /// Writes the markers that go under row `index`, if that is the last that is shown of an example or a tally.

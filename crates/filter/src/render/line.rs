@@ -1,7 +1,7 @@
 //! One row, clipped if it is long.
 
 use super::{Page, Renderer, Style};
-use crate::clip;
+use crate::render::clip;
 use crate::records::Row;
 use crate::records::{Kind, Part, Reason, View};
 use crate::text::Text;

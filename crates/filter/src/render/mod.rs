@@ -1,9 +1,11 @@
 //! The last stage: copies out the rows that were chosen, and marks the gaps between them.
 
+pub(crate) mod clip;
 mod counts;
 mod gaps;
 mod groups;
 mod line;
+pub(crate) mod marker;
 mod prompt;
 
 use std::ops::Range;
@@ -11,12 +13,12 @@ use std::ops::Range;
 use counts::Counts;
 
 use crate::budget::Selection;
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::dedupe::Deduper;
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::records::Reason;
 use crate::records::Window;
-use crate::tokens::estimate_tokens;
+use crate::text::tokens::estimate_tokens;
 
 /// What is to be written.
 #[derive(Clone, Copy)]

@@ -1,9 +1,9 @@
 //! A line that is shown before it has ended.
 
 use super::Renderer;
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::lines::Line;
-use crate::{clip, marker};
+use crate::render::{clip, marker};
 
 impl Renderer {
     pub fn is_mid_line(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use super::original::Original;
 use super::{Mode, Moment, Stream};
-use crate::ceiling::Size;
-use crate::marker::Closing;
-use crate::tokens::estimate_tokens;
+use crate::budget::ceiling::Size;
+use crate::render::marker::Closing;
+use crate::text::tokens::estimate_tokens;
 use crate::types::Type;
 
 const LONGEST_CLOSING: Size = Size { bytes: Closing::MAX_BYTES, tokens: Closing::MAX_TOKENS };

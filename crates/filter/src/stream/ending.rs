@@ -2,9 +2,9 @@
 
 use super::original::Original;
 use super::{Mode, Moment, Stream, sink};
-use crate::ceiling::Size;
-use crate::marker::Closing;
-use crate::marker::Recall;
+use crate::budget::ceiling::Size;
+use crate::render::marker::Closing;
+use crate::render::marker::Recall;
 
 /// The line feeds around a closing line.
 const FRAME: Size = Size { bytes: 2, tokens: 2 };

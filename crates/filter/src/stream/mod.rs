@@ -7,10 +7,10 @@ mod original;
 mod pausing;
 mod reading;
 
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::documents::Document;
 use crate::log::Log;
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::options::Options;
 use crate::stream::explain::{Explainer, Progress};
 use crate::types::Type;

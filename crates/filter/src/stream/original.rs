@@ -5,7 +5,7 @@
 
 use crate::budget::Policy;
 use crate::text::Text;
-use crate::tokens::hundredths;
+use crate::text::tokens::hundredths;
 
 /// No more than this is held. Input that is still content by then passes whole, to its end.
 const CAPACITY: usize = 1 << 20;

@@ -1,8 +1,8 @@
 //! What goes out when the input pauses.
 
 use super::{Mode, Moment, Stream, sink};
-use crate::ceiling::{Ceiling, Size};
-use crate::marker::{self, Closing, Recall};
+use crate::budget::ceiling::{Ceiling, Size};
+use crate::render::marker::{self, Closing, Recall};
 use crate::types::Type;
 
 impl Stream {

@@ -2,11 +2,11 @@
 
 use super::original::Original;
 use super::{Mode, Moment, Stream, sink};
-use crate::ceiling::{Ceiling, Size};
+use crate::budget::ceiling::{Ceiling, Size};
 use crate::documents::{self, Fed};
 use crate::lines::BOM;
 use crate::log::Log;
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::text::{Text, count_lines};
 
 impl Stream {

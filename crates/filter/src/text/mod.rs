@@ -7,6 +7,7 @@ pub(crate) mod simd;
 mod starts;
 mod table;
 pub(crate) mod template;
+pub(crate) mod tokens;
 pub(crate) mod unicode;
 pub(crate) mod volatile;
 pub(crate) mod wording;
@@ -15,7 +16,7 @@ pub(crate) mod words;
 pub(crate) use set::ByteSet;
 pub(crate) use starts::Prefixes;
 use starts::Starts;
-pub(crate) use table::{BoundedMap, hash, hash_onto, mix};
+pub(crate) use table::{BoundedMap, Memo, hash, hash_onto, mix};
 
 /// String-like tests on bytes, with needles written as ordinary literals.
 pub(crate) trait Text {

@@ -86,6 +86,30 @@ impl BoundedMap<u32> {
     }
 }
 
+/// Remembers what a function gave for some recent texts, since failures repeat many of their lines word for word.
+pub(crate) struct Memo<V>(Vec<(u64, V)>);
+
+impl<V> Default for Memo<V> {
+    fn default() -> Self {
+        Memo(Vec::new())
+    }
+}
+
+impl<V: Copy + Default> Memo<V> {
+    const ENTRIES: usize = 512;
+
+    #[inline]
+    pub fn of(&mut self, text: &[u8], function: impl FnOnce(&[u8]) -> V) -> V {
+        self.0.resize(Self::ENTRIES, (0, V::default()));
+        let key = hash(text);
+        let entry = &mut self.0[key as usize % Self::ENTRIES];
+        if entry.0 != key {
+            *entry = (key, function(text));
+        }
+        entry.1
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct AlreadyHashed(u64);
 

@@ -6,9 +6,9 @@ use line::Line;
 
 use super::lines::{Lines, is_cut_short};
 use super::{Document, Fed};
-use crate::ceiling::{Size, most_that_fit};
+use crate::budget::ceiling::{Size, most_that_fit};
 use crate::lines::{BOM, uncoloured};
-use crate::marker::{self, Closing, MIN_CUT_BYTES};
+use crate::render::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::options::{Level, Options, Pattern};
 use crate::text::words;
 use crate::types::Type;

@@ -16,8 +16,8 @@ use parse::Parser;
 use prune::Detail;
 
 use super::{Document, Fed};
-use crate::ceiling::{Size, most_that_fit};
-use crate::marker::{self, Closing};
+use crate::budget::ceiling::{Size, most_that_fit};
+use crate::render::marker::{self, Closing};
 use crate::options::{Level, Options};
 use crate::types::Type;
 

@@ -1,6 +1,6 @@
 //! A JSON value as a flat list of nodes, each followed by its descendants.
 
-use crate::marker;
+use crate::render::marker;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

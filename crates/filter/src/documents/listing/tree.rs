@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::marker;
+use crate::render::marker;
 use crate::text::{Text, hash_onto};
 
 /// Past this size, only the upper levels get new entries, and the others are counted. Past twice this, all are.

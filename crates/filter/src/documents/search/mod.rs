@@ -7,9 +7,9 @@ use results::Results;
 
 use super::lines::{Lines, ORDINARY_TOKENS, is_cut_short};
 use super::{Document, Fed};
-use crate::ceiling::Size;
+use crate::budget::ceiling::Size;
 use crate::lines::{BOM, uncoloured};
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::options::Options;
 use crate::text::{Text, place, words};
 use crate::types::Type;

@@ -1,9 +1,9 @@
 //! The files and matches that have been read, and which of them are shown.
 
-use crate::ceiling::{Size, most_that_fit};
-use crate::clip;
+use crate::budget::ceiling::{Size, most_that_fit};
+use crate::render::clip;
 use crate::documents::messages::Messages;
-use crate::marker;
+use crate::render::marker;
 use crate::options::{Level, Options, Pattern};
 use crate::text::Text;
 

@@ -5,9 +5,11 @@ use super::signs::Signs;
 use super::{headline, logs, results, status};
 use crate::lines::Line;
 use crate::text::template::{Template, fixed_words};
-use crate::text::{hash_onto, mix};
+use crate::text::{Memo, Text, hash_onto, mix};
 
 const ENTRIES: usize = 2048;
+/// A longer line is known by this much of its start, unless it may be JSON. The guard sees the rest.
+const SHAPED_BYTES: usize = 4096;
 
 #[derive(Default)]
 pub(crate) struct Shapes {
@@ -19,6 +21,7 @@ pub(crate) struct Shapes {
     last: Entry,
     /// Logged lines, by template. One with codes has a second entry for each of their values.
     known: Vec<Entry>,
+    recent: Memo<Shape>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -56,7 +59,7 @@ impl Shapes {
     #[inline]
     pub fn of(&mut self, line: &Line) -> Shape {
         if std::mem::replace(&mut self.shaped, line.number) != line.number {
-            self.last.shape = shape_of(line.text);
+            self.last.shape = self.recent.of(line.text, shape_of);
             self.last.key = 0;
         }
         self.last.shape
@@ -106,6 +109,7 @@ impl Shapes {
 }
 
 fn shape_of(text: &[u8]) -> Shape {
+    let text = if text.starts("{") { text } else { text.head(SHAPED_BYTES) };
     by_signs(text, Signs::of(text))
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::guard;
-use crate::marker::{self, MIN_CUT_BYTES};
+use crate::render::marker::{self, MIN_CUT_BYTES};
 use crate::text::{Text, char_start, count_lines, words};
 
 /// About how many bytes stay of an error's line.

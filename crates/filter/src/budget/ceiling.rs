@@ -1,8 +1,8 @@
 //! Hard limits on the output: `--budget`, and an agent client's.
 
-use crate::marker::Closing;
+use crate::render::marker::Closing;
 use crate::options::{ClientLimits, Options};
-use crate::tokens::estimate_tokens;
+use crate::text::tokens::estimate_tokens;
 
 /// An amount of output.
 #[derive(Clone, Copy, Debug, Default)]
