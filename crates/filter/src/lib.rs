@@ -18,9 +18,9 @@ mod types;
 
 pub use dedupe::Baseline;
 pub use filter::{Filter, Report, filter};
-pub use render::marker::Recall;
 pub use options::{ClientLimits, Level, Options, Pattern, PatternError};
 pub use problems::{Event, Failure, Problem, Problems, Severity, Summary, failures, stated_errors};
+pub use render::marker::Recall;
 pub use text::tokens::estimate_tokens;
 pub use types::Type;
 

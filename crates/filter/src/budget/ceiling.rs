@@ -1,7 +1,7 @@
 //! Hard limits on the output: `--budget`, and an agent client's.
 
-use crate::render::marker::Closing;
 use crate::options::{ClientLimits, Options};
+use crate::render::marker::Closing;
 use crate::text::tokens::estimate_tokens;
 
 /// An amount of output.

@@ -8,8 +8,8 @@ use foldhash::fast::FixedState;
 use super::Policy;
 use super::chooser::{Chooser, Scope};
 use super::selection::{Listing, Member, Pick};
-use crate::render::marker;
 use crate::records::{Kind, Novelty, Part, Problem, Reason, Row, View, Window, without_margin};
+use crate::render::marker;
 use crate::text::{Text, char_start, hash, mix, number, wording, words};
 
 /// What is known of a group, as its records are gone through.
@@ -174,16 +174,26 @@ impl Chooser<'_> {
     pub(super) fn fold_tallies(&mut self) {
         let tally = |id: u32| {
             let text = self.window.words(self.window.head(id));
-            Some((words::spans(text).next().map(|word| hash(&text[word])), id, tests_passed(self.window, id)?))
+            Some((
+                words::spans(text).next().map(|word| hash(&text[word])),
+                id,
+                tests_passed(self.window, id)?,
+            ))
         };
-        let mut tallies: Vec<_> = self.of_kinds(&[Kind::Summary, Kind::LikelySummary]).into_iter().filter_map(tally).collect();
+        let mut tallies: Vec<_> =
+            self.of_kinds(&[Kind::Summary, Kind::LikelySummary]).into_iter().filter_map(tally).collect();
         tallies.sort_unstable();
         for kind in tallies.chunk_by(|a, b| a.0 == b.0).filter(|kind| kind.len() > Policy::HANDFUL) {
             let (earlier, last) = (&kind[..kind.len() - 1], kind[kind.len() - 1].1);
             earlier.iter().for_each(|tally| self.exclusions[tally.1 as usize] = Some(Reason::Tallied));
             let folded = earlier.iter().filter(|tally| !self.is_written(tally.1));
-            let (count, tests) = folded.fold((0, 0u64), |sum, tally| (sum.0 + 1, sum.1.saturating_add(tally.2)));
-            self.selection.tallies.extend((count > 0).then_some((self.record(last).rows.start, count, tests)));
+            let (count, tests) =
+                folded.fold((0, 0u64), |sum, tally| (sum.0 + 1, sum.1.saturating_add(tally.2)));
+            self.selection.tallies.extend((count > 0).then_some((
+                self.record(last).rows.start,
+                count,
+                tests,
+            )));
         }
     }
 }
@@ -193,11 +203,15 @@ pub(crate) fn tests_passed(window: &Window, id: u32) -> Option<u64> {
     let text = Some(window.words(window.head(id))).filter(|_| !window.records[id as usize].is_bad_news)?;
     let count = |name: &str| {
         let (before, after) = text.split_at(text.index_of(name)?);
-        let labelled = after.first_word().ends(":").then(|| number(after.past(":")?.trim_ascii_start())).flatten();
+        let labelled =
+            after.first_word().ends(":").then(|| number(after.past(":")?.trim_ascii_start())).flatten();
         let digits = before.rsplit(|&b| b == b' ').nth(1).and_then(number).filter(|found| found.1.is_empty());
         Some(labelled.or(digits)?.0)
     };
-    ["pass", "Pass", "tests", "Tests", "examples", "specs"].into_iter().find_map(count).or(text.starts("ok ").then_some(0))
+    ["pass", "Pass", "tests", "Tests", "examples", "specs"]
+        .into_iter()
+        .find_map(count)
+        .or(text.starts("ok ").then_some(0))
 }
 
 /// What a record says that its example does not: names in the message, or else values, or else details.

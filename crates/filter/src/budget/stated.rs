@@ -86,7 +86,7 @@ impl Chooser<'_> {
                 spent += self.keep(at, Reason::UnderStated);
             }
         }
-                for (at, next) in window.rows.iter().enumerate().skip(index + 1).take(Policy::HANGING_LINES) {
+        for (at, next) in window.rows.iter().enumerate().skip(index + 1).take(Policy::HANGING_LINES) {
             let Some(record) = window.record_of(next).filter(|record| record.kind != Kind::Step) else {
                 break;
             };
@@ -94,9 +94,7 @@ impl Chooser<'_> {
                 || view == View::Full && record.novelty != Novelty::Repeat;
             let is_under = next.record == row.record
                 || record.kind.is_unknown()
-                    && (next.indent > row.indent
-                        || is_promised
-                        || window.words(next).first_word().ends(":"));
+                    && (next.indent > row.indent || is_promised || window.words(next).first_word().ends(":"));
             if !is_under || !next.shows_in(View::Full) || self.has_had(record) {
                 break;
             }

@@ -9,10 +9,10 @@ use foldhash::fast::FixedState;
 
 use super::changes::{identity, is_comparison};
 use crate::lines::Line;
-use crate::render::marker;
 use crate::options::Options;
 use crate::parse::Parser;
 use crate::records::{Kind, Part, Reason, Record, Replay, Row, Sink, Window, trim};
+use crate::render::marker;
 use crate::text::volatile::Hashes;
 use crate::text::{Text, hash};
 

@@ -3,8 +3,8 @@
 
 use super::baseline::{Baseline, Entry};
 use crate::lines::Line;
-use crate::render::marker::{self, Tally};
 use crate::records::{Kind, Part, Problem, Record, Row, View, Window};
+use crate::render::marker::{self, Tally};
 use crate::text::template::Template;
 use crate::text::volatile::Hashes;
 use crate::text::{BoundedMap, Text, hash};

@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::units::{HARD, LIGHT, NORMAL, Units, lines};
 use super::{Document, Fed, prose, source};
 use crate::budget::ceiling::{Size, most_that_fit};
-use crate::render::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::options::{Level, Options, Pattern};
+use crate::render::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::text::{Text, char_start, count_lines};
 use crate::types::Type;
 

@@ -15,8 +15,8 @@ mod units;
 use excerpt::Excerpt;
 
 use crate::budget::ceiling::Size;
-use crate::render::marker::Closing;
 use crate::options::Options;
+use crate::render::marker::Closing;
 use crate::text::Text;
 use crate::text::content::{is_code, is_prose};
 use crate::types::Type;

@@ -7,8 +7,8 @@ use crate::render::marker::Closing;
 use crate::render::marker::Recall;
 use crate::stream::Stream;
 use crate::text::Text;
-use crate::text::unicode;
 use crate::text::tokens::estimate_tokens;
+use crate::text::unicode;
 
 /// UTF-16 input is decided on by the time that there is this much of it.
 const UTF16_WINDOW: usize = 1 << 20;

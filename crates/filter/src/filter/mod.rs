@@ -6,8 +6,8 @@ mod meter;
 use encoding::Encoding;
 use meter::Meter;
 
-use crate::render::marker::{Closing, Recall};
 use crate::options::Options;
+use crate::render::marker::{Closing, Recall};
 use crate::stream::Stream;
 use crate::types::Type;
 

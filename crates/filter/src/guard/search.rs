@@ -40,9 +40,7 @@ const NEEDLES: &[&str] = &[
     "✗ ",
     "✖ ",
     "✘ ",
-    
     "❌ ",
-    
     "● ",
     "Traceback (",
 ];

@@ -103,7 +103,10 @@ fn marked(text: &[u8], mut from: usize) -> Option<RawLine<'_>> {
         has_codes |= codes & (line >> u8::from(is_ending)) != 0;
         has_marks |= marks & line != 0;
         if ends != 0 {
-            return Some(RawLine { bytes: &text[..end], signs: usize::from(has_codes) * RawLine::CODES + usize::from(has_marks) * RawLine::MARKS });
+            return Some(RawLine {
+                bytes: &text[..end],
+                signs: usize::from(has_codes) * RawLine::CODES + usize::from(has_marks) * RawLine::MARKS,
+            });
         }
         from += simd::WIDTH;
     }

@@ -34,7 +34,11 @@ impl Pipeline {
             Some(guard::rank(reader.read(RawLine::new(&text[line]), 0).text))
         });
         let end = start_above(text, text.len(), Policy::END_LINES as usize).max(above(END_BYTES));
-        let end = if end > 0 && ranks.any(|rank| rank > Some(Rank::Trouble)) { end } else { above(UNEXPLAINED_END_BYTES) };
+        let end = if end > 0 && ranks.any(|rank| rank > Some(Rank::Trouble)) {
+            end
+        } else {
+            above(UNEXPLAINED_END_BYTES)
+        };
         let mut done = 0;
         if end > 0 && !self.reads_all() {
             done = if has_title { self.read_preamble(text, out) } else { 0 };

@@ -3,8 +3,8 @@
 use super::detect::Detector;
 use super::skim;
 use super::writer::{Flush, Held, Writer};
-use crate::budget::{Policy, Scope, Situation};
 use crate::budget::ceiling::Size;
+use crate::budget::{Policy, Scope, Situation};
 use crate::dedupe::Deduper;
 use crate::guard::{self, Guard, Search};
 use crate::lines::{Line, RawLine, RawLines, Reader};
@@ -12,8 +12,8 @@ use crate::options::Options;
 use crate::parse::Role;
 use crate::parse::ci::Service;
 use crate::records::{Kind, NO_RECORD, Reason, Recorder};
-use crate::text::{Text, count_lines, words};
 use crate::text::tokens::estimate_tokens;
+use crate::text::{Text, count_lines, words};
 use crate::types::Type;
 
 /// Sizes are checked each time that this much has been read.
@@ -154,8 +154,8 @@ impl Pipeline {
     #[inline]
     fn take(&mut self, line: &mut Line, has_needle: impl FnMut() -> bool) {
         if self.recorder.parser.is_in_preamble() {
- line.stamp = self.stamp_of_step(line);
- }
+            line.stamp = self.stamp_of_step(line);
+        }
         let (role, rank) = self.recorder.read(line, has_needle, &mut self.deduper);
         let (parser, is_repeat) = (&self.recorder.parser, self.deduper.last_repeat == line.number);
         self.read.lines_by_type[parser.current().index()] += 1;

@@ -22,7 +22,8 @@ pub(super) fn lines(recorder: &mut Recorder, deduper: &mut Deduper, lines: &mut 
 #[inline]
 fn boilerplate(recorder: &mut Recorder, lines: &mut RawLines, first: u64) -> u64 {
     let record = recorder.open_record();
-    let (count, len) = if record == NO_RECORD { (0, 0) } else { recorder.parser.skim_boilerplate(lines.rest()) };
+    let (count, len) =
+        if record == NO_RECORD { (0, 0) } else { recorder.parser.skim_boilerplate(lines.rest()) };
     recorder.window.push_content_lines(record, Part::Boilerplate, first..first + count, &lines.rest()[..len]);
     lines.pass(len);
     count

@@ -1,11 +1,11 @@
 //! Turns the window into output: at the end, when it is full, and for show at a pause.
 
-use crate::budget::{self, Pick, Policy, Selection, Situation};
 use crate::budget::ceiling::{Ceiling, Size, most_that_fit};
+use crate::budget::{self, Pick, Policy, Selection, Situation};
 use crate::dedupe::Deduper;
-use crate::render::marker::Closing;
 use crate::options::Options;
 use crate::records::{Kind, Novelty, Reason, Row, Window};
+use crate::render::marker::Closing;
 use crate::render::{Page, Renderer, Style};
 use crate::stream::explain::Notes;
 use crate::text::tokens::estimate_tokens;
@@ -117,7 +117,9 @@ impl Writer {
                 // A pause may not spend the room that the end needs.
                 Kind::Warning if self.ceiling.is_some() => false,
                 Kind::Failure | Kind::Finding if reason == Reason::Grouped => self.ceiling.is_none(),
-                Kind::Summary if reason == Reason::Summary && budget::tests_passed(window, row.record).is_some() => {
+                Kind::Summary
+                    if reason == Reason::Summary && budget::tests_passed(window, row.record).is_some() =>
+                {
                     false
                 }
                 _ => reason.keeps() && (reason != Reason::NearEnd || record.novelty == Novelty::New),

@@ -146,7 +146,9 @@ impl Parser {
     pub fn explains_away(&mut self, line: &Line, role: Role, rank: Rank) -> bool {
         match role {
             // A runner echoes a step's script in colour, and indents its settings.
-            _ if self.is_in_preamble() => line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo "),
+            _ if self.is_in_preamble() => {
+                line.indent > 0 || line.raw.has("[36;1m") || line.text.starts("echo ")
+            }
             Role::Noise if self.shapes.of(line) == Shape::Passed => true,
             // A sentence may be the name of a test or a group of tests, or what a warning says.
             Role::HEADING if self.is_claimed => rank == Rank::Trouble,
@@ -177,7 +179,11 @@ impl Parser {
 
     /// See [`Format::skim_boilerplate`].
     pub fn skim_boilerplate(&self, block: &[u8]) -> (u64, usize) {
-        self.stream.format.as_ref().filter(|_| self.is_boilerplate).map_or((0, 0), |format| format.skim_boilerplate(block))
+        self.stream
+            .format
+            .as_ref()
+            .filter(|_| self.is_boilerplate)
+            .map_or((0, 0), |format| format.skim_boilerplate(block))
     }
 
     /// See [`Format::skim_hunk`].

@@ -116,7 +116,12 @@ impl Recorder {
 
     /// Parses a line and records it. Only one with a needle of the guard's search can state an error.
     #[inline]
-    pub fn read(&mut self, line: &Line, mut has_needle: impl FnMut() -> bool, sink: &mut impl Sink) -> (Role, Option<Rank>) {
+    pub fn read(
+        &mut self,
+        line: &Line,
+        mut has_needle: impl FnMut() -> bool,
+        sink: &mut impl Sink,
+    ) -> (Role, Option<Rank>) {
         // So much may be more than progress, so the closing line must offer the saved copy.
         self.has_trimmed |= line.raw.len() > line.shown.len() + MANY_REDRAWS_BYTES;
         let mut rank_of_line = || if has_needle() { self.guard.rank(line.text) } else { None };
@@ -255,7 +260,8 @@ impl Recorder {
                 .window
                 .push_content(Row { record: last.record, part: Part::Value, ..row }, verbatim(line));
         }
-        record.is_bad_news = matches!(kind, Kind::Summary | Kind::LikelySummary) && words::has_alarm(line.text);
+        record.is_bad_news =
+            matches!(kind, Kind::Summary | Kind::LikelySummary) && words::has_alarm(line.text);
         let is_headed = stream.heading_indent <= line.indent
             && (matches!(kind, Kind::Content | Kind::Alarm) || kind == Kind::Summary && record.is_bad_news);
         let id = self

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{Kind, Novelty, Part, Reason, View};
 use crate::budget::Policy;
-use crate::render::clip;
 use crate::guard::Hit;
 use crate::lines::Line;
+use crate::render::clip;
 use crate::text::count_lines;
 
 /// One line, or several that share their fate.
@@ -63,7 +63,11 @@ impl Row {
     }
 
     pub fn of(line: &Line) -> Row {
-        Row { prefix: line.prefix, indent: line.indent.min(u8::MAX.into()) as u8, ..Row::new(line.number, line.stamp) }
+        Row {
+            prefix: line.prefix,
+            indent: line.indent.min(u8::MAX.into()) as u8,
+            ..Row::new(line.number, line.stamp)
+        }
     }
 
     /// Whether it is the first line to state its error, which must be shown or counted.

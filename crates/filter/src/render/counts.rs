@@ -6,9 +6,9 @@ use foldhash::fast::FixedState;
 
 use super::{Page, Renderer, Style};
 use crate::dedupe::Deduper;
-use crate::render::marker;
 use crate::parse::shapes::after_clock;
 use crate::records::{Kind, Novelty, Reason};
+use crate::render::marker;
 use crate::text::char_start;
 
 /// Repeats are counted on for this many written lines at most, which are known again by this many bytes.

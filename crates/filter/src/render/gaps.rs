@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::{Page, Renderer, Style};
 use crate::budget::Policy;
-use crate::render::marker;
 use crate::records::Row;
 use crate::records::{Kind, Part, Reason};
+use crate::render::marker;
 use crate::text::tokens::hundredths;
 
 /// No marker of a gap is longer.

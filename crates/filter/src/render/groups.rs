@@ -4,8 +4,8 @@ use std::io::Write;
 
 use super::Page;
 use crate::budget::{Listing, Member};
-use crate::render::marker;
 use crate::records::Problem;
+use crate::render::marker;
 
 /// Writes the markers that go under row `index`, if that is the last that is shown of an example or a tally.
 pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {

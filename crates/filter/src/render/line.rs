@@ -1,9 +1,9 @@
 //! One row, clipped if it is long.
 
 use super::{Page, Renderer, Style};
-use crate::render::clip;
 use crate::records::Row;
 use crate::records::{Kind, Part, Reason, View};
+use crate::render::clip;
 use crate::text::Text;
 
 /// A long line is compared with one that is at most this many rows away.

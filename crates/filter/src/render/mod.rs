@@ -15,9 +15,9 @@ use counts::Counts;
 use crate::budget::Selection;
 use crate::budget::ceiling::Size;
 use crate::dedupe::Deduper;
-use crate::render::marker::Closing;
 use crate::records::Reason;
 use crate::records::Window;
+use crate::render::marker::Closing;
 use crate::text::tokens::estimate_tokens;
 
 /// What is to be written.

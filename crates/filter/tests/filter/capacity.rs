@@ -6,8 +6,8 @@ use squeeze_filter::{ClientLimits, Level, Options};
 
 use crate::promises::check_all;
 use crate::support::{
-    Live, accounted, assert_cuts, assert_keeps, at, buried, filter_with, lines, noise, options, passes,
-    remark, step, word,
+    accounted, assert_cuts, assert_keeps, at, buried, filter_with, lines, noise, options, passes, remark,
+    step, word,
 };
 
 /// Checks the promises with pauses on both sides of each limit, and returns the output without pauses.
@@ -98,7 +98,7 @@ fn a_nul_just_after_the_first_mebibyte_does_not_mean_binary() {
 #[test]
 fn errors_early_in_a_step_that_is_too_long_to_hold_are_shown_or_counted() {
     let body = passes(800) + &chatter(0..50) + &errors(1000) + "\n" + &chatter(50..3000);
-    let so_far = Live::new(options(|options| options.level = Level::Hard)).feed(&step("make", &body));
+    let so_far = at(Level::Hard, &step("make", &body));
     assert_eq!(accounted(&so_far, 1000, |n| format!("named {}\n", word(n))), 1000, "{so_far}");
 }
 

@@ -44,7 +44,6 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
 
 /// Panics unless filtering `input`, in reads that end at `cuts`, keeps every promise.
 pub fn check_all(input: &[u8], options: &Options, cuts: &[usize]) {
-    if let Ok(p) = std::env::var("DUMP") { std::fs::write(format!("{p}/{}.in", std::thread::current().name().unwrap()), input).unwrap(); std::fs::write(format!("{p}/{}.opt", std::thread::current().name().unwrap()), format!("{options:?} {cuts:?}\n{}\n=======\n{}", String::from_utf8_lossy(&run_split(input, options, &[], false).bytes), String::from_utf8_lossy(&run_split(input, options, cuts, true).bytes))).unwrap(); } // TEMP
     let whole = run_split(input, options, &[], false);
     let split = run_split(input, options, cuts, false);
     assert!(whole.bytes == split.bytes, "the output depends on how the input is split");

@@ -8,8 +8,8 @@ use super::lines::{Lines, is_cut_short};
 use super::{Document, Fed};
 use crate::budget::ceiling::{Size, most_that_fit};
 use crate::lines::{BOM, uncoloured};
-use crate::render::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::options::{Level, Options, Pattern};
+use crate::render::marker::{self, Closing, MIN_CUT_BYTES};
 use crate::text::words;
 use crate::types::Type;
 

@@ -17,8 +17,8 @@ use prune::Detail;
 
 use super::{Document, Fed};
 use crate::budget::ceiling::{Size, most_that_fit};
-use crate::render::marker::{self, Closing};
 use crate::options::{Level, Options};
+use crate::render::marker::{self, Closing};
 use crate::types::Type;
 
 pub(super) struct Json {

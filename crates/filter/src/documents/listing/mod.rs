@@ -9,8 +9,8 @@ use super::messages::Messages;
 use super::{Document, Fed};
 use crate::budget::ceiling::{Size, most_that_fit};
 use crate::lines::{BOM, uncoloured};
-use crate::render::marker::{self, Closing};
 use crate::options::{Level, Options, Pattern};
+use crate::render::marker::{self, Closing};
 use crate::text::Text;
 use crate::types::Type;
 

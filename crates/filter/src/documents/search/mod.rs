@@ -9,8 +9,8 @@ use super::lines::{Lines, ORDINARY_TOKENS, is_cut_short};
 use super::{Document, Fed};
 use crate::budget::ceiling::Size;
 use crate::lines::{BOM, uncoloured};
-use crate::render::marker::Closing;
 use crate::options::Options;
+use crate::render::marker::Closing;
 use crate::text::{Text, place, words};
 use crate::types::Type;
 

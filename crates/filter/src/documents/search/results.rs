@@ -1,10 +1,10 @@
 //! The files and matches that have been read, and which of them are shown.
 
 use crate::budget::ceiling::{Size, most_that_fit};
-use crate::render::clip;
 use crate::documents::messages::Messages;
-use crate::render::marker;
 use crate::options::{Level, Options, Pattern};
+use crate::render::clip;
+use crate::render::marker;
 use crate::text::Text;
 
 /// A section ends at this many files, or when the matches that `--keep` wants take this much memory.

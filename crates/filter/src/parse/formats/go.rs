@@ -76,8 +76,8 @@ impl Go {
     /// One line of `-json`.
     fn event(&mut self, text: &[u8], logging: Option<u32>) -> Option<Role> {
         let string = |key| text.past(key).map(|value| value.split_while(|b| b != b'"').0);
-        let test =
-            string("\"Test\":\"").map(|name| (hash(name) ^ hash(string("\"Package\":\"").unwrap_or_default())) as u32);
+        let test = string("\"Test\":\"")
+            .map(|name| (hash(name) ^ hash(string("\"Package\":\"").unwrap_or_default())) as u32);
         let output = text.past("\"Output\":\"").unwrap_or_default().trim_ascii_start();
         Some(match (string("\"Action\":\"")?, test) {
             (b"pass" | b"skip", Some(test)) => Role::Passed(test),
