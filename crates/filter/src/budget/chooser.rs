@@ -91,7 +91,16 @@ impl<'a> Chooser<'a> {
             window,
             policy,
             situation,
-            selection: Selection { reasons, views, order, runs, members: Rc::default(), listings, tallies },
+            selection: Selection {
+                reasons,
+                views,
+                order,
+                runs,
+                members: Rc::default(),
+                listings,
+                first_unchanged: None,
+                tallies,
+            },
             left: usize::MAX,
             is_mass: false,
             listed: Vec::new(),
@@ -196,9 +205,9 @@ impl<'a> Chooser<'a> {
     /// Gives each row that could have been shown the reason why it is not.
     pub fn finish(mut self) -> Selection {
         for (index, row) in self.window.rows.iter().enumerate() {
-            let is_told =
-                |record: &&Record| row.shows_in(View::Full) || row.is_guarded() && self.has_had(record);
-            let Some(record) = self.window.record_of(row).filter(is_told) else { continue };
+            let Some(record) = self.window.record_of(row).filter(|_| row.shows_in(View::Full)) else {
+                continue;
+            };
             if self.selection.reasons[index].keeps() {
                 continue;
             }

@@ -73,7 +73,7 @@ impl Chooser<'_> {
         self.selection.members = Rc::new(members);
     }
 
-    /// Tests that fail as they did are listed under the first of them, and leave `ids`.
+    /// Tests that fail as they did need no example. They are listed where the first of them stands, and leave `ids`.
     fn fold_unchanged_tests(&mut self, ids: &mut Vec<u32>) -> Vec<Member> {
         let is_same =
             |&id: &u32| self.record(id).is_titled && self.has_had(self.record(id)) && !self.is_written(id);
@@ -81,12 +81,11 @@ impl Chooser<'_> {
         // A marker changes square brackets, so a few such names are better left as they are.
         let is_few = tests.len() <= Policy::MASS;
         tests.retain(|&id| !(is_few && Problem::of(self.window, id).name.is_some_and(|name| name.has("]"))));
-        let Some((&example, others)) = tests.split_first().filter(|_| tests.len() >= Policy::FEW) else {
-            return Vec::new();
-        };
+        let [example, _, ..] = tests[..] else { return Vec::new() };
+        self.selection.first_unchanged = Some(example);
         ids.retain(|id| tests.binary_search(id).is_err());
-        others.iter().for_each(|&id| self.exclusions[id as usize] = Some(Reason::Grouped));
-        others.iter().map(|&record| Member { record, example, ..Member::default() }).collect()
+        tests.iter().for_each(|&id| self.exclusions[id as usize] = Some(Reason::Grouped));
+        tests.iter().map(|&record| Member { record, example, ..Member::default() }).collect()
     }
 
     /// The members of these kinds whose examples are shown: the first of each group, then the second, and so on.
@@ -94,9 +93,9 @@ impl Chooser<'_> {
         let (mut turns, mut index) = (Vec::new(), 0);
         for group in self.selection.members.chunk_by(|a, b| a.example == b.example) {
             let example = group[0].example;
-            if kinds.contains(&self.record(example).kind)
-                && self.selection.views[example as usize] > View::Hidden
-            {
+            let has_example =
+                self.selection.views[example as usize] > View::Hidden || group[0].record == example;
+            if kinds.contains(&self.record(example).kind) && has_example {
                 turns.extend((index..index + group.len()).enumerate());
             }
             index += group.len();
@@ -183,7 +182,9 @@ impl Chooser<'_> {
         let mut tallies: Vec<_> =
             self.of_kinds(&[Kind::Summary, Kind::LikelySummary]).into_iter().filter_map(tally).collect();
         tallies.sort_unstable();
-        for kind in tallies.chunk_by(|a, b| a.0 == b.0).filter(|kind| kind.len() > Policy::HANDFUL) {
+        // Beside a failure, what passed is a side matter.
+        let most = if self.is_explained { Policy::FEW } else { Policy::HANDFUL };
+        for kind in tallies.chunk_by(|a, b| a.0 == b.0).filter(|kind| kind.len() > most) {
             let (earlier, last) = (&kind[..kind.len() - 1], kind[kind.len() - 1].1);
             earlier.iter().for_each(|tally| self.exclusions[tally.1 as usize] = Some(Reason::Tallied));
             let folded = earlier.iter().filter(|tally| !self.is_written(tally.1));

@@ -22,6 +22,8 @@ pub(crate) struct Selection {
     pub members: Rc<Vec<Member>>,
     /// For each member, how much its marker says.
     pub listings: Vec<Listing>,
+    /// The record that unchanged tests are listed by, though it is not shown itself.
+    pub first_unchanged: Option<u32>,
     /// The tallies that stand for earlier ones: the row, how many those are, and their tests.
     pub tallies: Vec<(u32, u64, u64)>,
 }
@@ -89,10 +91,12 @@ impl Selection {
             is_listed[member.record as usize] = listing == Listing::Whole
                 || listing == Listing::Place && !member.differs && member.name.is_empty();
         }
+        let is_unchanged =
+            |id: usize| has_lists && window.records[id].is_unchanged && !window.records[id].is_entry();
         let is_reported = |&id: &usize| {
             let record = &window.records[id];
             record.kind == Kind::Failure
-                && (is_listed[id] || self.reasons[record.rows.start as usize].keeps())
+                && (is_listed[id] || is_unchanged(id) || self.reasons[record.rows.start as usize].keeps())
         };
         let names: HashSet<u64, FixedState> =
             (0..window.records.len()).filter(is_reported).map(|id| window.records[id].name).collect();
@@ -100,7 +104,7 @@ impl Selection {
             let row = &window.rows[at];
             let is_known = window.record_of(row).is_some_and(|record| {
                 is_listed[row.record as usize] && row.shows_in(View::Headline)
-                    || self.reasons[at] == Reason::Unchanged
+                    || is_unchanged(row.record as usize)
                     || record.name != 0 && record.is_entry() && names.contains(&record.name)
             });
             !is_known && row.hit.is_some_and(|hit| told.insert(hit.key))

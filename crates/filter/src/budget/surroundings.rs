@@ -1,6 +1,7 @@
 //! The lines that no shape explains. They stay for being near a failure, near the end, or rare.
 
 use super::chooser::{Chooser, Scope};
+use super::groups::tests_passed;
 use crate::budget::Policy;
 use crate::records::{Kind, Novelty, Reason, View};
 use crate::records::{NO_RECORD, Record, Row};
@@ -104,6 +105,7 @@ impl Chooser<'_> {
             (false, _) => self.policy.end,
         };
         let reach = if allowance > self.policy.end { Policy::END_LINES } else { SIGN_OFF_LINES };
+        let logged = if is_step { self.verdicts_and_logged().1 } else { Vec::new() };
         let records =
             (0..self.window.records.len() as u32).rev().filter(|&id| !self.record(id).rows.is_empty());
         let near = records
@@ -111,7 +113,7 @@ impl Chooser<'_> {
                 self.window.rows[self.record(id).rows.end as usize - 1].last + reach > last.last
             })
             .filter(|&id| match self.record(id) {
-                record if record.is_aside => false,
+                record if record.is_aside || logged.contains(&id) => false,
                 record if self.is_explained && self.titles_noise(record) => false,
                 record if is_step => record.kind != Kind::Failure || record.novelty != Novelty::Repeat,
                 record => {
@@ -234,10 +236,11 @@ impl Chooser<'_> {
         let mut firsts = self.firsts(&[Kind::Text, Kind::Logged, Kind::Data]);
         firsts.retain(|id| !is_too_long || data.binary_search(id).is_err());
         let reason = if self.situation.seeks_news { Reason::NotInBaseline } else { Reason::Rare };
-        self.show(&firsts, View::Full, reason, self.policy.rare);
+        let has_passed = self.ends_in_a_pass() && self.policy.rare < usize::MAX;
+        self.show(&firsts, View::Full, reason, if has_passed { self.policy.end } else { self.policy.rare });
         // A server need give no level or time, and is known by its repeats then.
         let share = (self.situation.repetitive_bytes / Policy::RARE_SHARE) as usize;
-        if self.policy.rare > 0 && share > self.policy.rare {
+        if self.policy.rare > 0 && !has_passed && share > self.policy.rare {
             let lines = self.of_kinds(&[Kind::Text, Kind::Logged, Kind::Data, Kind::Alarm]);
             let (new, variants) =
                 (self.by_novelty(&lines, Novelty::New).0, self.by_novelty(&lines, Novelty::Variant).0);
@@ -247,6 +250,21 @@ impl Chooser<'_> {
         if !is_too_long && (!self.says_it_failed() || self.policy.data == usize::MAX) {
             self.show(&data, View::Full, reason, usize::MAX);
         }
+    }
+
+    /// Whether tests have run and passed, so that nothing is left to explain.
+    fn ends_in_a_pass(&self) -> bool {
+        let Some(last) =
+            self.window.rows.last().filter(|_| !self.situation.has_failed && !self.situation.is_open)
+        else {
+            return false;
+        };
+        let summaries = self.of_kinds(&[Kind::Summary, Kind::LikelySummary]);
+        let mut near =
+            summaries.iter().rev().take_while(|&&id| self.window.head(id).last + SIGN_OFF_LINES >= last.last);
+        near.any(|&id| tests_passed(self.window, id).is_some())
+            && !self.says_it_failed()
+            && !self.situation.seeks_news
     }
 
     fn says_it_failed(&self) -> bool {

@@ -109,7 +109,7 @@ impl Sink for Collector<'_> {
     fn unmarked<'a>(&mut self, mut line: &'a [u8]) -> &'a [u8] {
         if let Some(text) = line.after(marker::OPEN) {
             self.is_printed = true;
-            match text.after(marker::ALSO_UNCHANGED).and_then(|list| list.strip_suffix(b"]")) {
+            match text.after(marker::UNCHANGED).and_then(|list| list.strip_suffix(b"]")) {
                 Some(list) => {
                     let items = list.split(|&b| b == b';').map(<[u8]>::trim_ascii);
                     let names =

@@ -8,6 +8,8 @@ use crate::guard::Rank;
 use crate::lines::Line;
 use crate::parse::Role;
 use crate::records::Kind;
+use crate::text::content::is_record;
+use crate::text::template::fixed_words;
 use crate::text::{Text, place};
 use crate::types::Type;
 
@@ -15,6 +17,8 @@ use crate::types::Type;
 const ENOUGH: u64 = 4;
 /// A verdict ends a log if fewer lines than this follow it, besides the tool's own.
 const LINES_AFTER_VERDICT: u64 = 8;
+/// A server need give no level or time. It says the same few sentences at least this often.
+const SERVER_REPEATS: u64 = 500;
 const WRITTEN: &[Sign] = &[Sign::Code, Sign::Prose, Sign::Markup];
 
 #[derive(Default)]
@@ -22,6 +26,8 @@ pub(crate) struct Detector {
     evidence: Evidence,
     counts: [u64; Sign::COUNT],
     lines: u64,
+    /// Sentences that differ from an earlier one only in numbers.
+    repeats: u64,
     opens_as_code: bool,
     /// Prose leads up to its failure.
     is_write_up: bool,
@@ -66,6 +72,7 @@ impl Detector {
         self.is_concluded
             || self.of_tool() >= ENOUGH && self.of_tool() > doubt * self.of_author().max(self.lines / 20)
             || self.count(&[Sign::Failure]) > 0 && self.is_printed()
+            || self.repeats > SERVER_REPEATS.max(self.lines * 3 / 4) && !self.is_document()
     }
 
     /// Whether it is a log, now that it has ended and its command `has_failed` or not.
@@ -124,6 +131,11 @@ impl Detector {
         // Generated source counts too.
         let sign = self.evidence.read(line, role, rank, kind.is_some(), is_repeat && !self.opens_as_code);
         self.add(sign);
+        let is_sentence =
+            matches!(sign, Sign::Tool | Sign::Trouble | Sign::Routine | Sign::Plain | Sign::Prose);
+        self.repeats += u64::from(
+            is_repeat && is_sentence && !is_record(line.text) && fixed_words(line.text).nth(2).is_some(),
+        );
         self.claimed += u64::from(kind.is_some());
         match role {
             Role::Start(start) if start.is_title => self.has_result = true,

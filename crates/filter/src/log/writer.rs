@@ -82,7 +82,7 @@ impl Writer {
         out: &mut Vec<u8>,
     ) {
         let (selection, style) = self.select(held, situation, when);
-        let (window, errors) = (held.window, selection.errors_cut(held.window, false));
+        let (window, errors) = (held.window, selection.errors_cut(held.window, style != Style::NoNotes));
         let told = selection.reasons.iter().rposition(|&reason| reason.keeps() || reason == Reason::Grouped);
         let told = told.max(errors.last().copied()).map_or(0, |last| last + 1);
         let page = held.page(&selection, window.rows.len(), style);

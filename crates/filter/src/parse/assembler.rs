@@ -232,7 +232,7 @@ impl OpenRecord {
         if is_inside && shape == Shape::Finding && matches!(text, [.., b'/', b'0'..=b'9']) {
             return Some(Part::Frame(Frame { is_library: false, is_innermost_last: false }));
         }
-        if shape.is_diagnostic() && !self.start.is_title && !text.has(":in ") {
+        if shape.is_diagnostic() && !self.start.is_title && (!text.has(":in ") || self.is_warning()) {
             return None;
         }
         frames::by_place(text)

@@ -1,8 +1,9 @@
 //! The markers under a group's example: what differs in the other problems of its kind, and where they are.
 
 use std::io::Write;
+use std::ops::Range;
 
-use super::Page;
+use super::{Page, Style};
 use crate::budget::{Listing, Member};
 use crate::records::Problem;
 use crate::render::marker;
@@ -15,12 +16,27 @@ pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
         marker::write(out, format_args!("{count} earlier tallies like it{tests}"));
         out.push(b'\n');
     }
-    let (id, members) = (window.rows[index].record, &selection.members[..]);
-    let first = members.partition_point(|member| member.example < id);
+    let id = window.rows[index].record;
     let is_last = || window.rows_of(id).rfind(|&at| selection.reasons[at].keeps()) == Some(index);
-    if members.get(first).is_none_or(|member| member.example != id) || !is_last() {
-        return;
+    if selection.members.binary_search_by_key(&id, |member| member.example).is_ok() && is_last() {
+        list(page, id, out);
     }
+}
+
+/// Writes the list of unchanged tests, if it belongs in this gap.
+pub(super) fn write_unchanged(page: Page, gap: Range<usize>, out: &mut Vec<u8>) {
+    if let Some(id) = page.selection.first_unchanged
+        && page.style != Style::NoNotes
+        && gap.contains(&(page.window.records[id as usize].rows.start as usize))
+    {
+        list(page, id, out);
+    }
+}
+
+fn list(page: Page, id: u32, out: &mut Vec<u8>) {
+    let (window, selection, members) = (page.window, page.selection, &page.selection.members[..]);
+    let (first, is_unchanged) =
+        (members.partition_point(|member| member.example < id), selection.first_unchanged == Some(id));
     let own = members[first..]
         .iter()
         .zip(&selection.listings[first..])
@@ -49,17 +65,11 @@ pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
         }
     }
     whole.sort_by_key(|list| !list[0].difference.is_empty());
-    let is_unchanged = |list: &[&Member]| {
-        page.deduper.changes.is_some()
-            && list
-                .iter()
-                .all(|member| window.records[member.record as usize].is_unchanged && !member.name.is_empty())
-    };
     let (bare, whole): (Vec<_>, Vec<_>) =
         whole.into_iter().partition(|list| list.iter().all(|member| is_bare(member)));
     for list in whole {
         let lead = match &list[0].difference[..] {
-            [] if is_unchanged(&list) => marker::ALSO_UNCHANGED.into(),
+            [] if is_unchanged => marker::UNCHANGED.into(),
             [] => b"also ".to_vec(),
             difference => {
                 [&b"with "[..], difference, if list[0].name.is_empty() { b" " } else { b": " }].concat()
@@ -73,12 +83,13 @@ pub(super) fn write(page: Page, index: usize, out: &mut Vec<u8>) {
     if !others.is_empty() {
         line(out, b"with ", &others.join(&b"; "[..]));
     }
+    let same = if is_unchanged { " unchanged" } else { "" };
     if !rest.is_empty() {
         let differ = if rest.iter().any(|member| member.differs) { ", not all the same," } else { "" };
-        line(out, format!("{} more{differ} ", rest.len()).as_bytes(), &items(&rest, false));
+        line(out, format!("{} more{same}{differ} ", rest.len()).as_bytes(), &items(&rest, false));
     }
     if unlisted > 0 {
-        line(out, format!("{unlisted} more like it").as_bytes(), b"");
+        line(out, format!("{unlisted} more{}", if is_unchanged { same } else { " like it" }).as_bytes(), b"");
     }
 }
 

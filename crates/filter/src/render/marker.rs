@@ -16,8 +16,8 @@ pub struct Recall {
 
 /// How every marker starts.
 pub(crate) const OPEN: &str = "[... ";
-/// How the list of further tests starts that fail as they did in the baseline.
-pub(crate) const ALSO_UNCHANGED: &str = "also unchanged: ";
+/// How the list of the tests starts that fail as they did in the baseline.
+pub(crate) const UNCHANGED: &str = "unchanged: ";
 /// Of a longer name, a marker has only the end.
 const NAME_BYTES: usize = 90;
 /// A shorter cut would save less than its marker costs.
@@ -146,7 +146,7 @@ impl Closing {
             0 => "shortened".to_owned(),
             cut => format!("{cut} of {} lines cut", self.lines),
         };
-        if self.lines_unchanged > 0 && self.overflowed.is_none() {
+        if self.lines_unchanged > 0 && self.overflowed.is_none() && self.tally.is_none() {
             what += &format!(", {} as unchanged", self.lines_unchanged.min(self.lines_cut));
         }
         if self.has_shared_cut {

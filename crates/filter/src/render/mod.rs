@@ -115,6 +115,7 @@ impl Renderer {
                     let before = |end| errors.partition_point(|&row| row < end);
                     self.write_gap(page, gap.clone(), (before(gap.end) - before(gap.start)) as u64, out);
                 }
+                groups::write_unchanged(page, gap.clone(), out);
                 self.closing.trimmed |= reasons[gap.clone()].contains(&Reason::Furniture);
                 index = gap.end;
             }

@@ -124,7 +124,7 @@ fn a_runners_own_timing_inside_a_failure_is_no_change() {
     let first = sample("node-test-tap");
     let second = first.replace("duration_ms: ", "duration_ms: 1");
     for earlier in [filter(&first), first] {
-        assert_keeps(&filter_with(&second, &after(&earlier)), &["[... unchanged]"]);
+        assert_keeps(&filter_with(&second, &after(&earlier)), &["[... unchanged"]);
     }
 }
 
@@ -174,7 +174,10 @@ fn many_unchanged_failures_fold_and_the_closing_line_counts_all_three_sorts() {
     let (first, second) = (reports(&["tax", "sum", "fee", "old"]), reports(&["tax", "sum", "fee", "new"]));
     for earlier in [filter(&first), first] {
         let output = filter_with(&second, &after(&earlier));
-        assert_keeps(&output, &["[... also unchanged: sum at src/a.rs:10; fee at src/a.rs:10]", "left: new"]);
+        assert_keeps(
+            &output,
+            &["[... unchanged: tax at src/a.rs:10; sum at src/a.rs:10; fee at src/a.rs:10]", "left: new"],
+        );
         assert_keeps(&output, &["failures: 1 new, 3 unchanged, 1 not printed again"]);
         assert_cuts(&output, &["fixed"]);
     }

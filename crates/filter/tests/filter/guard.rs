@@ -174,6 +174,6 @@ fn garbled_symbols_and_other_languages_hide_no_values() {
 fn a_server_without_levels_or_times_keeps_the_first_line_of_each_kind() {
     let log =
         lines(6000, |n| format!("{n} node-{} {} up", n % 7, remark(if n % 40 == 0 { n / 40 } else { 0 })));
-    let output = filter_with(log, &generic());
+    let output = filter(log);
     (0..150).for_each(|n| assert_keeps(&output, &[&remark(n)]));
 }

@@ -131,12 +131,10 @@ fn clock(head: &[u8]) -> Option<usize> {
 fn has_numeric_time(head: &[u8]) -> bool {
     let is_digits = |token: &[u8], len| token.len() == len && token.iter().all(u8::is_ascii_digit);
     let is_unix = |token: &[u8]| token.starts("1") && is_digits(token.split_while(|b| b != b'.').0, 10);
-    let has_six_digits = || {
-        let [digits] = simd::masks(head, |bytes| [simd::within(bytes, b'0', b'9')]);
-        (1..6).fold(digits, |run, shift| run & digits >> shift) != 0
-    };
+    let has_six_digits =
+        || simd::runs(head, |bytes| simd::within(bytes, b'0', b'9')).any(|digits| digits.len() >= 6);
     matches!(head, [b'0'..=b'9' | b'-', ..])
         && has_six_digits()
-        && (head.tokens().take(3).any(is_unix) || head.tokens().take(2).all(|token| is_digits(token, 6)))
+        && (head.tokens().take(6).any(is_unix) || head.tokens().take(2).all(|token| is_digits(token, 6)))
         && head.iter().filter(|b| b.is_ascii_alphabetic()).count() > 8
 }
