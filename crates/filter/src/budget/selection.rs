@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use foldhash::fast::FixedState;
 
-use crate::records::{Kind, Reason, View, Window};
+use crate::guard::Rank;
+use crate::records::{Kind, Part, Reason, Record, Row, View, Window};
 
 /// The rows to show, and the problems to list under others.
 #[derive(Clone)]
@@ -103,7 +104,9 @@ impl Selection {
         cut.retain(|&at| {
             let row = &window.rows[at];
             let is_known = window.record_of(row).is_some_and(|record| {
-                is_listed[row.record as usize] && row.shows_in(View::Headline)
+                is_listed[row.record as usize]
+                    && row.shows_in(View::Headline)
+                    && !is_error_in_title(row, record)
                     || is_unchanged(row.record as usize)
                     || record.name != 0 && record.is_entry() && names.contains(&record.name)
             });
@@ -118,4 +121,9 @@ impl Selection {
         });
         cut
     }
+}
+
+/// `ERROR at setup of test_sum` says more than the name that a list has of it.
+fn is_error_in_title(row: &Row, record: &Record) -> bool {
+    record.is_titled && row.part == Part::Head && row.hit.is_some_and(|hit| hit.rank == Rank::Error)
 }

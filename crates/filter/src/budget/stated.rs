@@ -1,6 +1,5 @@
 //! The errors that the guard found and nothing else has kept. What finds no room here is counted in its gap.
 
-use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use foldhash::fast::FixedState;
@@ -9,7 +8,9 @@ use super::Policy;
 use super::chooser::{Chooser, Scope};
 use crate::guard::Rank;
 use crate::records::{Kind, Novelty, Reason, Row, View};
-use crate::text::{BoundedMap, Text};
+use crate::text::Text;
+
+const FAMILIES: usize = 4096;
 
 impl Chooser<'_> {
     /// Shows each of them, and then the lines that hang under it, as far as the allowances go.
@@ -58,12 +59,13 @@ impl Chooser<'_> {
         if !self.situation.is_after_failure {
             errors.reverse();
         }
-        let mut families = BoundedMap::<u32>::default();
-        errors.sort_by_cached_key(|&at| {
-            let (family, rank) = rows[at].hit.map_or((0, Rank::Trouble), |hit| (hit.family, hit.rank));
-            (families.bump(crate::text::mix(family.into(), 0)).min(Policy::FEW as u32), Reverse(rank))
-        });
-        errors
+        let (mut families, mut turns) = ([0; FAMILIES], <[[Vec<usize>; 3]; Policy::FEW]>::default());
+        for (at, hit) in errors.into_iter().filter_map(|at| Some((at, rows[at].hit?))) {
+            let turn: &mut u8 = &mut families[usize::from(hit.family) % FAMILIES];
+            turns[usize::from(*turn)][Rank::Verdict as usize - hit.rank as usize].push(at);
+            *turn = (*turn + 1).min(Policy::FEW as u8 - 1);
+        }
+        turns.into_iter().flatten().flatten().collect()
     }
 
     /// An error in a step that did not fail comes with that step's title. Returns what that adds.

@@ -7,6 +7,8 @@ use crate::records::{Kind, Novelty, Part, Problem, Window, without_place};
 use crate::text::template::fixed_words;
 use crate::text::{BoundedMap, Text, hash, hash_onto, mix, wording, words};
 
+const MAX_KINDS: usize = 500;
+
 impl Deduper {
     /// Compares a record that has ended. Returns whether it adds anything to those before it.
     pub(super) fn compare_problem(&mut self, window: &mut Window, id: u32) -> bool {
@@ -124,8 +126,11 @@ impl Groups {
         let (group, is_new) = match known {
             Some(group) => (group, false),
             None if record.is_titled && record.is_bare => (salt, self.known.get(salt).is_none()),
+            // No more kinds than this can be shown, so the rest are only counted.
+            None if window.kinds >= MAX_KINDS => return,
             None => self.of(&Problem::of(window, id), mix(salt, record.kind as u64)),
         };
+        window.kinds += usize::from(is_new);
         let record = &mut window.records[id as usize];
         self.known.insert(if group == salt { salt } else { mix(record.key, salt) }, group);
         record.group = group;

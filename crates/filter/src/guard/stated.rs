@@ -69,7 +69,9 @@ pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
     } else if text.starts_any(&["not ok ", "✗ ", "✖ ", "✘ ", "❌ "]) {
         return (!text.has_any(&["# TODO", "# SKIP"])).then_some(Rank::Verdict);
     }
-    let by_mark = |text: &[u8]| text.has_any(&[": *** ", "curl: ("]).then_some(Rank::Error);
+    let by_mark = |text: &[u8]| {
+        (text.has_any(&[": *** ", "curl: ("]) || text.starts("Caused by")).then_some(Rank::Error)
+    };
     if text.len() <= WHOLE_BYTES {
         return by_words(text).max(by_mark(text));
     }
@@ -94,7 +96,7 @@ fn by_words(text: &[u8]) -> Option<Rank> {
     words::find(text, |word, sense| {
         is_played_down |= matches!(sense, Sense::Warning | Sense::Info) && is_label(text, &word);
         best = best.max(by_word(text, &word, sense).filter(|&rank| rank > Rank::Trouble || !is_played_down));
-        best == Some(Rank::Verdict)
+        best == Some(Rank::Verdict) || best == Some(Rank::Error) && !text[word.end..].has("FAIL")
     });
     best
 }

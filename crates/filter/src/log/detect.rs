@@ -19,6 +19,8 @@ const ENOUGH: u64 = 4;
 const LINES_AFTER_VERDICT: u64 = 8;
 /// A server need give no level or time. It says the same few sentences at least this often.
 const SERVER_REPEATS: u64 = 500;
+/// What is still a log after this many lines stays one.
+const MOST_LINES: u64 = 10_000;
 const WRITTEN: &[Sign] = &[Sign::Code, Sign::Prose, Sign::Markup];
 
 #[derive(Default)]
@@ -60,7 +62,8 @@ impl Detector {
 
     /// Stops weighing lines once the signs of a log are overwhelming.
     pub fn conclude_if_clear(&mut self) {
-        self.is_concluded |= self.is_log() && self.of_tool() > 5 * (self.of_author() + 2 * ENOUGH);
+        let is_clear = self.of_tool() > 5 * (self.of_author() + 2 * ENOUGH) || self.lines > MOST_LINES;
+        self.is_concluded |= is_clear && self.is_log();
     }
 
     pub fn is_concluded(&self) -> bool {

@@ -292,7 +292,8 @@ impl OpenRecord {
             self.blanks == 0 && matches!(self.previous, Part::Message | Part::Value | Part::Detail);
         if !is_inside || self.previous == Part::Follower {
             // A list of tests goes on with the next one, or further left with the next group.
-            let is_next_group = line.indent + 1 < self.indent;
+            // A format knows its titles from those of a list, and a terminal may have wrapped one.
+            let is_next_group = line.indent + 1 < self.indent && self.start.form != Form::Paragraphs;
             let is_next_test =
                 is_title && line.indent == self.indent && self.blanks == 0 && is_test_name(line);
             let is_in_list = self.lines == 0 && (is_next_group || is_next_test);

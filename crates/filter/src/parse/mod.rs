@@ -153,6 +153,7 @@ impl Parser {
             // A sentence may be the name of a test or a group of tests, or what a warning says.
             Role::HEADING if self.is_claimed => rank == Rank::Trouble,
             Role::HEADING | Role::Noise => rank == Rank::Trouble && self.stream.among_passes > 0,
+            Role::Part(_) if line.indent == 0 && !self.is_claimed => false,
             _ => rank == Rank::Trouble && self.stream.open.as_ref().is_some_and(OpenRecord::is_warning),
         }
     }

@@ -181,6 +181,8 @@ pub(crate) struct Window {
     noise_bytes: usize,
     /// Noise keeps its text, as it may yet be part of an answer.
     pub holds_noise: bool,
+    /// How many groups of problems have started in it.
+    pub kinds: usize,
 }
 
 impl Window {
@@ -375,7 +377,7 @@ impl Window {
         self.records.clear();
         self.changes.clear();
         self.text.clear();
-        self.noise_bytes = 0;
+        (self.noise_bytes, self.kinds) = (0, 0);
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use crate::render::marker::{self, MIN_CUT_BYTES};
 use crate::text::{Text, char_start, count_lines, words};
 
 /// About how many bytes stay of an error's line.
-pub(crate) const ERROR: u16 = 600;
+pub(crate) const ERROR: u16 = 900;
 /// Of a summary.
 pub(crate) const SUMMARY: u16 = 2000;
 /// Of any other line.

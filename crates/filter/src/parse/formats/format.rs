@@ -75,6 +75,11 @@ pub(super) fn fenced_test(name: &[u8]) -> Role {
     Role::Start(Start { form: Form::Fenced, ..test(name) })
 }
 
+/// The same, for a report in paragraphs.
+pub(super) fn reported_test(name: &[u8]) -> Role {
+    Role::Start(Start { form: Form::Paragraphs, ..test(name) })
+}
+
 /// The same, for an entry in a list of results that has its message under it.
 pub(super) fn listed_test(name: &[u8]) -> Role {
     Role::Start(Start { form: Form::Listed, ..test(name) })

@@ -1,6 +1,6 @@
 //! jest and vitest. The insides of their failures, and mocha's, are shapes.
 
-use super::format::{Format, Routine, failed_test, fenced_test, listed_test};
+use super::format::{Format, Routine, failed_test, fenced_test, listed_test, reported_test};
 use crate::lines::Line;
 use crate::parse::role::Role;
 use crate::text::Text;
@@ -40,7 +40,7 @@ impl Format for Jest {
         self.is_after_verdict |= text.is("● Console");
         if let Some(title) = text.after("● ").filter(|title| !title.is("Console") && !self.fenced) {
             (self.failure, self.console) = (Some(line.indent), None);
-            return Some(failed_test(last_part(title, "› ")));
+            return Some(reported_test(last_part(title, "› ")));
         }
         if let Some(name) = text.after("✕ ").filter(|_| !self.fenced) {
             let time = memchr::memrchr(b'(', name).filter(|_| name.ends("s)"));

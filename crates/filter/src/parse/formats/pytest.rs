@@ -153,6 +153,9 @@ impl Pytest {
                 let is_library = place::is_library(&text[..text.len() - place.rest.len()]);
                 Some(Part::Frame(Frame { is_library, is_innermost_last: true }))
             }
+            _ if text.starts("<frozen ") => {
+                Some(Part::Frame(Frame { is_library: true, is_innermost_last: true }))
+            }
             _ if text.starts("[gw") || text.starts("self = <") && text.has(" at 0x") => {
                 Some(Part::Boilerplate)
             }
