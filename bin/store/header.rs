@@ -1,4 +1,4 @@
-//! The start of a run's file. docs/configuration.md gives the layout.
+//! The start of a run's file. docs/stored-formats.md gives the layout.
 
 use std::io::BufRead;
 use std::path::PathBuf;
