@@ -153,6 +153,19 @@ fn only_the_reader_that_had_a_failure_gets_it_short() {
 }
 
 #[test]
+fn failures_are_not_counted_against_those_of_another_job() {
+    let (claude, main) = (Claude::new(), json!({}));
+    claude.sandbox.write("other.log", log(7).replace("broken", "unrelated"));
+    claude.sandbox.write("other.sh", "cat other.log; exit 101");
+    claude.call(&main, "sh other.sh");
+    let first = claude.call(&main, TESTS);
+    assert!(!first.contains("; failures: "), "{first}");
+    let second = claude.call(&main, TESTS);
+    assert!(second.contains("; failures: 0 new, 1 unchanged"), "{second}");
+    assert!(!second.contains("not printed again"), "{second}");
+}
+
+#[test]
 fn in_any_doubt_everything_is_printed() {
     let (claude, main, subagent) = (Claude::new(), json!({}), json!({"agent_id": "a1"}));
     claude.call(&main, TESTS);
