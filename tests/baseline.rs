@@ -166,6 +166,18 @@ fn failures_are_not_counted_against_those_of_another_job() {
 }
 
 #[test]
+fn an_agents_last_run_may_be_one_that_its_client_filtered() {
+    let claude = Claude::new();
+    claude.call(&json!({}), TESTS);
+    let args = ["run", "--no-save", "--baseline", "last", "sh", "tests.sh"];
+    let agents = outcome(claude.sandbox.command(&args).env("CLAUDE_CODE_SESSION_ID", "session"), "");
+    assert!(is_short(&agents.stdout) && agents.stderr.is_empty(), "{agents:?}");
+    let persons = claude.sandbox.run(&args);
+    assert!(!is_short(&persons.stdout) && persons.status == 101, "{persons:?}");
+    assert!(persons.stderr.contains("no earlier run") && persons.stderr.lines().count() == 1, "{persons:?}");
+}
+
+#[test]
 fn in_any_doubt_everything_is_printed() {
     let (claude, main, subagent) = (Claude::new(), json!({}), json!({"agent_id": "a1"}));
     claude.call(&main, TESTS);

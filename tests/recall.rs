@@ -263,8 +263,9 @@ fn the_last_run_is_that_of_the_same_command_directory_and_reader() {
     let is_compared = |agent: &[_], folder, args: &[&str]| {
         let input = fs::read_to_string(&log).unwrap();
         let done = run_as(&sandbox, agent, folder, &[args, &["--baseline", "last"]].concat(), &input);
-        assert_eq!((done.status, &*done.stderr), (0, ""));
-        done.stdout.contains("unchanged")
+        let is_compared = done.stdout.contains("unchanged");
+        assert_eq!((done.status, done.stderr.lines().count()), (0, usize::from(!is_compared)), "{done:?}");
+        is_compared
     };
     assert!(!is_compared(&[], ".", &["run", "-c", &same]));
     assert!(!is_compared(&[], ".", &["run", "-c", &other]));

@@ -121,7 +121,13 @@ fn add_to_baseline(
     let saved = match run.and_then(Id::parse) {
         Some(id) => Some(Saved::find(id)?),
         // The first run of a loop has none, and is printed in full.
-        None if run == Some(LAST) => last::find(command),
+        None if run == Some(LAST) => last::find(command).or_else(|| {
+            let of = if command.is_some() { " of this command" } else { "" };
+            term::warn(format_args!(
+                "--baseline last: you have no earlier run{of} saved in this directory; `squeeze show --list` gives others"
+            ));
+            None
+        }),
         None => {
             baseline.get_or_insert_default().read(BufReader::new(File::open(name)?))?;
             None
