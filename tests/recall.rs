@@ -256,6 +256,36 @@ fn several_ranges_give_their_lines_once_and_in_order() {
 }
 
 #[test]
+fn an_agent_gets_the_errors_in_pages_that_add_up_to_all() {
+    let (sandbox, agent) = (Sandbox::new(), [("CLAUDE_CODE_SESSION_ID", "one")]);
+    let error = |n: u32| {
+        let name: String = n.to_string().bytes().map(|digit| char::from(digit + 49)).collect();
+        format!("error[E0425]: cannot find value `{name}` in this scope\n --> src/{name}.rs:1:5\n\n")
+    };
+    let output = run_as(&sandbox, &agent, ".", &[], &(0..900).map(error).collect::<String>()).stdout;
+    let id = recall_id(&output).unwrap();
+    for ranges in [&[][..], &["4-900", "1200-2400"]] {
+        let args = [&["show", id, "--errors"], ranges].concat();
+        let all = sandbox.run(&args);
+        assert!(all.stdout.len() > 32_000 && all.stderr.is_empty(), "{all:?}");
+        assert_eq!(run_as(&sandbox, &[agent[0], ("SQUEEZE", "off")], ".", &args, "").stdout, all.stdout);
+
+        let (mut page, mut pages) = (run_as(&sandbox, &agent, ".", &args, ""), String::new());
+        loop {
+            assert!(page.status == 0 && page.stdout.len() <= 16_000, "{page:?}");
+            assert!(page.stdout.lines().next().unwrap().contains(":error[E0425]"));
+            pages += &page.stdout;
+            let Some((count, next)) = page.stderr.split_once("; for the next page: squeeze ") else { break };
+            let left = all.stdout[pages.len()..].lines().count();
+            assert!(count.ends_with(&format!(" left: {left}")), "{count}");
+            let next = Vec::from_iter(next.split_once(" (").unwrap().0.split(' '));
+            page = run_as(&sandbox, &agent, ".", &next, "");
+        }
+        assert_eq!(pages, all.stdout);
+    }
+}
+
+#[test]
 fn the_last_run_is_that_of_the_same_command_directory_and_reader() {
     let sandbox = Sandbox::new();
     let log = sandbox.write("log", failing_test_log(300, "cause"));

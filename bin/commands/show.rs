@@ -10,13 +10,16 @@ use clap::builder::NonEmptyStringValueParser;
 use squeeze::Pattern;
 use squeeze_filter::{failures, stated_errors};
 
+use crate::config;
 use crate::store::stats;
-use crate::store::{Id, Part, Saved};
+use crate::store::{Id, Owner, Part, Saved};
 use crate::sys::term::{self, Stdout};
 
 /// Lines counted from 1.
 type Lines = RangeInclusive<u64>;
 const ALL: Lines = 1..=u64::MAX;
+/// How much of `--errors` an agent gets at a time. Every client shows this much, unless its limit was lowered.
+const PAGE_BYTES: usize = 16_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,6 +56,7 @@ impl Args {
         let is_terminal = io::stdout().is_terminal();
         let searches = self.grep.is_some() || self.failure.is_some() || self.errors;
         let is_plain = lines.is_empty() && !searches && !self.line_number && !is_terminal;
+        let mut next_page = None;
         let text = if is_plain && !contents.has_gap() {
             Ok(std::mem::take(&mut contents.start))
         } else if let Some(name) = &self.failure {
@@ -70,7 +74,12 @@ impl Args {
         } else if self.errors {
             let parts = contents.parts();
             let errors = errors_within(&lines, &parts);
-            if errors.is_empty() { Ok(Vec::new()) } else { self.pick(&parts, &errors, is_terminal) }
+            let mut text =
+                if errors.is_empty() { Vec::new() } else { self.pick(&parts, &errors, is_terminal)? };
+            if self.grep.is_none() && Owner::current() != Owner::Person && !config::switched_off() {
+                next_page = cut_to_page(&mut text, &errors, &parts);
+            }
+            Ok(text)
         } else {
             self.pick(&contents.parts(), if lines.is_empty() { &[ALL] } else { &lines }, is_terminal)
         };
@@ -79,6 +88,13 @@ impl Args {
             let written = write_counting(&mut rest);
             stats::log_recall(id, &text[..text.len() - rest.len()]);
             term::unless_closed(written)?;
+        }
+        // On standard error, so that it is seen even when the page goes to a file or through `grep`.
+        if let Some(rest) = next_page {
+            let (count, ranges) = (rest.lines, ranges_from(rest.first_line, &lines));
+            term::warn(format_args!(
+                "lines of errors left: {count}; for the next page: squeeze show {id} --errors {ranges} (SQUEEZE=off prints all)"
+            ));
         }
         if let Some(defect) = contents.defect {
             term::warn(format_args!("the copy of run {id} may be partial: {defect}"));
@@ -155,6 +171,52 @@ fn errors_within(ranges: &[Lines], parts: &[Part]) -> Vec<Lines> {
     let is_wanted =
         |lines: &Lines| ranges.is_empty() || ranges.iter().any(|range| range.contains(lines.start()));
     parts.iter().flat_map(numbered).filter(is_wanted).collect()
+}
+
+/// What a page had no room for.
+struct Rest {
+    first_line: u64,
+    lines: usize,
+}
+
+/// Cuts `text`, which is these `pieces` of `parts` with their line numbers, to a page. That ends between two failures
+/// if it can, and always between two pieces.
+fn cut_to_page(text: &mut Vec<u8>, pieces: &[Lines], parts: &[Part]) -> Option<Rest> {
+    if text.len() <= PAGE_BYTES {
+        return None;
+    }
+    let (mut offset, mut cuts) = (0, Vec::new());
+    for line in text.lines_with_terminator() {
+        if offset > PAGE_BYTES && !cuts.is_empty() {
+            break;
+        }
+        let number = line.split_once_str(":").and_then(|(number, _)| number.to_str().ok()?.parse().ok());
+        let starts_piece = |number: &u64| pieces.binary_search_by_key(number, |piece| *piece.start()).is_ok();
+        cuts.extend(
+            number.filter(|number| offset > 0 && starts_piece(number)).map(|number| (offset, number)),
+        );
+        offset += line.len();
+    }
+    let after_heading = |part: &Part| {
+        let before = part.first_line - 1;
+        failures(&part.text)
+            .into_iter()
+            .map(move |found| before + found.first_line + 1..=before + found.last_line)
+    };
+    let insides: Vec<Lines> = parts.iter().flat_map(after_heading).collect();
+    let between = cuts.iter().rfind(|(_, number)| !insides.iter().any(|inside| inside.contains(number)));
+    let &(offset, first_line) = between.or(cuts.last())?;
+    Some(Rest { first_line, lines: text.split_off(offset).lines().count() })
+}
+
+/// What is left of `ranges`, or of the whole run, from this line on, as arguments.
+fn ranges_from(first: u64, ranges: &[Lines]) -> String {
+    let ranges = if ranges.is_empty() { &[ALL] } else { ranges };
+    let left = ranges.iter().filter(|range| first <= *range.end()).map(|range| {
+        let from = first.max(*range.start());
+        if range.end() == ALL.end() { format!("{from}-") } else { format!("{from}-{}", range.end()) }
+    });
+    Vec::from_iter(left).join(" ")
 }
 
 /// The lines of the failures that `name` fits best.
