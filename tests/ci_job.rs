@@ -56,7 +56,7 @@ fn each_command_goes_out_once_and_in_order_whatever_is_cut() {
 
 #[test]
 fn text_that_is_not_cut_keeps_its_bytes() {
-    let prose = "The order is sent once it has been paid for, and not before.\n".repeat(300);
+    let prose = include_str!("../testdata/markdown/plan.md").repeat(8);
     for text in ["a\n", "a\r\n", &prose] {
         let input =
             format!("{text}::group::b\n{text}::add-mask::c\n::endgroup::\n{text}::debug::no line end");
@@ -79,7 +79,7 @@ fn quoted_text_never_becomes_a_command() {
 
 #[test]
 fn no_part_of_a_secret_is_left_beside_a_clip() {
-    let secret = "k7Qx".repeat(600);
+    let secret = "k7#Q$x!@".repeat(300);
     let output =
         in_job(GITHUB, &[], &failing_test_log(400, &format!("error: the token {secret} has expired")));
     assert!(output.contains("error: the token [... 2400 bytes] has expired\n"), "{output}");

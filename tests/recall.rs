@@ -311,6 +311,9 @@ fn the_last_run_is_that_of_the_same_command_directory_and_reader() {
         sandbox.write("log", failing_test_log(300, "cause"));
         assert!(!is_compared(&[], ".", args));
     }
+    assert!(is_compared(&[], ".", &[]));
+    sandbox.run(&["run", "echo", "all passed"]);
+    assert!(!is_compared(&[], ".", &[]), "a pipe's last run may be any command's");
     sandbox.pipe(&["--baseline", "last"], "too short to be cut\n");
     assert_eq!(sandbox.run(&["show"]).stdout, "too short to be cut\n");
 }

@@ -186,20 +186,22 @@ fn end_of_gap(line: &[u8]) -> Option<u64> {
 
 /// Takes the words that a `[... 412 bytes]` has split into it, since the runner cannot mask a part of a secret.
 fn widen_clips(line: &mut Vec<u8>) {
-    let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+-./=_".contains(byte);
-    let mut from = 0;
+    let is_in_word = |byte: &&u8| byte.is_ascii_graphic() && **byte != b'"';
+    let (mut from, mut last_end) = (0, 0);
     while let Some(start) = line[from..].find("[... ").map(|at| from + at) {
         from = start + "[... ".len();
         let digits = line[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         let bytes = line[from..from + digits].to_str().ok().and_then(|digits| digits.parse::<usize>().ok());
         let Some(bytes) = bytes.filter(|_| line[from + digits..].starts_with(b" bytes]")) else { continue };
         let end = from + digits + " bytes]".len();
+        let next = line[end..].find("[... ").map_or(line.len(), |at| end + at);
         let (before, after) = (
-            line[..start].iter().rev().take_while(is_in_word).count(),
-            line[end..].iter().take_while(is_in_word).count(),
+            line[last_end..start].iter().rev().take_while(is_in_word).count(),
+            line[end..next].iter().take_while(is_in_word).count(),
         );
         let marker = format!("[... {} bytes]", bytes.saturating_add(before + after));
         from = start - before + marker.len();
+        last_end = from;
         line.splice(start - before..end + after, marker.bytes());
     }
 }

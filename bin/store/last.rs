@@ -32,7 +32,9 @@ pub(super) fn note(store: &Path, owner: &Owner, command: Option<&Command>, id: I
 }
 
 pub(super) fn forget(owner: &Owner, command: Option<&Command>) {
-    layout::folders().for_each(|store| drop(fs::remove_file(path(&store, owner, command))));
+    for store in layout::folders() {
+        [command, None].into_iter().for_each(|command| drop(fs::remove_file(path(&store, owner, command))));
+    }
 }
 
 fn path(store: &Path, owner: &Owner, command: Option<&Command>) -> PathBuf {

@@ -50,13 +50,7 @@ pub fn reply(event: Value) -> Option<Value> {
 
 /// What the reader of `command` has had already, if it is known who that is.
 pub fn received(command: &str) -> Option<Vec<Vec<u8>>> {
-    let mut outputs = ledger::received(&env::var("CLAUDE_CODE_SESSION_ID").ok()?, command).ok()?;
-    // The filter takes a lone output for an earlier run of this job, but this one may be of any command. Among
-    // several, it counts failures only against one that shares a failure with the run.
-    if outputs.len() == 1 {
-        outputs.insert(0, Vec::new());
-    }
-    Some(outputs)
+    ledger::received(&env::var("CLAUDE_CODE_SESSION_ID").ok()?, command).ok()
 }
 
 fn shell_command(call: &Value) -> Option<&str> {

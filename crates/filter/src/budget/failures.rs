@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
-use super::Policy;
 use super::chooser::{Chooser, Scope};
+use super::{LAST_SUMMARIES, Policy};
 use crate::records::{Kind, Novelty, Part, Reason, View};
 
 impl Chooser<'_> {
@@ -65,6 +65,8 @@ impl Chooser<'_> {
             verdicts.iter().partition(|&&id| self.record(id).explains);
         explaining.sort_by_key(|&id| (self.record(id).novelty != Novelty::New, !self.record(id).is_titled));
         // Under a ceiling, one failure that can be acted on is worth more than the names of a few more.
+        self.show(explaining.first(), View::Headline, Reason::Failure, usize::MAX);
+        self.last_summaries(LAST_SUMMARIES, LAST_SUMMARIES);
         self.show(explaining.first(), View::Brief, Reason::Failure, usize::MAX);
         // What says how the run ended comes last, and has no place.
         self.show(others.iter().rev().take(Policy::FEW), View::Headline, Reason::Failure, usize::MAX);

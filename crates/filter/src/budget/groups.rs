@@ -47,9 +47,9 @@ impl Chooser<'_> {
                 Novelty::Variant if record.kind != Kind::Failure => {
                     !self.is_mass && group.size <= Policy::FEW
                 }
+                Novelty::Variant if self.is_mass && record.is_titled => group.variants < Policy::FEW,
                 Novelty::Variant if record.is_entry() || !record.explains => group.variants < Policy::MASS,
-                Novelty::Variant if self.is_mass => record.is_titled && group.variants < Policy::FEW,
-                Novelty::Variant => record.is_titled || group.size <= Policy::HANDFUL,
+                Novelty::Variant => record.is_titled || !self.is_mass && group.size <= Policy::HANDFUL,
                 Novelty::Repeat => !self.is_mass && group.size <= Policy::FEW,
             };
             let example = by_key.get(&record.key).copied().or(group.example);

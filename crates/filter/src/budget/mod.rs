@@ -21,7 +21,7 @@ pub(crate) use selection::{Listing, Member, Pick, Selection};
 use crate::records::Window;
 use crate::records::{Kind, Novelty, Reason, View};
 
-/// Under a ceiling, this many of the last summaries go before the failures.
+/// Under a ceiling, this many of the last summaries go before all but the first failure's message.
 const LAST_SUMMARIES: usize = 2;
 /// A CI step may show no others, and often runs several tools.
 const LAST_SUMMARIES_OF_STEP: usize = 5;
@@ -43,7 +43,7 @@ pub(crate) fn select(window: &Window, policy: Policy, situation: Situation) -> S
 impl Chooser<'_> {
     fn log(&mut self) {
         self.fold();
-        self.last_summaries(LAST_SUMMARIES);
+        self.last_summaries(1, 0);
         self.last_line();
         self.headlines();
         self.places();
@@ -74,7 +74,7 @@ impl Chooser<'_> {
     fn failed_step(&mut self) {
         self.fold();
         self.show(&self.of_kinds(&[Kind::Step]), View::Full, Reason::Summary, usize::MAX);
-        self.last_summaries(LAST_SUMMARIES_OF_STEP);
+        self.last_summaries(LAST_SUMMARIES_OF_STEP, LAST_SUMMARIES);
         self.left = self.policy.step;
         self.headlines();
         self.left = self.left.max(self.policy.rest_of_step);
@@ -101,8 +101,8 @@ impl Chooser<'_> {
         self.fold_tallies();
     }
 
-    fn last_summaries(&mut self, count: usize) {
-        for (kinds, count) in [(&[Kind::Summary, Kind::Step][..], count), (&[Kind::LikelySummary], 2)] {
+    fn last_summaries(&mut self, count: usize, likely: usize) {
+        for (kinds, count) in [(&[Kind::Summary, Kind::Step][..], count), (&[Kind::LikelySummary], likely)] {
             self.show(self.of_kinds(kinds).iter().rev().take(count), View::Full, Reason::Summary, usize::MAX);
         }
     }

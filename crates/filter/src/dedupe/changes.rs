@@ -7,17 +7,21 @@ use crate::records::{Kind, Part, Problem, Record, Row, View, Window};
 use crate::render::marker::{self, Tally};
 use crate::text::template::Template;
 use crate::text::volatile::Hashes;
-use crate::text::{BoundedMap, Text, hash};
+use crate::text::{BoundedMap, Text, hash, mix};
 
 /// A record is looked for at this many of the places where its first line stands, the latest first.
-const MAX_TRIES: usize = 64;
+const MAX_TRIES: usize = 1000;
 
 pub(crate) struct Changes {
     baseline: Baseline,
     /// How often each identity has come in this run.
     failures: BoundedMap<u32>,
+    /// How often each record has been looked for in the baseline.
+    sought: BoundedMap<u32>,
     new: u64,
     unchanged: u64,
+    /// An agent's baseline has the outputs of other commands too.
+    is_mixed: bool,
 }
 
 /// A line of a record that is looked for in the baseline.
@@ -31,8 +35,9 @@ struct Sought {
 }
 
 impl Changes {
-    pub fn new(baseline: Baseline) -> Changes {
-        Changes { baseline, failures: BoundedMap::default(), new: 0, unchanged: 0 }
+    pub fn new(baseline: Baseline, is_mixed: bool) -> Changes {
+        let (failures, sought) = Default::default();
+        Changes { baseline, failures, sought, new: 0, unchanged: 0, is_mixed }
     }
 
     /// Whether the baseline has each of its failures whole, so that any other is new.
@@ -52,7 +57,7 @@ impl Changes {
 
     /// For a record that has been trimmed. One that only repeats another is no news.
     pub fn compare_problem(&mut self, window: &mut Window, id: u32, is_news: bool) {
-        let is_unchanged = self.has_record(window, id);
+        let is_unchanged = self.has_record(window, id, is_news);
         window.records[id as usize].is_unchanged = is_unchanged;
         if let Some(identity) = identity(window, id) {
             self.failures.bump(identity);
@@ -64,10 +69,10 @@ impl Changes {
     /// The counts for the closing line, where the baseline can give true ones.
     pub fn tally(&self) -> Option<Tally> {
         let outputs = &self.baseline.0.outputs;
-        // An agent's baseline has the outputs of other commands too.
+        let is_only = outputs.len() == 1 && !self.is_mixed;
         let is_same_job =
             |failures: &[u64]| failures.iter().any(|&failure| self.failures.get(failure).is_some());
-        let last = outputs.iter().rfind(|output| is_same_job(&output.failures) || outputs.len() == 1)?;
+        let last = outputs.iter().rfind(|output| is_only || is_same_job(&output.failures))?;
         let mut earlier = BoundedMap::<u32>::default();
         let is_gone =
             |&&failure: &&u64| earlier.bump(failure) > self.failures.get(failure).copied().unwrap_or(0);
@@ -88,7 +93,7 @@ impl Changes {
     }
 
     /// Whether the baseline has every line of the record that would be shown, in the same order and with nothing more.
-    fn has_record(&self, window: &Window, id: u32) -> bool {
+    fn has_record(&mut self, window: &Window, id: u32, is_news: bool) -> bool {
         let record = &window.records[id as usize];
         // A warning is mostly shown by its first line and place alone, so the reader may have had no more.
         let view = if record.kind == Kind::Warning { View::Location } else { View::Full };
@@ -111,14 +116,18 @@ impl Changes {
         for run in lines.chunk_by_mut(|a, b| a.is_comparison && b.is_comparison) {
             run.sort_by_key(|line| line.hashes.message);
         }
-        self.starts(lines[0].hashes).any(|rest| {
+        // Line numbers count as no change, so a third such error in a file that had two is told only by its being a third.
+        let key = lines.iter().fold(0, |key, line| mix(key, (line.hash)(&line.hashes)));
+        let earlier = if is_news { self.sought.bump(key) as usize - 1 } else { 0 };
+        let mut found = self.starts(lines[0].hashes).filter(|rest| {
             let mut rest = rest.iter().peekable();
             let is_there = |line: &Sought| {
                 rest.next_if(|entry| (line.hash)(&entry.hashes) == (line.hash)(&line.hashes)).is_some()
                     || !line.is_needed
             };
             lines.iter().all(is_there) && !rest.peek().is_some_and(|entry| entry.goes_on)
-        })
+        });
+        found.nth(earlier).is_some()
     }
 }
 

@@ -58,7 +58,10 @@ impl Deduper {
             last_repeat: 0,
             new_kinds_left: policy.new_kinds,
             repeats: can_skim.then(Repeats::default),
-            changes: options.baseline.clone().map(Changes::new),
+            changes: options
+                .baseline
+                .clone()
+                .map(|baseline| Changes::new(baseline, options.client.is_some())),
             policy,
         }
     }

@@ -131,7 +131,12 @@ impl Writer {
         let fits = |end| {
             self.ceiling.is_none() || room.holds(&self.renderer.trial(held.page(&selection, end, style)))
         };
-        let mut end = most_that_fit(wanted, fits);
+        // A long list of failed tests would spend the room that their reports need.
+        let mut entries =
+            window.records.iter().filter(|record| record.kind == Kind::Failure && record.is_entry());
+        let crowded = entries.nth(Policy::HANDFUL).filter(|_| self.ceiling.is_some() && !before_prompt);
+        let mut end =
+            most_that_fit(crowded.map_or(wanted, |entry| wanted.min(entry.rows.start as usize)), fits);
         if end < wanted {
             let is_whole = |at: usize| {
                 let record = window.record_of(&window.rows[at]);

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use crate::budget::Policy;
 use crate::lines::Line;
 use crate::options::Options;
 use crate::parse::Parser;
 use crate::records::{Kind, Part, Reason, Record, Replay, Row, Sink, View, Window, trim};
-use crate::text::Text;
+use crate::text::volatile::Hashes;
+use crate::text::{BoundedMap, Text, mix};
 
 /// Where one failure's whole block lies.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,9 +26,20 @@ pub struct Failure {
 struct Blocks {
     failures: Vec<Failure>,
     errors: Vec<RangeInclusive<u64>>,
+    /// How often each wording has come, and how many wordings each error has had.
+    seen: BoundedMap<u32>,
 }
 
 impl Blocks {
+    /// An error counts once, but `HTTP 404` and `HTTP 500` may have causes of their own, so a handful of such are given.
+    fn is_wanted(&mut self, row: &Row, text: &[u8]) -> bool {
+        let is_other = row.hit.is_some_and(|hit| {
+            self.seen.bump(Hashes::of(text).message) == 1
+                && self.seen.bump(mix(hit.key.into(), 1)) as usize <= Policy::HANDFUL
+        });
+        is_other || row.is_guarded()
+    }
+
     fn of(text: &[u8]) -> Blocks {
         let (mut replay, mut blocks) = (Replay::new(&Options::default()), Blocks::default());
         replay.feed(text, &mut blocks);
@@ -36,17 +49,21 @@ impl Blocks {
 }
 
 impl Sink for Blocks {
-    fn line(&mut self, record: &mut Record, row: &Row, _: &Line, _: &mut Parser) -> Option<Reason> {
-        self.errors
-            .extend((row.is_guarded() && record.kind != Kind::LoggedError).then_some(row.first..=row.last));
+    fn line(&mut self, record: &mut Record, row: &Row, line: &Line, _: &mut Parser) -> Option<Reason> {
+        if record.kind != Kind::LoggedError && self.is_wanted(row, line.text) {
+            self.errors.push(row.first..=row.last);
+        }
         None
     }
 
     fn problem(&mut self, window: &mut Window, id: u32) -> bool {
         trim::problem(window, id);
         let rows = || window.rows_of(id).map(|index| &window.rows[index]);
-        if rows().any(Row::is_guarded) {
-            let shown = rows().filter(|row| row.is_guarded() || row.shows_in(View::Brief));
+        let wanted: Vec<u64> =
+            rows().filter(|row| self.is_wanted(row, window.words(row))).map(|row| row.first).collect();
+        if !wanted.is_empty() {
+            let shown =
+                rows().filter(|row| wanted.binary_search(&row.first).is_ok() || row.shows_in(View::Brief));
             self.errors.extend(shown.map(|row| row.first..=row.last));
         }
         if window.records[id as usize].kind != Kind::Warning {

@@ -127,7 +127,7 @@ pub(super) fn text(bytes: &[u8]) -> String {
     if bytes.len() <= MAX_TEXT_BYTES {
         return String::from_utf8_lossy(bytes).into_owned();
     }
-    let is_break = |byte: &u8| b" \t\n,;\"'()[]{}".contains(byte);
+    let is_break = |byte: &u8| byte.is_ascii_whitespace() || *byte == b'"';
     let end = bytes.head(MAX_TEXT_BYTES).iter().rposition(is_break).map_or(0, |at| at + 1);
     format!("{}[... {} bytes]", String::from_utf8_lossy(&bytes[..end]), bytes.len() - end)
 }

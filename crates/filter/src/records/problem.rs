@@ -171,7 +171,10 @@ pub(crate) fn test_name(head: &[u8]) -> &[u8] {
     let ends =
         [" ... ", " stdout ----", " *** ", " <<< ", " -- Time", "  Time elapsed", " __", " ⎯", " FAILED"];
     name = &name[..ends.iter().filter_map(|end| name.index_of(end)).min().unwrap_or(name.len())];
-    let time = memchr::memrchr(b' ', name).filter(|&at| name[at..].starts(" (") && name.ends("s)"));
+    let is_time = |word: &[u8]| {
+        word.starts("(") && word.ends("s)") || !head[0].is_ascii() && word.after_number() == Some(b"ms")
+    };
+    let time = memchr::memrchr(b' ', name).filter(|&at| is_time(&name[at + 1..]));
     let name = name[..time.unwrap_or(name.len())].trim_ascii();
     Some(name.strip_suffix(b":").or(name.strip_suffix(b" _")).unwrap_or(name))
         .filter(|name| !name.is_empty())
@@ -192,6 +195,7 @@ mod tests {
             ("not ok 12 - rounds the tax", "rounds the tax"),
             ("3) Cart rounds the tax:", "Cart rounds the tax"),
             ("● cart › rounds", "cart › rounds"),
+            ("× rounds the tax 12ms", "rounds the tax"),
             ("[  FAILED  ] Cart.Sum", "Cart.Sum"),
         ] {
             assert_eq!(test_name(head.as_bytes()), name.as_bytes(), "{head}");

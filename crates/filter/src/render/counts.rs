@@ -60,7 +60,7 @@ impl Renderer {
             Reason::Content => {}
             _ if record.key != 0
                 && record.novelty != Novelty::Repeat
-                && !(record.is_titled && record.is_bare) =>
+                && !(record.is_titled && (record.is_bare || record.is_entry())) =>
             {
                 let own = u32::from(record.novelty == Novelty::New);
                 let (count, mut known) =

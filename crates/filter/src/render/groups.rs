@@ -44,7 +44,8 @@ fn list(page: Page, id: u32, out: &mut Vec<u8>) {
     let own =
         own.filter(|(member, _)| (window.records[member.record as usize].rows.start as usize) < page.end);
     let (mut whole, mut rest, mut unlisted) = (Vec::<Vec<&Member>>::new(), Vec::new(), 0);
-    let place = Problem::of(window, id).place.map(|place| (marker::quote(place.path), place.line));
+    let place = Problem::of(window, id).place.filter(|_| !is_unchanged);
+    let place = place.map(|place| (marker::quote(place.path), place.line));
     let is_at_example = |member: &Member| {
         member.name.is_empty()
             && place.as_ref().is_some_and(|(path, line)| (path, *line) == (&member.path, member.line))
@@ -68,14 +69,18 @@ fn list(page: Page, id: u32, out: &mut Vec<u8>) {
     let (bare, whole): (Vec<_>, Vec<_>) =
         whole.into_iter().partition(|list| list.iter().all(|member| is_bare(member)));
     for list in whole {
+        // An example's "unchanged" must not seem to hold for those that the baseline lacks.
+        let is_same = |record: u32| window.records[record as usize].is_unchanged;
+        let is_doubtful = is_same(id) && !list.iter().all(|member| is_same(member.record));
+        let doubt: &[u8] = if is_doubtful { b"(perhaps new) " } else { b"" };
         let lead = match &list[0].difference[..] {
             [] if is_unchanged => marker::UNCHANGED.into(),
-            [] => b"also ".to_vec(),
+            [] => [b"also ", doubt].concat(),
             difference => {
-                [&b"with "[..], difference, if list[0].name.is_empty() { b" " } else { b": " }].concat()
+                [doubt, b"with ", difference, if list[0].name.is_empty() { b" " } else { b": " }].concat()
             }
         };
-        line(out, &lead, &items(&list, true));
+        line(out, &lead, &items(&list, true, place.as_ref()));
     }
     unlisted += bare.iter().filter(|list| list[0].difference.is_empty()).map(Vec::len).sum::<usize>();
     let others: Vec<&[u8]> =
@@ -86,7 +91,7 @@ fn list(page: Page, id: u32, out: &mut Vec<u8>) {
     let same = if is_unchanged { " unchanged" } else { "" };
     if !rest.is_empty() {
         let differ = if rest.iter().any(|member| member.differs) { ", not all the same," } else { "" };
-        line(out, format!("{} more{same}{differ} ", rest.len()).as_bytes(), &items(&rest, false));
+        line(out, format!("{} more{same}{differ} ", rest.len()).as_bytes(), &items(&rest, false, None));
     }
     if unlisted > 0 {
         line(out, format!("{unlisted} more{}", if is_unchanged { same } else { " like it" }).as_bytes(), b"");
@@ -101,8 +106,8 @@ fn line(out: &mut Vec<u8>, lead: &[u8], items: &[u8]) {
     out.extend([marker::OPEN.as_bytes(), lead, items, b"]\n"].concat());
 }
 
-/// `at a.rs:3, 9; b.rs:4`, or with names `sums at a.rs:3; rounds at a.rs:9`.
-fn items(members: &[&Member], with_names: bool) -> Vec<u8> {
+/// `at a.rs:3, 9; b.rs:4`, or with names `sums at a.rs:3; rounds at a.rs:9`. A test at its `example`'s place has none.
+fn items(members: &[&Member], with_names: bool, example: Option<&(Vec<u8>, u64)>) -> Vec<u8> {
     let mut members: Vec<&Member> = members.iter().copied().filter(|member| !is_bare(member)).collect();
     let with_names = with_names && members.iter().any(|member| !member.name.is_empty());
     if !with_names {
@@ -116,10 +121,12 @@ fn items(members: &[&Member], with_names: bool) -> Vec<u8> {
             continue;
         }
         out.extend_from_slice(if index > 0 { b"; " } else { b"" });
+        let is_at_example = example.is_some_and(|(path, line)| (path, *line) == (&member.path, member.line));
+        let has_place = !member.path.is_empty() && (member.name.is_empty() || !is_at_example);
         if with_names {
-            out.extend([&member.name[..], if member.path.is_empty() { b"" } else { b" at " }].concat());
+            out.extend([&member.name[..], if has_place { b" at " } else { b"" }].concat());
         }
-        if !member.path.is_empty() {
+        if has_place {
             out.extend_from_slice(&member.path);
             let _ = write!(out, ":{}", member.line);
         }

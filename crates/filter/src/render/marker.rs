@@ -51,19 +51,25 @@ pub(crate) fn clip(out: &mut Vec<u8>, bytes: u64) {
 
 /// The input's own words, fit to stand in a marker: on one line, with round brackets for square ones.
 pub(crate) fn quote(text: &[u8]) -> Vec<u8> {
-    let unbracketed = |&byte| match byte {
-        b'[' => b'(',
-        b']' => b')',
-        b'\n' | b'\t' => b' ',
-        other => other,
-    };
-    text.iter().map(unbracketed).collect()
+    // Round brackets would turn `&[u8]` into another type, and `app/[id]` into another folder.
+    with_brackets(text, ["⟦", "⟧"])
 }
 
 /// A test's name as markers give it, and as `squeeze show --failure` takes it.
 pub(crate) fn name(name: &[u8]) -> Vec<u8> {
     let end = &name[char_start(name, name.len().saturating_sub(NAME_BYTES))..];
-    quote(end.past(" ").filter(|_| end.len() < name.len()).unwrap_or(end))
+    let words = end.past("::").or_else(|| end.past(" ")).filter(|_| end.len() < name.len());
+    with_brackets(words.unwrap_or(end), ["(", ")"])
+}
+
+fn with_brackets(text: &[u8], [open, close]: [&'static str; 2]) -> Vec<u8> {
+    let replaced = text.iter().flat_map(|byte| match byte {
+        b'[' => open.as_bytes(),
+        b']' => close.as_bytes(),
+        b'\n' | b'\t' => b" ",
+        other => std::slice::from_ref(other),
+    });
+    replaced.copied().collect()
 }
 
 /// `12 errors`.
@@ -161,7 +167,7 @@ impl Closing {
 
 /// Why a waiting reader sees no more for now.
 pub(crate) fn holding_back() -> Vec<u8> {
-    format!("{OPEN}half of the limit is used, so the rest waits for the end]").into_bytes()
+    format!("{OPEN}to stay within the limit, the rest waits for the end]").into_bytes()
 }
 
 /// The line that names the saved copy while the input is still open.

@@ -272,20 +272,37 @@ pub(crate) fn has_alarm(text: &[u8]) -> bool {
 }
 
 /// Whether a word of trouble is counted as none: `0 errors`, `no failures`, `Errors: 0`, `"error":null`.
-pub(crate) fn is_nil(text: &[u8], word: &Range<usize>) -> bool {
-    let before = &text[..word.start];
+pub(crate) fn is_nil(text: &[u8], span: &Range<usize>) -> bool {
+    let (before, word, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let (gap, value) = after.split_while(|b| matches!(b, b':' | b'=' | b' ' | b'"'));
+    let is_plural = word.ends_any(&["s", "S"]);
     let none_before = match before {
-        [.., digit, b'0', b' '] => !digit.is_ascii_digit(),
+        // In `web-0 ERROR` and `shard 0 error: disk full`, the 0 belongs to a name.
+        [.., last, b'0', b' '] => {
+            !last.is_ascii_alphanumeric() && !b"-._#".contains(last) && (is_plural || !after.starts(": "))
+        }
         _ => before.is("0 ") || before.ends_any(&[" no ", "No ", "without ", " 0 tests "]),
     };
-    let (gap, value) = text[word.end..].split_while(|b| matches!(b, b':' | b'=' | b' ' | b'"'));
-    let is_zero = value
-        .after("0")
-        .is_some_and(|rest| !matches!(rest, [b'0'..=b'9' | b'a'..=b'z', ..] | [b'.', b'0'..=b'9', ..]));
-    let is_value = gap.contains(&b':') || gap.contains(&b'=');
-    none_before
-        || is_zero && (is_value || value.len() == 1)
-        || is_value && value.starts_any(&["null", "nil", "None", "false"])
+    let Some(rest) = ["0", "null", "nil", "None", "false"].iter().find_map(|nil| value.after(nil)) else {
+        return none_before;
+    };
+    // A message may start with such a word: `error: nil pointer dereference`, `KeyError: 0`.
+    let is_whole = match rest {
+        [b'.', next, ..] => !next.is_ascii_alphanumeric(),
+        [b' ', next @ ..] => {
+            let is_field =
+                next.first_word().ends(":") || next.first_word().has("=") && next[0].is_ascii_alphabetic();
+            is_plural
+                || gap.is("=")
+                || is_field
+                || matches!(next, [] | [b' ' | b'(' | b'[' | b'|' | b'}', ..])
+        }
+        [next, ..] => b",;)]}\"'|/\t.%".contains(next),
+        [] => true,
+    };
+    let is_class = gap.is(": ") && word[0].is_ascii_uppercase() && sense(word) == Sense::Class;
+    let is_value = gap.has_any(&[":", "="]) || value.is("0");
+    none_before || is_whole && is_value && !is_class
 }
 
 #[cfg(test)]
@@ -298,6 +315,34 @@ mod tests {
             ["connection refused", "10 errors", "Failures: 2", "x: No such file", "got a TypeError here"]
         {
             assert!(has_alarm(text.as_bytes()), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_message_that_starts_like_no_error_is_one() {
+        for text in [
+            "error: nil pointer dereference",
+            "error: nullable field has no default",
+            "error: 0 replicas are ready",
+            "upload failed: 0 bytes written",
+            "AssertionError: 0 != 1",
+            "KeyError: 0",
+            "ERROR:  null value in column id",
+            "{\"error\":\"null pointer\"}",
+            "web-0 ERROR the disk is full",
+            "shard 0 error: the disk is full",
+        ] {
+            assert!(has_alarm(text.as_bytes()), "{text}");
+            assert!(crate::guard::rank(text.as_bytes()).is_some() || text.starts_with('{'), "{text}");
+        }
+        for text in [
+            "{\"error\":null}",
+            "error=nil took 5ms",
+            "Failed: 0 Passed: 3",
+            "errors: 0 of 9",
+            "{ lastError: null }",
+        ] {
+            assert!(!has_alarm(text.as_bytes()), "{text}");
         }
     }
 

@@ -190,3 +190,23 @@ fn a_figure_that_changed_stays() {
     assert_keeps(&filter_with(run(99.6), &after(&run(99.8))), &["covered 99.6"]);
     assert_cuts(&filter_with(run(99.8), &after(&run(99.8))), &["covered"]);
 }
+
+fn undefined(line: usize) -> String {
+    format!("a.ts({line},5): error TS2532: Object is possibly 'undefined'.")
+}
+
+#[test]
+fn one_more_error_of_the_same_wording_is_new() {
+    let (first, second) = (lines(100, undefined), lines(103, undefined));
+    assert_keeps(&filter_with(&first, &after(&first)), &["0 new, 100 unchanged"]);
+    assert_keeps(&filter_with(&second, &after(&first)), &["3 new, 100 unchanged"]);
+    // The output as it was printed has only the first of them whole.
+    assert_keeps(&filter_with(&second, &after(&filter(&first))), &["[... also (perhaps new) at a.ts:1, 2"]);
+}
+
+#[test]
+fn under_an_agent_another_commands_failures_are_not_counted_as_gone() {
+    let mut options = after(&run(&[report("tax", 10, "  left: 379")]));
+    options.client = client().client;
+    assert_cuts(&filter_with(lines(400, undefined), &options), &["not printed again"]);
+}

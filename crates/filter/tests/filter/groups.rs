@@ -128,3 +128,20 @@ fn the_names_of_passing_tests_and_counted_steps_are_cut() {
     let build = lines(80, |n| format!("[{n:2} of 80] Übersetze {}", remark(n)));
     assert!(filter(build + "Error: build was killed\n").len() < 300);
 }
+
+#[test]
+fn a_marker_keeps_a_type_with_square_brackets_readable() {
+    let error = |n| format!("a.ts({n},2): error TS2322: Type '{}' is wrong.", ["number", "string[]"][n % 2]);
+    assert_keeps(&filter(lines(30, error)), &["[... with 'string⟦⟧' at a.ts:1, 3"]);
+}
+
+#[test]
+fn under_a_ceiling_a_long_list_of_failed_tests_waits_for_their_reports() {
+    let mut live = Live::new(client());
+    let result = |n: usize, outcome| format!("tests/test_a.py::test_{} {outcome}      [ 50%]", word(n));
+    live.feed(&lines(300, |n| result(n, "PASSED")));
+    (300..360).for_each(|n| drop(live.pause_after(&(result(n, "FAILED") + "\n"))));
+    let early = live.feed("");
+    assert_eq!(early.matches("FAILED").count(), 8, "{early}");
+    assert_keeps(&early, &["the rest waits for the end"]);
+}

@@ -177,3 +177,18 @@ fn a_server_without_levels_or_times_keeps_the_first_line_of_each_kind() {
     let output = filter(log);
     (0..150).for_each(|n| assert_keeps(&output, &[&remark(n)]));
 }
+
+#[test]
+fn an_error_after_a_traceback_that_broke_off_is_not_taken_for_its_code() {
+    let broken = "____ test_sum ____\n    def test_sum():\n>       assert total(\n";
+    let around = |from: usize| lines(60, |n| crate::support::remark(from + n));
+    let input = format!("{broken}{}{PLANTED}\n{}", around(0), around(60));
+    assert_keeps(&filter(&input), &[PLANTED]);
+}
+
+#[test]
+fn the_errors_of_a_saved_run_include_a_handful_that_differ_in_a_number() {
+    let failed = |n: usize| format!("error: upload failed with HTTP {}", 400 + n / 2);
+    assert_eq!(stated_errors(lines(6, failed).as_bytes()), [1..=1, 3..=3, 5..=5]);
+    assert_eq!(stated_errors(lines(200, failed).as_bytes()).len(), 8);
+}

@@ -23,7 +23,7 @@ pub fn run_split(input: &[u8], options: &Options, cuts: &[usize], pauses: bool) 
     cuts.sort_unstable();
     let (mut filter, mut bytes, mut at) = (Filter::new(options.clone()), Vec::new(), 0);
     let is_document = |report: &Report| {
-        ["json", "search", "listing", "source", "prose"].contains(&report.content_type.name())
+        ["json", "search", "listing", "source", "prose", "dependencies"].contains(&report.content_type.name())
     };
     let mut is_relaid = false;
     for cut in cuts {

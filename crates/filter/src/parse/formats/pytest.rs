@@ -160,7 +160,10 @@ impl Pytest {
                 Some(Part::Boilerplate)
             }
             _ if line.indent > 0 && is_after_frame => Some(Part::AfterFrame),
-            _ if self.is_marked && (self.previous == Some(Part::BeforeFrame) || words::is_drawing(text)) => {
+            _ if self.is_marked
+                && line.indent > 0
+                && (self.previous == Some(Part::BeforeFrame) || words::is_drawing(text)) =>
+            {
                 Some(Part::BeforeFrame)
             }
             // The arguments of a function stand above it.

@@ -41,7 +41,10 @@ pub(super) struct Finder {
 impl Finder {
     pub fn new(options: &Options) -> Finder {
         let (groups, numbers, listed, section, last_unknown) = Default::default();
-        let (gate, changes) = (Gate::new(options.content_type), options.baseline.clone().map(Changes::new));
+        let (gate, changes) = (
+            Gate::new(options.content_type),
+            options.baseline.clone().map(|baseline| Changes::new(baseline, false)),
+        );
         Finder {
             gate,
             groups,
