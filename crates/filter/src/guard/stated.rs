@@ -33,6 +33,15 @@ const SYSTEM_ERRORS: &[&str] = &[
     "peration not permitted",
     "command not found",
     ": not found",
+    "onnection reset",
+    "ddress already",
+    "is unreachable",
+    ": Broken",
+    ": Too many",
+    ": unbound",
+    "deadline exceeded",
+    "called after throwing",
+    "has overflowed",
 ];
 
 /// These follow `failed` where it is a verb.
@@ -86,7 +95,10 @@ pub(crate) fn rank(text: &[u8]) -> Option<Rank> {
 
 /// The name of a test that passed may hold any word.
 pub(crate) fn is_passed(text: &[u8]) -> bool {
-    text.starts_any(&["ok ", "ok\t", "PASS", "✓", "✔", "√", "--- PASS", "=== RUN"])
+    text.starts_any(&["ok ", "ok\t", "✓", "✔", "√", "--- PASS", "=== RUN"])
+        || text
+            .after("PASS")
+            .is_some_and(|rest| rest.starts("ED") || !rest.first().is_some_and(u8::is_ascii_uppercase))
         || text.ends_any(&["... ok", " PASSED"])
         || text.has("::") && (text.has(" PASSED ") || !text.has(" "))
 }
@@ -106,30 +118,45 @@ fn by_word(text: &[u8], span: &Range<usize>, sense: Sense) -> Option<Rank> {
     let is_meant = || words::stands_alone(text, span) && !words::is_nil(text, span);
     let is_thrown =
         || (after.starts_any(&[": ", " [", " in thread"]) || after.is(":")) && !words::is_nil(text, span);
-    let starts_clause =
-        |before: &[u8]| before.is_empty() || before.ends_any(&[": ", "] ", "> ", "- ", "* ", ". "]);
+    let starts_clause = |before: &[u8]| {
+        before.is_empty() || before.ends_any(&[": ", "] ", "> ", "- ", "* ", ". ", ") ", "  "])
+    };
     let (is_so, rank) = match sense {
         _ if word.ends("Warning") || word.is("exception") => return None,
         Sense::Class => {
-            (is_thrown() || after.is_empty() && (!before.has(" ") || before.ends(": ")), Rank::Error)
+            let is_alone = after.is_empty() && (!before.has(" ") || before.ends(": "));
+            let is_aside = before.ends(" (") && after.is(")")
+                || before.is("** (")
+                || before.is_empty() && after.starts(" (");
+            (is_thrown() || is_alone || is_aside, Rank::Error)
         }
         Sense::Error if word.is_any(&["Error", "Exception"]) && is_thrown() => (true, Rank::Error),
         Sense::Error if is_label(text, span) => {
-            (word.len() > 3 && is_meant() || after.starts("!"), Rank::Error)
+            ((word.len() > 3 || word.is("ERR")) && is_meant() || after.starts("!"), Rank::Error)
         }
         Sense::Error => {
-            (before.is_empty() && after.starts(" ") && word.len() > 3 && is_meant(), Rank::Trouble)
+            let is_told = after.starts_any(&[" occurred", " has occurred", " code "])
+                || word.is("Error") && after.starts_any(PREPOSITIONS);
+            let opens = before.is_empty() || before.ends(": ");
+            ((is_told || opens && after.starts(" ")) && word.len() > 3 && is_meant(), Rank::Trouble)
         }
         Sense::Trouble | Sense::Partial => match word {
             b"FAIL" | b"FAILED" | b"FAILURE" => {
                 (is_meant() && !after.starts_any(&["=", "\""]), Rank::Verdict)
             }
-            b"failed" | b"Failed" | b"Failure" if after.starts(": ") => (is_meant(), Rank::Error),
+            b"failed" | b"Failed" | b"Failure" if after.starts_any(&[": ", " with exit "]) => {
+                (is_meant(), Rank::Error)
+            }
             b"failed" | b"Failed" => {
                 let is_counted = before.trim_ascii_end().last().is_some_and(u8::is_ascii_digit);
                 let is_verb = after.starts_any(PREPOSITIONS)
                     || word[0] == b'f' && !matches!(after, [b' ', b'A'..=b'z', ..]);
                 ((is_verb || before.is_empty()) && !is_counted && is_meant(), Rank::Trouble)
+            }
+            b"aborted" => (after.is("!"), Rank::Error),
+            b"Illegal" => (after.starts(" instruction"), Rank::Error),
+            b"CONFLICT" | b"rejected" => {
+                (before.is_empty() && after.starts(" (") || before.is("! ["), Rank::Error)
             }
             b"panicked" => (after.starts(" at "), Rank::Error),
             b"undefined" => (after.starts(" reference"), Rank::Error),
@@ -160,12 +187,43 @@ fn is_label(text: &[u8], span: &Range<usize>) -> bool {
         || matches!(words::after_code(after), [b':'] | [b':', b' ' | b'\t', ..])
         || before.ends("[") && after.starts("]")
         || before.is_empty() && after.starts_any(&[" - ", " • "])
-        || before.ends_any(&["level=", "level\":\"", "level\": \""])
+        || ["=", "\":\"", "\": \""].iter().any(|gap| {
+            before.strip_suffix(gap.as_bytes()).is_some_and(|key| key.ends_any(&["level", "lvl", "severity"]))
+        })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_failed_call_or_a_level_is_found_however_a_tool_words_it() {
+        for line in [
+            "CMake Error at CMakeLists.txt:12 (find_package):",
+            "An error occurred (AccessDenied) when calling the PutObject operation",
+            "NoMethodError (undefined method `id' for nil):",
+            "a.rb:3:in `<main>': undefined local variable `x' (NameError)",
+            "** (Mix) Could not compile dependency :tax",
+            "! [rejected]        main -> main (fetch first)",
+            "CONFLICT (content): Merge conflict in a.txt",
+            "bind: Address already in use",
+            "write: Broken pipe",
+            "accept4: Too many open files",
+            "read tcp: connection reset by peer",
+            "connect: Network is unreachable",
+            "bash: line 3: NAME: unbound variable",
+            "context deadline exceeded",
+            "terminate called after throwing an instance of 'std::bad_alloc'",
+            "thread 'main' has overflowed its stack",
+            "Illegal instruction",
+            "12:00:01 ERR no route",
+            "[crit] 7#7: no route",
+            r#"{"severity":"ERROR","message":"no route"}"#,
+            "PASSWORD error: too short",
+        ] {
+            assert!(Search::first(line.as_bytes()).and(rank(line.as_bytes())).is_some(), "{line}");
+        }
+    }
 
     #[test]
     fn knows_the_plain_ways_to_state_an_error() {

@@ -52,7 +52,8 @@ const WORDS: &[(Sense, &str)] = &[
     (Sense::Passed, "ok skip"),
     (
         Sense::Partial,
-        "found permitted allowed exist such space not can couldn doesn memory free definition exit exited",
+        "found permitted allowed exist such space not can couldn doesn memory free definition exit exited \
+         reset already many throwing",
     ),
 ];
 
@@ -300,7 +301,7 @@ pub(crate) fn is_nil(text: &[u8], span: &Range<usize>) -> bool {
         [next, ..] => b",;)]}\"'|/\t.%".contains(next),
         [] => true,
     };
-    let is_class = gap.is(": ") && word[0].is_ascii_uppercase() && sense(word) == Sense::Class;
+    let is_class = gap.is(": ") && word[0].is_ascii_uppercase() && is_exception(word);
     let is_value = gap.has_any(&[":", "="]) || value.is("0");
     none_before || is_whole && is_value && !is_class
 }
