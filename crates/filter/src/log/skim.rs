@@ -3,7 +3,7 @@
 use crate::dedupe::{Deduper, Repeat};
 use crate::lines::RawLines;
 use crate::parse::Role;
-use crate::records::{NO_RECORD, Part, Reason, Recorder, Row};
+use crate::records::{Reason, Recorder, Row};
 
 /// Takes the lines that go on as the last one did, and returns how many. The next has the number `first`.
 #[inline]
@@ -15,18 +15,8 @@ pub(super) fn lines(recorder: &mut Recorder, deduper: &mut Deduper, lines: &mut 
     } else if recorder.window.is_in_gap() {
         noise(recorder, lines, first)
     } else {
-        boilerplate(recorder, lines, first)
+        0
     }
-}
-
-#[inline]
-fn boilerplate(recorder: &mut Recorder, lines: &mut RawLines, first: u64) -> u64 {
-    let record = recorder.open_record();
-    let (count, len) =
-        if record == NO_RECORD { (0, 0) } else { recorder.parser.skim_boilerplate(lines.rest()) };
-    recorder.window.push_content_lines(record, Part::Boilerplate, first..first + count, &lines.rest()[..len]);
-    lines.pass(len);
-    count
 }
 
 /// The last line of the run is left to be read, since it may yet be shown.

@@ -178,15 +178,6 @@ impl Parser {
         self.stream.format.as_ref().map_or((0, 0), |format| format.skim_noise(block))
     }
 
-    /// See [`Format::skim_boilerplate`].
-    pub fn skim_boilerplate(&self, block: &[u8]) -> (u64, usize) {
-        self.stream
-            .format
-            .as_ref()
-            .filter(|_| self.is_boilerplate)
-            .map_or((0, 0), |format| format.skim_boilerplate(block))
-    }
-
     /// See [`Format::skim_hunk`].
     pub fn skim_hunk(&mut self, block: &[u8], is_generated: bool) -> Option<(Role, u64, usize)> {
         self.stream.format.as_mut()?.skim_hunk(block, is_generated)

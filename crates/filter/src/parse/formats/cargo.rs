@@ -1,7 +1,7 @@
 //! cargo build, clippy, test and nextest. rustc's diagnostics and Rust's panics are shapes.
 
 use super::format::{Format, Routine, failed_test, fenced_test};
-use crate::lines::{Line, after_colours, plain_line_ends};
+use crate::lines::{Line, after_colours};
 use crate::parse::role::Role;
 use crate::text::{Text, words};
 
@@ -67,17 +67,6 @@ impl Format for Cargo {
             State::NextestFailure => self.nextest_failure(text),
             State::Program(left) => self.program(line, left),
         }
-    }
-
-    fn skim_boilerplate(&self, block: &[u8]) -> (u64, usize) {
-        let (mut count, mut len) = (0, 0);
-        for end in plain_line_ends(block).take_while(|_| self.state == State::Captured) {
-            if !block[len..].starts(" ") || !is_standard_frame(block[len..end].unindented()) {
-                break;
-            }
-            (count, len) = (count + 1, end + 1);
-        }
-        (count, len)
     }
 
     fn routine(&self, own: &[u8]) -> Option<Routine> {

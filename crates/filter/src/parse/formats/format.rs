@@ -48,11 +48,6 @@ pub(crate) trait Format: Send {
         (count.saturating_sub(1), last)
     }
 
-    /// How many lines of boilerplate `block` starts with, and their bytes, if a failure is open. A format need not say.
-    fn skim_boilerplate(&self, _block: &[u8]) -> (u64, usize) {
-        (0, 0)
-    }
-
     /// Passes the lines of one sort that `block` starts with, if they are within a hunk of a file that is generated, or of one
     /// that is not: their role, count and bytes.
     fn skim_hunk(&mut self, _block: &[u8], _is_generated: bool) -> Option<(Role, u64, usize)> {
