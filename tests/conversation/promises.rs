@@ -13,7 +13,8 @@ pub fn hold_for(bytes: &[u8]) {
 
     for layer in [Layer::Micro, Layer::Auto, Layer::Full] {
         let sizes = conversation.compact(layer, Some(500), &options, &mut |_| None).unwrap().sizes;
-        assert!(sizes.after <= sizes.before, "{layer:?} grew");
+        // An empty conversation still gets its title.
+        assert!(sizes.after <= sizes.before || sizes.before == 0, "{layer:?} grew");
     }
     let mut note = conversation.handoff(&Surroundings::default()).unwrap();
     let facts = serde_json::to_value(&audit).unwrap();

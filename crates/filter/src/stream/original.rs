@@ -62,6 +62,11 @@ impl Original {
         &self.raw[self.released..]
     }
 
+    /// Whether what has gone out ends within a line.
+    pub fn is_mid_line(&self) -> bool {
+        self.raw[..self.released].last().is_some_and(|&last| last != b'\n')
+    }
+
     /// Whether the whole lines so far come to more than `tokens`.
     fn lines_exceed(&mut self, tokens: usize) -> bool {
         while self.hundredths <= tokens.saturating_mul(100)

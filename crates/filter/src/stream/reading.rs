@@ -102,7 +102,12 @@ impl Stream {
         if !is_worth_it {
             return if moment == Moment::End { self.pass(out) } else { self.replay(None, out) };
         }
-        self.original = None;
+        // A gap's marker needs a line of its own, also after a prompt whose rest is cut.
+        if self.original.take().is_some_and(|original| original.is_mid_line())
+            && text.starts_with(b"[... line")
+        {
+            text.insert(0, b'\n');
+        }
         if room.is_some() {
             self.past.spent = self.past.spent.plus(Size::of(&text));
         }

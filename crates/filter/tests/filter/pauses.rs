@@ -103,3 +103,12 @@ fn a_compiler_that_pauses_under_an_agent_is_not_taken_for_a_script() {
     assert_keeps(&shown, &["expected ';'"]);
     assert!(2 * shown.len() < input.len(), "{shown}");
 }
+
+#[test]
+fn a_gap_after_a_prompt_has_a_line_of_its_own() {
+    let mut live = crate::support::Live::new(crate::support::budget(200));
+    assert_eq!(live.pause_after("Name: "), "Name: ");
+    live.feed(&("x%".repeat(600) + "\n" + &lines(200, |n| format!("{n} | {}", crate::support::word(n)))));
+    let output = live.finish();
+    assert!(output.starts_with("Name: \n[... line"), "{output}");
+}
