@@ -13,8 +13,8 @@ pub fn hold_for(bytes: &[u8]) {
 
     for layer in [Layer::Micro, Layer::Auto, Layer::Full] {
         let sizes = conversation.compact(layer, Some(500), &options, &mut |_| None).unwrap().sizes;
-        // An empty conversation still gets its title.
-        assert!(sizes.after <= sizes.before || sizes.before == 0, "{layer:?} grew");
+        // The shortest result is the line that says where the uncut text is.
+        assert!(sizes.after <= sizes.before.max(20), "{layer:?} grew");
     }
     let mut note = conversation.handoff(&Surroundings::default()).unwrap();
     let facts = serde_json::to_value(&audit).unwrap();
