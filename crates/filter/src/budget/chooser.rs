@@ -159,7 +159,7 @@ impl<'a> Chooser<'a> {
         if self.has_had(record) {
             if !matches!(record.kind, Kind::Failure | Kind::Finding | Kind::TestOutput) {
                 // Its share of an allowance goes to no line that would otherwise be cut.
-                let rows = self.window.rows_of(id).map(|index| &self.window.rows[index]);
+                let rows = self.window.rows_in(id);
                 let size = rows.filter(|row| row.shows_in(view)).map(|row| row.size()).sum();
                 return if self.situation.seeks_news { 0 } else { size };
             }

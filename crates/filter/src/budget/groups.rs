@@ -219,7 +219,7 @@ pub(crate) fn tests_passed(window: &Window, id: u32) -> Option<u64> {
 fn difference(window: &Window, id: u32, example: u32) -> Vec<u8> {
     let (own, other) = (Problem::of(window, id), Problem::of(window, example));
     let told = |id, parts: &'static [Part]| {
-        let rows = window.rows_of(id).map(|index| &window.rows[index]).skip(1);
+        let rows = window.rows_in(id).skip(1);
         let is_code = |row: &Row| {
             window
                 .rows

@@ -49,6 +49,17 @@ pub(crate) struct Member {
     pub differs: bool,
 }
 
+impl Member {
+    /// Whether this listing leaves nothing unsaid of it.
+    pub fn is_told_by(&self, listing: Listing) -> bool {
+        listing == Listing::Whole || listing == Listing::Place && !self.differs && self.name.is_empty()
+    }
+
+    pub fn is_at(&self, place: Option<&(Vec<u8>, u64)>) -> bool {
+        place.is_some_and(|(path, line)| (path, *line) == (&self.path, self.line))
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Listing {
     Counted,
@@ -89,8 +100,7 @@ impl Selection {
         let mut told: HashSet<u32, FixedState> = shown.filter_map(|(_, hit)| Some(hit?.key)).collect();
         let mut is_listed = vec![false; window.records.len()];
         for (member, &listing) in self.members.iter().zip(&self.listings).filter(|_| has_lists) {
-            is_listed[member.record as usize] = listing == Listing::Whole
-                || listing == Listing::Place && !member.differs && member.name.is_empty();
+            is_listed[member.record as usize] = member.is_told_by(listing);
         }
         let is_unchanged =
             |id: usize| has_lists && window.records[id].is_unchanged && !window.records[id].is_entry();

@@ -144,7 +144,7 @@ impl Sink for Collector<'_> {
             return false;
         }
         let mut next = 0;
-        for row in window.rows_of(id).map(|index| &window.rows[index]) {
+        for row in window.rows_in(id) {
             let is_joined = next > 0 && (row.first == next || !self.is_printed);
             let (text, is_cause) =
                 (window.own(row), matches!(row.part, Part::Message | Part::Value | Part::Detail));

@@ -111,7 +111,7 @@ impl Changes {
             is_comparison: row.part == Part::Value && is_comparison(window.words(row)),
             is_needed: row.shows_in(view),
         };
-        let rows = window.rows_of(id).map(|index| &window.rows[index]);
+        let rows = window.rows_in(id);
         let mut lines: Vec<Sought> = rows.map(sought).collect();
         for run in lines.chunk_by_mut(|a, b| a.is_comparison && b.is_comparison) {
             run.sort_by_key(|line| line.hashes.message);

@@ -51,7 +51,7 @@ impl Deduper {
 fn hashes(window: &Window, id: u32) -> (u64, u64) {
     let record = &window.records[id as usize];
     let (mut identity, mut place, mut code, mut own_place) = (0, record.source.into(), 0, &b""[..]);
-    for row in window.rows_of(id).map(|index| &window.rows[index]) {
+    for row in window.rows_in(id) {
         let mut text = window.words(row);
         match row.part {
             Part::Head if record.kind == Kind::LoggedError => continue,

@@ -58,7 +58,7 @@ impl Sink for Blocks {
 
     fn problem(&mut self, window: &mut Window, id: u32) -> bool {
         trim::problem(window, id);
-        let rows = || window.rows_of(id).map(|index| &window.rows[index]);
+        let rows = || window.rows_in(id);
         let wanted: Vec<u64> =
             rows().filter(|row| self.is_wanted(row, window.words(row))).map(|row| row.first).collect();
         if !wanted.is_empty() {

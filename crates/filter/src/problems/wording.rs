@@ -17,7 +17,7 @@ pub(super) struct Wording {
 impl Wording {
     /// Of a record that has been trimmed, and has these `fields`.
     pub fn of(window: &Window, id: u32, fields: &records::Problem) -> Wording {
-        let rows: Vec<&Row> = window.rows_of(id).map(|index| &window.rows[index]).collect();
+        let rows: Vec<&Row> = window.rows_in(id).collect();
         let words = |row: &Row| records::without_margin(window.words(row));
         let (mut name, mut message) = (fields.name.map(<[u8]>::to_vec), fields.message);
         let more = fields.name.map_or(0, |name| lines_of_name(window, &rows, name));

@@ -17,7 +17,7 @@ impl<'a> Problem<'a> {
     /// For a record that has been trimmed, which settles the rows that stand for it.
     pub fn of(window: &'a Window, id: u32) -> Problem<'a> {
         let record = &window.records[id as usize];
-        let rows = || window.rows_of(id).map(|index| &window.rows[index]);
+        let rows = || window.rows_in(id);
         let head = rows().next().map_or(&[][..], |row| window.words(row));
         let is_named = record.is_titled || record.name != 0 && record.kind == Kind::Failure;
         let told = || {
@@ -43,8 +43,7 @@ impl<'a> Problem<'a> {
 
 /// Notes whether a record that has ended is bare, and whether it explains a failure.
 pub(super) fn describe(window: &mut Window, id: u32) {
-    let (record, rows) =
-        (&window.records[id as usize], || window.rows_of(id).map(|index| &window.rows[index]));
+    let (record, rows) = (&window.records[id as usize], || window.rows_in(id));
     let is_bare = rows().all(|row| matches!(row.part, Part::Head | Part::Boilerplate));
     let has_place = || {
         let head = window.words(window.head(id));
@@ -67,7 +66,7 @@ pub(super) fn describe(window: &mut Window, id: u32) {
 /// For a test or a trace, this is the deepest frame in the project's own code.
 fn place_of<'a>(window: &'a Window, id: u32, head: &'a [u8]) -> Option<Spot<'a>> {
     let record = &window.records[id as usize];
-    let rows = || window.rows_of(id).map(|index| &window.rows[index]);
+    let rows = || window.rows_in(id);
     let find = |row: &Row| place::find(window.words(row));
     let is_own = |spot: &Spot| !place::is_library(spot.path);
     let in_frames = || {

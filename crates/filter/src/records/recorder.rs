@@ -378,7 +378,7 @@ impl Recorder {
 
     /// Turns a record into noise, unless it is the first to state an error.
     fn discard(&mut self, id: u32, reason: Reason) {
-        let rows = || self.window.rows_of(id).map(|index| &self.window.rows[index]);
+        let rows = || self.window.rows_in(id);
         if rows().any(Row::is_guarded) {
             return trim::problem(&mut self.window, id);
         } else if let Some(notes) = &mut self.notes {

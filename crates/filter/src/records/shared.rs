@@ -11,8 +11,6 @@ use crate::text::Text;
 
 /// Under a ceiling, the lines that they keep get one part in this many, so that they cannot crowd out errors.
 const PARTS_OF_CEILING: usize = 16;
-/// A kept line may cost a marker too.
-const MARKER_BYTES: usize = 24;
 
 pub(super) struct SharedRules {
     keep: Vec<Pattern>,
@@ -60,8 +58,8 @@ impl SharedRules {
             self.spared_through = line.number + Policy::HANGING_LINES as u64;
         }
         if matches_any(&self.keep, line) {
-            let left = self.keep_bytes.checked_sub(line.shown.len() + MARKER_BYTES)?;
-            self.keep_bytes = left;
+            // A kept line may cost a marker too.
+            self.keep_bytes = self.keep_bytes.checked_sub(line.shown.len() + Policy::MARKER_BYTES)?;
             return Some(Reason::KeepRule);
         }
         let is_minor = match kind {

@@ -215,6 +215,11 @@ impl Window {
         own.get(usize::from(row.indent)..).filter(|_| own.first() == Some(&b' ')).unwrap_or(own).trim_ascii()
     }
 
+    /// The rows whose indices [`Window::rows_of`] gives.
+    pub fn rows_in(&self, id: u32) -> impl DoubleEndedIterator<Item = &Row> {
+        self.rows_of(id).map(|index| &self.rows[index])
+    }
+
     /// The first row of a record that has any.
     pub fn head(&self, id: u32) -> &Row {
         &self.rows[self.records[id as usize].rows.start as usize]

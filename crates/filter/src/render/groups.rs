@@ -46,15 +46,11 @@ fn list(page: Page, id: u32, out: &mut Vec<u8>) {
     let (mut whole, mut rest, mut unlisted) = (Vec::<Vec<&Member>>::new(), Vec::new(), 0);
     let place = Problem::of(window, id).place.filter(|_| !is_unchanged);
     let place = place.map(|place| (marker::quote(place.path), place.line));
-    let is_at_example = |member: &Member| {
-        member.name.is_empty()
-            && place.as_ref().is_some_and(|(path, line)| (path, *line) == (&member.path, member.line))
-    };
+    let is_at_example = |member: &Member| member.name.is_empty() && member.is_at(place.as_ref());
     for (member, &listing) in
         own.filter(|(member, _)| !(member.difference.is_empty() && is_at_example(member)))
     {
-        if listing == Listing::Whole || listing == Listing::Place && !member.differs && member.name.is_empty()
-        {
+        if member.is_told_by(listing) {
             match whole.iter_mut().find(|list| list[0].difference == member.difference) {
                 Some(list) => list.push(member),
                 None => whole.push(vec![member]),
@@ -121,8 +117,8 @@ fn items(members: &[&Member], with_names: bool, example: Option<&(Vec<u8>, u64)>
             continue;
         }
         out.extend_from_slice(if index > 0 { b"; " } else { b"" });
-        let is_at_example = example.is_some_and(|(path, line)| (path, *line) == (&member.path, member.line));
-        let has_place = !member.path.is_empty() && (member.name.is_empty() || !is_at_example);
+
+        let has_place = !member.path.is_empty() && (member.name.is_empty() || !member.is_at(example));
         if with_names {
             out.extend([&member.name[..], if has_place { b" at " } else { b"" }].concat());
         }

@@ -49,7 +49,7 @@ pub(crate) fn clip(out: &mut Vec<u8>, bytes: u64) {
     write(out, format_args!("{bytes} bytes"));
 }
 
-/// The input's own words, fit to stand in a marker: on one line, with round brackets for square ones.
+/// The input's own words, fit to stand in a marker: on one line, with `⟦⟧` for square brackets.
 pub(crate) fn quote(text: &[u8]) -> Vec<u8> {
     // Round brackets would turn `&[u8]` into another type, and `app/[id]` into another folder.
     with_brackets(text, ["⟦", "⟧"])

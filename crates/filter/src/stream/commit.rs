@@ -42,6 +42,11 @@ impl Stream {
         self.original.as_mut().is_some_and(|original| original.exceeds(tokens))
     }
 
+    /// What counts against a ceiling so far.
+    pub(super) fn spent(&self) -> Size {
+        if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent }
+    }
+
     pub(super) fn is_over_budget(&mut self) -> bool {
         self.options.budget.is_some_and(|budget| self.exceeds(budget))
     }

@@ -62,7 +62,7 @@ impl Stream {
 
     /// Writes the longest form of the closing line that there is room for. `out[start..]` is not counted yet.
     fn write_closing(&mut self, closing: &Closing, recall: Option<Recall>, start: usize, out: &mut Vec<u8>) {
-        let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent };
+        let spent = self.spent();
         let room = Size {
             bytes: (self.savings - (out.len() - start) as i64).try_into().unwrap_or(0),
             tokens: self.options.budget.map_or(usize::MAX, |budget| budget.saturating_sub(spent.tokens)),

@@ -20,7 +20,7 @@ impl Stream {
     }
 
     pub fn add_note(&mut self, note: &[u8], out: &mut Vec<u8>) {
-        let spent = if let Mode::Log(log) = &self.mode { log.spent() } else { self.past.spent };
+        let spent = self.spent();
         if Ceiling::new(&self.options).is_none_or(|ceiling| ceiling.room_for_now(spent, false).holds(note)) {
             self.past.spent = self.past.spent.plus(Size::of(note));
             if let Mode::Log(log) = &mut self.mode {

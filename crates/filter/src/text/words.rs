@@ -301,7 +301,7 @@ pub(crate) fn is_nil(text: &[u8], span: &Range<usize>) -> bool {
         [next, ..] => b",;)]}\"'|/\t.%".contains(next),
         [] => true,
     };
-    let is_class = gap.is(": ") && word[0].is_ascii_uppercase() && is_exception(word);
+    let is_class = gap.is(": ") && is_exception(word);
     let is_value = gap.has_any(&[":", "="]) || value.is("0");
     none_before || is_whole && is_value && !is_class
 }

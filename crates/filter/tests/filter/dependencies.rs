@@ -1,16 +1,14 @@
 //! Dependency trees.
 
-use squeeze_filter::{Options, Pattern, Type};
+use squeeze_filter::{Options, Pattern};
 
 use crate::promises::check_all;
-use crate::support::{assert_cuts, assert_keeps, client, filter, filter_with, lines, word};
+use crate::support::{assert_cuts, assert_keeps, client_with_type, filter, filter_with, lines, word};
 
 const NPM: &str = include_str!("../../../../testdata/dependencies/npm-ls.txt");
 
 fn for_agent() -> Options {
-    let mut options = client();
-    options.content_type = Type::named("dependencies");
-    options
+    client_with_type("dependencies")
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use squeeze_filter::{Options, Type, estimate_tokens};
 
 use crate::promises::check_all;
-use crate::support::{assert_cuts, assert_keeps, client, filter, filter_with, lines, word};
+use crate::support::{assert_cuts, assert_keeps, client, client_with_type, filter, filter_with, lines, word};
 
 #[test]
 fn a_search_keeps_each_file_with_its_count_and_its_first_and_last_match() {
@@ -131,9 +131,7 @@ fn an_agent_gets_an_ordinary_search_whole_and_an_oversize_one_by_file() {
 }
 
 fn for_agent() -> Options {
-    let mut options = client();
-    options.content_type = Type::named("search");
-    options
+    client_with_type("search")
 }
 
 #[test]

@@ -186,3 +186,10 @@ pub fn assert_cuts(output: &str, unwanted: &[&str]) {
         assert!(!output.contains(text), "{text:?} is still in:\n{output}");
     }
 }
+
+/// As [`client`], for a command that is known to print this type.
+pub fn client_with_type(name: &str) -> Options {
+    let mut options = client();
+    options.content_type = squeeze_filter::Type::named(name);
+    options
+}

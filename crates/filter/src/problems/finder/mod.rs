@@ -133,7 +133,7 @@ impl Finder {
 
     /// Adds a problem `like` the record's for each of its lines that starts with a place, and is one by itself.
     fn add_each(&mut self, window: &Window, id: u32, like: &Problem, is_one: impl Fn(&Row, &[u8]) -> bool) {
-        for row in window.rows_of(id).map(|index| &window.rows[index]) {
+        for row in window.rows_in(id) {
             let words = window.words(row);
             let Some(place) = is_one(row, words).then(|| place::find(words)).flatten() else { continue };
             let message = records::without_place(words);
